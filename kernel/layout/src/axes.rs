@@ -1,0 +1,127 @@
+//! Naming and reordering axes. Reordering them only reorders the lengths and the strides.
+
+use crate::{Error, Layout, PerAxis, Result};
+
+/// The axis that `axis` names, where -1 is the last.
+///
+/// ```
+/// assert_eq!(stridewise_layout::resolve_axis(-1, &[2, 3, 4]), Ok(2));
+/// ```
+pub fn resolve_axis(axis: i64, shape: &[usize]) -> Result<usize> {
+    let rank = shape.len() as i64;
+    if (-rank..rank).contains(&axis) {
+        return Ok(axis.rem_euclid(rank) as usize);
+    }
+    Err(Error::new(format!("shape {shape:?} has no axis {axis}")).note(match rank {
+        0 => "a scalar has no axes".to_owned(),
+        1 => "its only axis is 0, or -1 counting from the end".to_owned(),
+        _ => format!("its axes are 0 to {}, or -{rank} to -1 counting from the end", rank - 1),
+    }))
+}
+
+/// Like [`resolve_axis`] for several axes, which must all differ.
+pub fn resolve_axes(axes: &[i64], shape: &[usize]) -> Result<PerAxis<usize>> {
+    let mut resolved = PerAxis::new();
+    for &axis in axes {
+        let axis = resolve_axis(axis, shape)?;
+        if resolved.contains(&axis) {
+            return Err(Error::new(format!("axis {axis} is named twice")));
+        }
+        resolved.push(axis);
+    }
+    Ok(resolved)
+}
+
+impl Layout {
+    /// The layout whose axis `k` is this layout's axis `order[k]`.
+    ///
+    /// ```
+    /// # use stridewise_layout::Layout;
+    /// assert_eq!(Layout::row_major(&[2, 3, 4])?.permute(&[2, 0, 1])?.strides(), [1, 12, 4]);
+    /// # Ok::<(), stridewise_layout::Error>(())
+    /// ```
+    pub fn permute(&self, order: &[i64]) -> Result<Layout> {
+        if order.len() != self.rank() {
+            return Err(Error::new(format!("shape {:?} has rank {}", self.shape, self.rank()))
+                .note("a permutation names every axis exactly once")
+                .note("to swap two axes and leave the rest, use transpose"));
+        }
+        let order = resolve_axes(order, &self.shape)?;
+        Ok(Layout {
+            shape: order.iter().map(|&axis| self.shape[axis]).collect(),
+            strides: order.iter().map(|&axis| self.strides[axis]).collect(),
+            start: self.start,
+        })
+    }
+
+    /// The layout with two axes swapped.
+    pub fn transpose(&self, first: i64, second: i64) -> Result<Layout> {
+        let first = resolve_axis(first, &self.shape)?;
+        let second = resolve_axis(second, &self.shape)?;
+        let mut swapped = self.clone();
+        swapped.shape.swap(first, second);
+        swapped.strides.swap(first, second);
+        Ok(swapped)
+    }
+
+    /// The layout with a new axis of length 1, which will be axis number `axis`.
+    pub fn unsqueeze(&self, axis: i64) -> Result<Layout> {
+        let places = self.rank() as i64 + 1;
+        if !(-places..places).contains(&axis) {
+            return Err(Error::new(format!("shape {:?} has no such place", self.shape))
+                .note(format!("the new axis can be -{places} to {}", places - 1)));
+        }
+        let mut shape = self.shape.clone();
+        let mut strides = self.strides.clone();
+        let axis = axis.rem_euclid(places) as usize;
+        let span = shape.get(axis).map(|&length| strides[axis].saturating_mul(length as i64));
+        shape.insert(axis, 1);
+        strides.insert(axis, span.unwrap_or(1));
+        Layout::new(&shape, &strides, self.start)
+    }
+
+    /// The layout without `axis` if its length is 1, and otherwise the same layout.
+    pub fn squeeze(&self, axis: i64) -> Result<Layout> {
+        let axis = resolve_axis(axis, &self.shape)?;
+        let mut squeezed = self.clone();
+        if self.shape[axis] == 1 {
+            squeezed.shape.remove(axis);
+            squeezed.strides.remove(axis);
+        }
+        Ok(squeezed)
+    }
+
+    /// A layout with no gaps for the result of an elementwise op on `operands`, which share one
+    /// shape. It keeps their order in memory, so the op reads and writes in the same direction.
+    ///
+    /// ```
+    /// # use stridewise_layout::Layout;
+    /// let every_other_column = Layout::new(&[3, 2], &[1, 6], 0)?;
+    /// assert_eq!(Layout::dense_like([&every_other_column])?.strides(), [1, 3]);
+    /// # Ok::<(), stridewise_layout::Error>(())
+    /// ```
+    pub fn dense_like<const N: usize>(operands: [&Layout; N]) -> Result<Layout> {
+        let shape = operands[0].shape();
+        // The first operand that moves along both axes decides. There may be none.
+        let is_faster = |axis: usize, other: usize| {
+            let strides = operands.map(|layout| (layout.strides[axis], layout.strides[other]));
+            let mut strides = strides.iter().map(|(a, b)| (a.unsigned_abs(), b.unsigned_abs()));
+            strides.find(|&(a, b)| a != 0 && b != 0 && a != b).map(|(a, b)| a < b)
+        };
+        let mut fastest_first: PerAxis<usize> = (0..shape.len()).rev().collect();
+        for sorted in 1..shape.len() {
+            let mut place = sorted;
+            for earlier in (0..sorted).rev() {
+                match is_faster(fastest_first[place], fastest_first[earlier]) {
+                    Some(true) => {
+                        fastest_first.swap(place, earlier);
+                        place = earlier;
+                    }
+                    Some(false) => break,
+                    None => {}
+                }
+            }
+        }
+        Layout::dense(shape, fastest_first.into_iter())
+    }
+}

@@ -1,0 +1,65 @@
+//! An error message is part of the lesson: what was asked, the rule it breaks, the likely fix.
+
+use std::fmt;
+
+/// A mistake, explained in a headline and a few indented lines.
+///
+/// ```
+/// # use stridewise_layout::Error;
+/// let error = Error::new("what was asked").note("the rule it breaks");
+/// assert_eq!(error.to_string(), "what was asked\n  the rule it breaks");
+/// ```
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(String);
+
+/// The result of anything in Stridewise that can be refused.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// Starts an error from its headline.
+    #[cold]
+    pub fn new(headline: impl Into<String>) -> Error {
+        Error(headline.into())
+    }
+
+    /// Adds a line below: a rule or a fix.
+    pub fn note(self, line: impl fmt::Display) -> Error {
+        Error(format!("{}\n  {line}", self.0))
+    }
+
+    /// Names the call that failed, in front of the headline.
+    pub fn during(self, call: impl fmt::Display) -> Error {
+        Error(format!("{call}: {}", self.0))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+// `unwrap` and `fn main() -> Result` print this form, and their readers deserve the same lines.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Like `unwrap`, but the panic is the explanation alone.
+pub trait OrPanic<T> {
+    /// The value, or a panic at the caller's line.
+    #[track_caller]
+    fn or_panic(self) -> T;
+}
+
+impl<T> OrPanic<T> for Result<T> {
+    fn or_panic(self) -> T {
+        match self {
+            Ok(value) => value,
+            Err(error) => panic!("{error}"),
+        }
+    }
+}

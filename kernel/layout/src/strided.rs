@@ -1,0 +1,187 @@
+//! The one formula behind every view: `offset = start + Σ index[k]·stride[k]`.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, PerAxis, Result, indices};
+
+/// The most axes that a layout may have.
+pub const MAX_RANK: usize = 64;
+
+/// A shape, a stride for each axis, and the offset at which index zero starts.
+///
+/// Strides count elements, and may be zero or negative. Construction proves that every offset is
+/// between 0 and 2⁶³, on 32-bit targets too, so later arithmetic needs no checks.
+///
+/// ```
+/// # use stridewise_layout::Layout;
+/// let backwards = Layout::new(&[3], &[-1], 2)?;
+/// assert_eq!(backwards.offsets().collect::<Vec<_>>(), [2, 1, 0]);
+/// # Ok::<(), stridewise_layout::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked", into = "Unchecked")]
+pub struct Layout {
+    pub(crate) shape: PerAxis<usize>,
+    pub(crate) strides: PerAxis<i64>,
+    pub(crate) start: i64,
+}
+
+impl Layout {
+    /// Any strided layout that stays clear of negative offsets.
+    pub fn new(shape: &[usize], strides: &[i64], start: i64) -> Result<Layout> {
+        check_size(shape)?;
+        let layout = Layout { shape: shape.into(), strides: strides.into(), start };
+        if shape.len() != strides.len() {
+            return Err(Error::new(format!("{layout} is no layout"))
+                .note("each axis needs one length and one stride"));
+        }
+        let (lowest, highest) = layout.extremes();
+        if start < 0 || (lowest < 0 && !layout.is_empty()) {
+            return Err(Error::new(format!("{layout} reaches offset {lowest}"))
+                .note("storage begins at offset 0")
+                .note(format!("use a start of at least {}", i128::from(start) - lowest)));
+        }
+        if highest.max(-lowest) >= i128::from(i64::MAX) {
+            return Err(Error::new(format!("{layout} reaches past 2⁶³ elements")));
+        }
+        Ok(layout)
+    }
+
+    /// The layout with no gaps in which the last axis is fastest, as in C, NumPy and PyTorch.
+    pub fn row_major(shape: &[usize]) -> Result<Layout> {
+        Layout::dense(shape, (0..shape.len()).rev())
+    }
+
+    /// The layout with no gaps whose axes, from fastest to slowest, are `order`.
+    pub(crate) fn dense(shape: &[usize], order: impl Iterator<Item = usize>) -> Result<Layout> {
+        check_size(shape)?;
+        let mut strides = PerAxis::from_elem(0, shape.len());
+        let mut stride = 1;
+        for axis in order {
+            strides[axis] = stride;
+            stride *= shape[axis].max(1) as i64;
+        }
+        Ok(Layout { shape: shape.into(), strides, start: 0 })
+    }
+
+    /// The length of each axis.
+    pub fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    /// How far one step along each axis moves in storage.
+    pub fn strides(&self) -> &[i64] {
+        &self.strides
+    }
+
+    /// The offset of the element whose index is all zeros.
+    pub fn start(&self) -> i64 {
+        self.start
+    }
+
+    /// The number of axes.
+    pub fn rank(&self) -> usize {
+        self.shape.len()
+    }
+
+    /// The number of indices, which a broadcast can make larger than the storage.
+    pub fn count(&self) -> u64 {
+        self.shape.iter().map(|&length| length as u64).product()
+    }
+
+    /// Whether some axis has length 0.
+    pub fn is_empty(&self) -> bool {
+        self.shape.contains(&0)
+    }
+
+    /// Where `index` lives. Panics unless it is within the shape.
+    #[track_caller]
+    pub fn offset_of(&self, index: &[usize]) -> i64 {
+        let within = index.iter().zip(&self.shape).all(|(at, length)| at < length);
+        assert!(
+            within && index.len() == self.rank(),
+            "index {index:?} is outside shape {:?}",
+            self.shape
+        );
+        let steps = index.iter().zip(&self.strides).map(|(&at, stride)| at as i64 * stride);
+        self.start + steps.sum::<i64>()
+    }
+
+    /// The offset of every element, in index order.
+    pub fn offsets(&self) -> impl Iterator<Item = i64> {
+        indices(&self.shape).map(|index| self.offset_of(&index))
+    }
+
+    /// The least storage that holds every element: the highest offset, plus one.
+    pub fn storage_needed(&self) -> u64 {
+        if self.is_empty() { 0 } else { self.extremes().1 as u64 + 1 }
+    }
+
+    /// Whether counting through the indices walks through storage one slot at a time.
+    pub fn is_contiguous(&self) -> bool {
+        let mut expected = 1;
+        self.is_empty()
+            || self.moving_axes().rev().all(|axis| {
+                let adjacent = self.strides[axis] == expected;
+                expected *= self.shape[axis] as i64;
+                adjacent
+            })
+    }
+
+    /// The axes longer than 1. No step is ever taken along the others, so their strides are moot.
+    pub fn moving_axes(&self) -> impl DoubleEndedIterator<Item = usize> {
+        (0..self.rank()).filter(|&axis| self.shape[axis] > 1)
+    }
+
+    /// The lowest and highest offsets. Negative strides reach below the start, positive above.
+    fn extremes(&self) -> (i128, i128) {
+        let (mut lowest, mut highest) = (i128::from(self.start), i128::from(self.start));
+        for axis in self.moving_axes() {
+            let reach = (self.shape[axis] - 1) as i128 * i128::from(self.strides[axis]);
+            lowest += reach.min(0);
+            highest += reach.max(0);
+        }
+        (lowest, highest)
+    }
+}
+
+pub(crate) fn check_size(shape: &[usize]) -> Result<()> {
+    if shape.len() > MAX_RANK {
+        return Err(Error::new(format!("{} axes are past the limit of {MAX_RANK}", shape.len())));
+    }
+    let times = |count: i64, &length: &usize| count.checked_mul(length.max(1).try_into().ok()?);
+    match shape.iter().try_fold(1, times) {
+        Some(_) => Ok(()),
+        None => Err(Error::new(format!("shape {shape:?} is past the limit of 2⁶³ elements"))),
+    }
+}
+
+impl fmt::Display for Layout {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "shape {:?}, strides {:?}, start {}", self.shape, self.strides, self.start)
+    }
+}
+
+/// What a file or a link holds. It becomes a layout only through [`Layout::new`].
+#[derive(Serialize, Deserialize)]
+struct Unchecked {
+    shape: Vec<usize>,
+    strides: Vec<i64>,
+    start: i64,
+}
+
+impl TryFrom<Unchecked> for Layout {
+    type Error = Error;
+
+    fn try_from(parts: Unchecked) -> Result<Layout> {
+        Layout::new(&parts.shape, &parts.strides, parts.start)
+    }
+}
+
+impl From<Layout> for Unchecked {
+    fn from(Layout { shape, strides, start }: Layout) -> Unchecked {
+        Unchecked { shape: shape.into_vec(), strides: strides.into_vec(), start }
+    }
+}

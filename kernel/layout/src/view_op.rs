@@ -1,0 +1,147 @@
+//! Rearrangements as data, so that a tensor and an animation of it take the very same steps.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Layout, Result, Slice};
+
+/// A way to rearrange a tensor's elements that computes nothing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ViewOp {
+    /// Put the axes in this order.
+    Permute(Vec<i64>),
+    /// Swap two axes.
+    Transpose(i64, i64),
+    /// Take part of each leading axis.
+    Slice(Vec<Slice>),
+    /// Stretch axes of length 1 to these lengths.
+    Expand(Vec<i64>),
+    /// Add an axis of length 1.
+    Unsqueeze(i64),
+    /// Remove an axis of length 1.
+    Squeeze(i64),
+    /// Take this shape, or fail if that needs a copy.
+    View(Vec<i64>),
+    /// Take this shape, copying if need be.
+    Reshape(Vec<i64>),
+    /// Become row-major, copying if need be.
+    Contiguous,
+}
+
+/// What a [`ViewOp`] does to a layout.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// The same storage serves, read through this layout.
+    View(Layout),
+    /// The elements must be copied to new storage, in index order.
+    Copy {
+        /// The row-major layout of the copy.
+        layout: Layout,
+        /// Why no view would do.
+        reason: String,
+    },
+}
+
+impl Outcome {
+    /// The layout of the result, be it a view or a copy.
+    pub fn layout(&self) -> &Layout {
+        let (Outcome::View(layout) | Outcome::Copy { layout, .. }) = self;
+        layout
+    }
+}
+
+impl Layout {
+    /// Carries out `op`. `element_bytes` lets an error say what a copy would cost.
+    ///
+    /// ```
+    /// # use stridewise_layout::{Layout, Outcome, ViewOp};
+    /// let transposed = Layout::row_major(&[2, 3])?.transpose(0, 1)?;
+    /// let flattened = transposed.apply(&ViewOp::Reshape(vec![-1]), 4)?;
+    /// assert!(matches!(flattened, Outcome::Copy { .. }));
+    /// # Ok::<(), stridewise_layout::Error>(())
+    /// ```
+    pub fn apply(&self, op: &ViewOp, element_bytes: usize) -> Result<Outcome> {
+        let view = |layout: Result<Layout>| layout.map(Outcome::View);
+        let outcome = match op {
+            ViewOp::Permute(order) => view(self.permute(order)),
+            ViewOp::Transpose(first, second) => view(self.transpose(*first, *second)),
+            ViewOp::Slice(slices) => view(self.slice(slices)),
+            ViewOp::Expand(lengths) => view(self.expand(lengths)),
+            ViewOp::Unsqueeze(axis) => view(self.unsqueeze(*axis)),
+            ViewOp::Squeeze(axis) => view(self.squeeze(*axis)),
+            ViewOp::View(lengths) | ViewOp::Reshape(lengths) => self.reshape(lengths),
+            ViewOp::Contiguous => self.make_contiguous(),
+        };
+        match (op, outcome.map_err(|error| error.during(op))?) {
+            (ViewOp::View(lengths), Outcome::Copy { reason, .. }) => {
+                let (shape, strides) = (self.shape(), self.strides());
+                let bytes = u128::from(self.count()) * element_bytes as u128;
+                Err(Error::new(format!(
+                    "{op} needs a copy: shape {shape:?} has strides {strides:?}"
+                ))
+                .note(reason)
+                .note(format!("use reshape({lengths:?}), which copies {bytes} bytes")))
+            }
+            (_, outcome) => Ok(outcome),
+        }
+    }
+
+    fn reshape(&self, lengths: &[i64]) -> Result<Outcome> {
+        let shape = self.infer_shape(lengths)?;
+        Ok(match self.restride(&shape) {
+            Ok(layout) => Outcome::View(layout),
+            Err(seam) => {
+                Outcome::Copy { layout: Layout::row_major(&shape)?, reason: self.explain(seam) }
+            }
+        })
+    }
+
+    fn make_contiguous(&self) -> Result<Outcome> {
+        if self.is_contiguous() {
+            return Ok(Outcome::View(self.clone()));
+        }
+        let layout = Layout::row_major(self.shape())?;
+        let reason =
+            format!("row-major order needs strides {:?}, not {:?}", layout.strides, self.strides);
+        Ok(Outcome::Copy { layout, reason })
+    }
+}
+
+impl ViewOp {
+    /// The name of the tensor method that does this.
+    pub fn name(&self) -> &'static str {
+        match self {
+            ViewOp::Permute(_) => "permute",
+            ViewOp::Transpose(..) => "transpose",
+            ViewOp::Slice(_) => "slice",
+            ViewOp::Expand(_) => "expand",
+            ViewOp::Unsqueeze(_) => "unsqueeze",
+            ViewOp::Squeeze(_) => "squeeze",
+            ViewOp::View(_) => "view",
+            ViewOp::Reshape(_) => "reshape",
+            ViewOp::Contiguous => "contiguous",
+        }
+    }
+}
+
+/// Prints the method call that does the same to a tensor.
+impl fmt::Display for ViewOp {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let arguments = match self {
+            ViewOp::Permute(list)
+            | ViewOp::Expand(list)
+            | ViewOp::View(list)
+            | ViewOp::Reshape(list) => format!("{list:?}"),
+            ViewOp::Transpose(first, second) => format!("{first}, {second}"),
+            ViewOp::Slice(slices) => {
+                let list = slices.iter().map(Slice::to_string).collect::<Vec<_>>().join(", ");
+                if slices.len() == 1 { list } else { format!("({list})") }
+            }
+            ViewOp::Unsqueeze(axis) | ViewOp::Squeeze(axis) => axis.to_string(),
+            ViewOp::Contiguous => String::new(),
+        };
+        write!(f, "{}({arguments})", self.name())
+    }
+}
