@@ -1,0 +1,129 @@
+//! The chain rule, applied to a whole graph.
+//!
+//! A node may pass its gradient on only when every op that used it has reported back. So first
+//! count each node's uses, and then count them down.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::Node;
+use crate::backend::ReduceOp;
+use crate::{Error, OrPanic, Result, Tensor, keepdim, no_grad};
+
+/// What is known so far about a node that is still waiting.
+#[derive(Default)]
+struct Waiting {
+    uses: usize,
+    gradient: Option<Tensor>,
+}
+
+impl Tensor {
+    /// Adds this number's gradient to the `grad` of every leaf that it depends on.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// let a = Tensor::from(1.0).requires_grad();
+    /// let b = &a + &a;
+    /// (&b + &b).backward();
+    /// assert_eq!(a.grad().item(), 4.0);
+    /// ```
+    #[track_caller]
+    pub fn backward(&self) {
+        if self.numel() != 1 {
+            let error =
+                Error::new(format!("backward() needs one number, not shape {:?}", self.shape()));
+            return Err(error.note("reduce it first, with sum() or mean()")).or_panic();
+        }
+        self.try_backward(&(self.zeros_like() + 1.0)).or_panic()
+    }
+
+    /// Like [`Tensor::backward`] for any shape, given the gradient of this tensor itself.
+    /// If it fails, no leaf has changed.
+    pub fn try_backward(&self, upstream: &Tensor) -> Result<()> {
+        let Some(root) = &self.node else {
+            return Err(Error::new("backward() has nothing to differentiate")
+                .note("this tensor depends on no tracked one, or was computed inside no_grad")
+                .note("mark the inputs with requires_grad() before computing with them"));
+        };
+        if upstream.shape() != self.shape() {
+            let (wanted, given) = (self.shape(), upstream.shape());
+            return Err(Error::new(format!(
+                "the gradient of shape {wanted:?} cannot have shape {given:?}"
+            )));
+        }
+        for (leaf, total) in no_grad(|| propagate(root, fit(upstream.detach(), root)?))? {
+            *leaf.gradient() = Some(total);
+        }
+        Ok(())
+    }
+}
+
+/// Each leaf under `root`, with what its gradient should become.
+fn propagate(root: &Node, upstream: Tensor) -> Result<Vec<(&Node, Tensor)>> {
+    let mut waiting = count_uses(root);
+    let mut ready = vec![(root, upstream)];
+    let mut leaves = Vec::new();
+    while let Some((node, gradient)) = ready.pop() {
+        let Some(rule) = &node.rule else {
+            let earlier = node.gradient().clone();
+            leaves.push((node, owned(accumulate(earlier, gradient)?)?));
+            continue;
+        };
+        for (number, input) in &node.inputs {
+            let share = rule(&gradient, *number);
+            let share =
+                share.map_err(|error| error.during(format!("backward through {}", node.op)))?;
+            let entry = waiting.get_mut(&Arc::as_ptr(input)).expect("every input was counted");
+            let total = accumulate(entry.gradient.take(), fit(share, input)?)?;
+            entry.uses -= 1;
+            match entry.uses {
+                0 => ready.push((input, total)),
+                _ => entry.gradient = Some(total),
+            }
+        }
+    }
+    Ok(leaves)
+}
+
+fn count_uses(root: &Node) -> HashMap<*const Node, Waiting> {
+    let mut waiting = HashMap::<_, Waiting>::new();
+    let mut unvisited = vec![root];
+    while let Some(node) = unvisited.pop() {
+        for (_, input) in &node.inputs {
+            let entry = waiting.entry(Arc::as_ptr(input)).or_default();
+            entry.uses += 1;
+            if entry.uses == 1 {
+                unvisited.push(input);
+            }
+        }
+    }
+    waiting
+}
+
+fn accumulate(total: Option<Tensor>, share: Tensor) -> Result<Tensor> {
+    match total {
+        Some(total) => total.try_add(share),
+        None => Ok(share),
+    }
+}
+
+/// Undoes broadcasting and promotion. An element that was read many times through a stride of 0
+/// gets the sum of the gradients of all those reads.
+fn fit(mut gradient: Tensor, input: &Node) -> Result<Tensor> {
+    if gradient.shape() != &input.shape[..] {
+        let added = gradient.rank() - input.shape.len();
+        let was_stretched = |&axis: &usize| axis < added || input.shape[axis - added] == 1;
+        let stretched: Vec<usize> = (0..gradient.rank()).filter(was_stretched).collect();
+        gradient =
+            gradient.try_reduce(ReduceOp::Sum, keepdim(stretched))?.reshaped(&input.shape)?;
+    }
+    gradient.try_cast(input.dtype)
+}
+
+/// A leaf's gradient is the user's to change, so it may not be a view of anything else.
+fn owned(gradient: Tensor) -> Result<Tensor> {
+    if gradient.is_contiguous() && Arc::strong_count(&gradient.storage) == 1 {
+        return Ok(gradient);
+    }
+    gradient.row_major_copy(gradient.dtype())
+}

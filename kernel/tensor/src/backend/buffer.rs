@@ -1,0 +1,76 @@
+//! What a kernel is handed. Only the backend that made a buffer knows what is inside it.
+
+use std::any::Any;
+
+use crate::{DType, Element, Error, Layout, Result};
+
+/// A backend's memory: a `Vec` of elements on the CPU, and a handle on any other device.
+///
+/// ```
+/// # use stridewise_tensor::backend::Buffer;
+/// assert_eq!(Buffer::new(vec![1_i64, 2]).into_vec::<i64>(), [1, 2]);
+/// ```
+pub struct Buffer(pub Box<dyn Any + Send + Sync>);
+
+const WRONG_TYPE: &str = "the buffer holds a Vec of its tensor's element type";
+
+impl Buffer {
+    /// A buffer in ordinary memory.
+    pub fn new<T: Element>(values: Vec<T>) -> Buffer {
+        Buffer(Box::new(values))
+    }
+
+    /// The elements of a buffer in ordinary memory.
+    pub fn into_vec<T: Element>(self) -> Vec<T> {
+        *self.0.downcast().expect(WRONG_TYPE)
+    }
+
+    /// `count` as a length, if the allocator will grant it. A failed allocation aborts the
+    /// process, which would cost a notebook all its variables, so a large one is tried first.
+    pub(crate) fn affordable<T: Element>(count: u64) -> Result<usize> {
+        let granted =
+            |&length: &usize| length < 1 << 26 || Vec::<T>::new().try_reserve_exact(length).is_ok();
+        usize::try_from(count).ok().filter(granted).ok_or_else(|| {
+            let gibibytes = count as f64 * size_of::<T>() as f64 / f64::from(1 << 30);
+            Error::new(format!(
+                "out of memory: {count} elements of {} need {gibibytes:.1} GiB",
+                T::DTYPE
+            ))
+        })
+    }
+}
+
+/// An operand that a kernel reads.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    /// The whole storage.
+    pub buffer: &'a Buffer,
+    /// Where in it the operand's elements are.
+    pub layout: &'a Layout,
+    /// Their type.
+    pub dtype: DType,
+}
+
+/// The operand that a kernel writes.
+pub struct Output<'a> {
+    /// The whole storage.
+    pub buffer: &'a mut Buffer,
+    /// Where in it the operand's elements are.
+    pub layout: &'a Layout,
+    /// Their type.
+    pub dtype: DType,
+}
+
+impl<'a> Input<'a> {
+    /// The whole storage as a slice, and the layout, for a buffer in ordinary memory.
+    pub fn typed<T: Element>(self) -> (&'a [T], &'a Layout) {
+        (self.buffer.0.downcast_ref::<Vec<T>>().expect(WRONG_TYPE), self.layout)
+    }
+}
+
+impl<'a> Output<'a> {
+    /// The whole storage as a slice, and the layout, for a buffer in ordinary memory.
+    pub fn typed<T: Element>(self) -> (&'a mut [T], &'a Layout) {
+        (self.buffer.0.downcast_mut::<Vec<T>>().expect(WRONG_TYPE), self.layout)
+    }
+}

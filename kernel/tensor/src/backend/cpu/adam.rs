@@ -1,0 +1,34 @@
+//! Adam in one pass: each element's four numbers are read once and stay in registers.
+
+use fearless_simd::{Level, dispatch};
+
+use crate::backend::AdamStep;
+use crate::storage::launch;
+use crate::{Result, Tensor};
+
+/// All four tensors are contiguous `f32`, of one shape.
+pub fn fused(level: Level, step: &AdamStep, state: [&Tensor; 3], gradient: &Tensor) -> Result<()> {
+    let [mean_bias, square_bias] = step.biases();
+    let (rate, epsilon) = ((step.rate / mean_bias) as f32, step.epsilon as f32);
+    let unbias = square_bias.recip() as f32;
+    let keep = step.betas.map(|beta| beta as f32);
+    let take = step.betas.map(|beta| (1.0 - beta) as f32);
+    let count = gradient.numel();
+    launch(state, [gradient], |state, [gradient]| {
+        let [parameters, means, squares] = state.map(|output| {
+            let (values, layout) = output.typed::<f32>();
+            &mut values[layout.start() as usize..][..count]
+        });
+        let (gradients, layout) = gradient.typed::<f32>();
+        let gradients = &gradients[layout.start() as usize..][..count];
+        dispatch!(level, _ => {
+            let state = parameters.iter_mut().zip(means.iter_mut().zip(squares));
+            for ((parameter, (mean, square)), gradient) in state.zip(gradients) {
+                *mean = keep[0] * *mean + take[0] * gradient;
+                *square = keep[1] * *square + take[1] * (gradient * gradient);
+                *parameter -= rate * *mean / ((*square * unbias).sqrt() + epsilon);
+            }
+        });
+        Ok(())
+    })
+}

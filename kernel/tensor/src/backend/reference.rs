@@ -1,0 +1,96 @@
+//! Each kernel as a textbook would write it: for every index, find the offsets and compute.
+
+use stridewise_layout::indices;
+
+use super::{Backend, Input, MapOp, Number, Output, ReduceOp, ZipOp, checked_position};
+use crate::dtype::{with_element, with_number};
+use crate::{Element, Result};
+
+pub(crate) struct Reference;
+
+fn read<T: Element>(input: Input, index: &[usize]) -> T {
+    let (values, layout) = input.typed();
+    values[layout.offset_of(index) as usize]
+}
+
+/// Sets each element of `out` to what `value` gives for its index.
+fn fill<T: Element>(out: Output, value: impl Fn(&[usize]) -> Result<T>) -> Result<()> {
+    let (values, layout) = out.typed();
+    for index in indices(layout.shape()) {
+        values[layout.offset_of(&index) as usize] = value(&index)?;
+    }
+    Ok(())
+}
+
+/// `index`, but with `position` along `axis`.
+fn replaced(index: &[usize], axis: usize, position: usize) -> Vec<usize> {
+    let mut index = index.to_vec();
+    index[axis] = position;
+    index
+}
+
+impl Backend for Reference {
+    fn name(&self) -> &str {
+        "reference"
+    }
+
+    fn map(&self, op: MapOp, out: Output, x: Input) -> Result<()> {
+        with_number!(out.dtype, T => fill::<T>(out, |i| Ok(op.apply(read(x, i)))))
+    }
+
+    fn zip(&self, op: ZipOp, out: Output, a: Input, b: Input) -> Result<()> {
+        with_number!(out.dtype, T => fill::<T>(out, |i| Ok(op.apply(read(a, i), read(b, i)))))
+    }
+
+    fn reduce(&self, op: ReduceOp, out: Output, x: Input) -> Result<()> {
+        let lengths = out.layout.shape().iter().zip(x.layout.shape());
+        let folded: Vec<usize> =
+            lengths.map(|(&kept, &all)| if kept == 1 { all } else { 1 }).collect();
+        with_number!(out.dtype, T => fill::<T>(out, |corner| {
+            let mut result = op.identity();
+            for step in indices(&folded) {
+                let index: Vec<usize> = corner.iter().zip(step).map(|(at, step)| at + step).collect();
+                result = op.step().apply(result, read(x, &index));
+            }
+            Ok(result)
+        }))
+    }
+
+    fn matmul(&self, out: Output, a: Input, b: Input) -> Result<()> {
+        let (rows, columns) = (out.layout.rank() - 2, out.layout.rank() - 1);
+        with_number!(out.dtype, T => fill(out, |index| {
+            let mut sum = T::ZERO;
+            for k in 0..a.layout.shape()[columns] {
+                let from_a: T = read(a, &replaced(index, columns, k));
+                let from_b: T = read(b, &replaced(index, rows, k));
+                sum = sum.plus(from_a.times(from_b));
+            }
+            Ok(sum)
+        }))
+    }
+
+    fn copy(&self, out: Output, x: Input) -> Result<()> {
+        with_element!(out.dtype, To => with_element!(x.dtype, From => {
+            fill(out, |i| Ok(To::from_scalar(read::<From>(x, i).into())))
+        }))
+    }
+
+    fn gather(&self, out: Output, x: Input, axis: usize, index: Input) -> Result<()> {
+        with_element!(out.dtype, T => fill::<T>(out, |i| {
+            let position = checked_position(read(index, i), x.layout.shape()[axis])?;
+            Ok(read(x, &replaced(i, axis, position)))
+        }))
+    }
+
+    fn scatter_add(&self, out: Output, x: Input, axis: usize, index: Input) -> Result<()> {
+        with_number!(out.dtype, T => {
+            let (totals, layout) = out.typed::<T>();
+            for i in indices(x.layout.shape()) {
+                let position = checked_position(read(index, &i), layout.shape()[axis])?;
+                let total = &mut totals[layout.offset_of(&replaced(&i, axis, position)) as usize];
+                *total = total.plus(read(x, &i));
+            }
+            Ok(())
+        })
+    }
+}

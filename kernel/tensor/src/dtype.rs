@@ -1,0 +1,150 @@
+//! The four element types. A tensor knows its own at run time, which keeps `Tensor` free of
+//! generics; a kernel learns it once per call and then runs on plain slices.
+
+use std::fmt;
+
+/// The type of a tensor's elements. Mixing two in one op gives the later one.
+///
+/// ```
+/// # use stridewise_tensor::{DType, Tensor};
+/// assert_eq!((Tensor::from([1, 2]) + Tensor::ones([2])).dtype(), DType::F32);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DType {
+    /// True or false, as comparisons give.
+    Bool,
+    /// A 64-bit integer, for indices and labels.
+    I64,
+    /// A 32-bit float, the default.
+    F32,
+    /// A 64-bit float.
+    F64,
+}
+
+impl DType {
+    /// The bytes that one element occupies.
+    pub fn bytes(self) -> usize {
+        match self {
+            DType::Bool => 1,
+            DType::F32 => 4,
+            DType::I64 | DType::F64 => 8,
+        }
+    }
+
+    /// Whether elements are floats. Only those have gradients.
+    pub fn is_float(self) -> bool {
+        self >= DType::F32
+    }
+}
+
+impl fmt::Display for DType {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// One number, of no particular width: the `2.0` in `&x * 2.0`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scalar {
+    /// True or false.
+    Bool(bool),
+    /// An integer.
+    Int(i64),
+    /// A float.
+    Float(f64),
+}
+
+impl Scalar {
+    /// The type of a tensor made from this number alone. As in PyTorch, a float gives `f32`.
+    pub fn dtype(self) -> DType {
+        match self {
+            Scalar::Bool(_) => DType::Bool,
+            Scalar::Int(_) => DType::I64,
+            Scalar::Float(_) => DType::F32,
+        }
+    }
+}
+
+macro_rules! scalar_types {
+    ($($type:ty => $variant:ident),*) => {$(
+        impl From<$type> for Scalar {
+            #[inline]
+            fn from(value: $type) -> Scalar {
+                Scalar::$variant(value as _)
+            }
+        }
+    )*};
+}
+scalar_types!(bool => Bool, i32 => Int, i64 => Int, usize => Int, f32 => Float, f64 => Float);
+
+/// A Rust type that a tensor can hold: `bool`, `i64`, `f32` or `f64`.
+#[diagnostic::on_unimplemented(message = "a tensor holds f32, f64, i64 or bool, not `{Self}`")]
+pub trait Element: Copy + Default + PartialOrd + Into<Scalar> + Send + Sync + 'static {
+    /// The name of this type at run time.
+    const DTYPE: DType;
+
+    /// Converts as Rust's `as` does. Any number but zero is true.
+    fn from_scalar(value: Scalar) -> Self;
+}
+
+impl Element for bool {
+    const DTYPE: DType = DType::Bool;
+
+    #[inline]
+    fn from_scalar(value: Scalar) -> bool {
+        value != Scalar::Bool(false) && value != Scalar::Int(0) && value != Scalar::Float(0.0)
+    }
+}
+
+macro_rules! number_types {
+    ($($type:ty => $dtype:ident),*) => {$(
+        impl Element for $type {
+            const DTYPE: DType = DType::$dtype;
+
+            #[inline]
+            fn from_scalar(value: Scalar) -> $type {
+                match value {
+                    Scalar::Bool(truth) => truth.into(),
+                    Scalar::Int(integer) => integer as $type,
+                    Scalar::Float(float) => float as $type,
+                }
+            }
+        }
+    )*};
+}
+number_types!(i64 => I64, f32 => F32, f64 => F64);
+
+/// Evaluates `$body` with `$T` standing for the Rust type that `$dtype` names.
+macro_rules! with_element {
+    ($dtype:expr, $T:ident => $body:expr) => {
+        match $dtype {
+            $crate::DType::Bool => {
+                type $T = bool;
+                $body
+            }
+            number => $crate::dtype::with_number!(number, $T => $body),
+        }
+    };
+}
+
+/// Like `with_element!`, for arithmetic, which never sees `bool`.
+macro_rules! with_number {
+    ($dtype:expr, $T:ident => $body:expr) => {
+        match $dtype {
+            $crate::DType::Bool => unreachable!("ops widen bool before they do arithmetic"),
+            $crate::DType::I64 => {
+                type $T = i64;
+                $body
+            }
+            $crate::DType::F32 => {
+                type $T = f32;
+                $body
+            }
+            $crate::DType::F64 => {
+                type $T = f64;
+                $body
+            }
+        }
+    };
+}
+pub(crate) use {with_element, with_number};

@@ -1,0 +1,77 @@
+//! Matrix products, with PyTorch's rules for vectors and batches.
+
+use stridewise_layout::{ViewOp, broadcast_shapes};
+
+use crate::storage::launch;
+use crate::{DType, Error, OrPanic, Result, Tensor};
+
+impl Tensor {
+    /// The matrix product, Python's `a @ b`. Axes before the last two are a batch, and broadcast.
+    /// A vector counts as a row on the left and as a column on the right.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// let swap = Tensor::from([[0.0, 1.0], [1.0, 0.0]]);
+    /// assert_eq!(swap.matmul(&Tensor::from([3.0, 4.0])), Tensor::from([4.0, 3.0]));
+    /// ```
+    #[track_caller]
+    pub fn matmul(&self, other: &Tensor) -> Tensor {
+        self.try_matmul(other).or_panic()
+    }
+
+    /// Like [`Tensor::matmul`], but returns the error.
+    pub fn try_matmul(&self, other: &Tensor) -> Result<Tensor> {
+        let call = || format!("matmul of {:?} and {:?}", self.shape(), other.shape());
+        matmul(self, other).map_err(|error| error.during(call()))
+    }
+
+    fn flipped(&self) -> Result<Tensor> {
+        self.try_rearrange(ViewOp::Transpose(-2, -1))
+    }
+}
+
+fn matmul(a: &Tensor, b: &Tensor) -> Result<Tensor> {
+    match (a.rank(), b.rank()) {
+        (0, _) | (_, 0) => Err(Error::new("a scalar has no rows").note("to scale a tensor, use *")),
+        (_, 1) => {
+            matmul(a, &b.try_rearrange(ViewOp::Unsqueeze(1))?)?.try_rearrange(ViewOp::Squeeze(-1))
+        }
+        (1, _) => {
+            matmul(&a.try_rearrange(ViewOp::Unsqueeze(0))?, b)?.try_rearrange(ViewOp::Squeeze(-2))
+        }
+        _ => {
+            let dtype = a.dtype().max(b.dtype()).max(DType::I64);
+            matrices(&a.try_cast(dtype)?, &b.try_cast(dtype)?)
+        }
+    }
+}
+
+fn matrices(a: &Tensor, b: &Tensor) -> Result<Tensor> {
+    let (a_batch, &[rows, depth]) = a.shape().split_last_chunk().expect("rank 2 or more");
+    let (b_batch, &[b_rows, columns]) = b.shape().split_last_chunk().expect("rank 2 or more");
+    if depth != b_rows {
+        let error = Error::new("the inner lengths differ").note(format!(
+            "the left has {depth} columns, so the right needs {depth} rows, not {b_rows}"
+        ));
+        return Err(match (depth == columns, rows == b_rows) {
+            (true, _) => error.note("transposing the right would fit: a.matmul(&b.t())"),
+            (_, true) => error.note("transposing the left would fit: a.t().matmul(&b)"),
+            _ => error,
+        });
+    }
+    let batch = broadcast_shapes(a_batch, b_batch)?;
+    let batched = |sides: [usize; 2]| [&batch[..], &sides].concat();
+    let out = a.zeroed(&batched([rows, columns]), a.dtype())?;
+    let (left, right) =
+        (a.stretched(&batched([rows, depth]))?, b.stretched(&batched([depth, columns]))?);
+    launch([&out], [&left, &right], |[out], [left, right]| a.device().matmul(out, left, right))?;
+
+    let b_is_transposed = matches!(b.strides(), [.., 1, across] if *across > 1);
+    let (left, right) = (a.save(), b.save());
+    Ok(out.record("matmul", [a, b], move |gradient, input| match input {
+        0 => matrices(gradient, &right.get()?.flipped()?),
+        // Aᵀ·G equals (Gᵀ·A)ᵀ, and that form is laid out as a transposed weight itself is.
+        _ if b_is_transposed => matrices(&gradient.flipped()?, left.get()?)?.flipped(),
+        _ => matrices(&left.get()?.flipped()?, gradient),
+    }))
+}

@@ -1,0 +1,93 @@
+//! Random tensors that come out the same for the same seed.
+
+use std::f32::consts::TAU;
+
+use stridewise_layout::resolve_lengths;
+
+use crate::state::{default_device, default_generator};
+use crate::{Integers, OrPanic, Tensor};
+
+/// A seeded source of random numbers, independent of the default one.
+///
+/// ```
+/// # use stridewise_tensor::Generator;
+/// assert_eq!(Generator::new(3).randn([2, 2]), Generator::new(3).randn([2, 2]));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Generator(fastrand::Rng);
+
+impl Generator {
+    /// The generator that starts from `seed`.
+    pub const fn new(seed: u64) -> Generator {
+        Generator(fastrand::Rng::with_seed(seed))
+    }
+
+    pub(crate) fn fork(&mut self) -> Generator {
+        Generator(self.0.fork())
+    }
+
+    /// One number from 0 up to but not including 1.
+    pub fn uniform(&mut self) -> f32 {
+        self.0.f32()
+    }
+
+    /// One number from the normal distribution with mean 0 and variance 1 (Box–Muller).
+    pub fn normal(&mut self) -> f32 {
+        let radius = (-2.0 * (1.0 - self.uniform()).ln()).sqrt();
+        radius * (TAU * self.uniform()).cos()
+    }
+
+    /// A tensor of [`Generator::uniform`] numbers.
+    #[track_caller]
+    pub fn rand(&mut self, shape: impl Integers) -> Tensor {
+        self.fill(&shape.widen_all(), Generator::uniform)
+    }
+
+    /// A tensor of [`Generator::normal`] numbers.
+    #[track_caller]
+    pub fn randn(&mut self, shape: impl Integers) -> Tensor {
+        self.fill(&shape.widen_all(), Generator::normal)
+    }
+
+    /// The integers below `count`, shuffled.
+    #[track_caller]
+    pub fn randperm(&mut self, count: usize) -> Tensor {
+        let mut order: Vec<i64> = Tensor::arange(count).to_vec();
+        // Drawing a `u64` gives the same order in a 32-bit browser as on a desktop.
+        for last in (1..count).rev() {
+            order.swap(last, self.0.u64(..=last as u64) as usize);
+        }
+        Tensor::new(order, [count])
+    }
+
+    #[track_caller]
+    fn fill(&mut self, lengths: &[i64], draw: fn(&mut Generator) -> f32) -> Tensor {
+        let shape = resolve_lengths(lengths).or_panic();
+        Tensor::generate(&default_device(), &shape, |_| draw(self)).or_panic()
+    }
+}
+
+impl Tensor {
+    /// Numbers spread evenly from 0 up to 1, from the default generator.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// assert!(Tensor::rand([100]).max().item() < 1.0);
+    /// ```
+    #[track_caller]
+    pub fn rand(shape: impl Integers) -> Tensor {
+        default_generator().rand(shape)
+    }
+
+    /// Normal numbers with mean 0 and variance 1, from the default generator.
+    #[track_caller]
+    pub fn randn(shape: impl Integers) -> Tensor {
+        default_generator().randn(shape)
+    }
+
+    /// The integers below `count`, shuffled by the default generator.
+    #[track_caller]
+    pub fn randperm(count: usize) -> Tensor {
+        default_generator().randperm(count)
+    }
+}

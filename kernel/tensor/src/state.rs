@@ -1,0 +1,86 @@
+//! All the global state there is: default device, default generator, grad mode, interrupt flag.
+
+use std::cell::Cell;
+use std::sync::{LazyLock, Mutex, PoisonError, RwLock};
+
+use crate::{Device, Generator};
+
+static DEFAULT_DEVICE: LazyLock<RwLock<Device>> = LazyLock::new(|| RwLock::new(Device::cpu()));
+static DEFAULT_GENERATOR: Mutex<Generator> = Mutex::new(Generator::new(0));
+
+thread_local! {
+    static RECORDING: Cell<bool> = const { Cell::new(true) };
+}
+
+/// Makes new tensors live on `device`. Existing ones stay where they are.
+pub fn set_default_device(device: &Device) {
+    *DEFAULT_DEVICE.write().unwrap_or_else(PoisonError::into_inner) = device.clone();
+}
+
+pub(crate) fn default_device() -> Device {
+    DEFAULT_DEVICE.read().unwrap_or_else(PoisonError::into_inner).clone()
+}
+
+/// Restarts the generator behind `Tensor::rand`, new layers and shuffling. It begins at seed 0.
+///
+/// ```
+/// # use stridewise_tensor::{Tensor, manual_seed};
+/// manual_seed(7);
+/// let first = Tensor::randn([3]);
+/// manual_seed(7);
+/// assert_eq!(Tensor::randn([3]), first);
+/// ```
+pub fn manual_seed(seed: u64) {
+    *DEFAULT_GENERATOR.lock().unwrap_or_else(PoisonError::into_inner) = Generator::new(seed);
+}
+
+/// A fresh generator that the default one has seeded, so that no lock is held while drawing.
+pub(crate) fn default_generator() -> Generator {
+    DEFAULT_GENERATOR.lock().unwrap_or_else(PoisonError::into_inner).fork()
+}
+
+/// Runs `work` without recording anything for `backward`, on this thread.
+///
+/// ```
+/// # use stridewise_tensor::{Tensor, no_grad};
+/// let weight = Tensor::ones([2]).requires_grad();
+/// assert!(!no_grad(|| &weight * 2.0).is_tracked());
+/// ```
+pub fn no_grad<T>(work: impl FnOnce() -> T) -> T {
+    // Restoring in `drop` also covers a panic, after which a notebook carries on.
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            RECORDING.set(self.0);
+        }
+    }
+    let _restore = Restore(RECORDING.replace(false));
+    work()
+}
+
+pub(crate) fn is_recording() -> bool {
+    RECORDING.get()
+}
+
+/// Stops a running computation between two ops, by unwinding, so that no value is lost.
+pub mod interrupt {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    static REQUESTED: AtomicBool = AtomicBool::new(false);
+
+    /// The payload with which an interrupted thread unwinds.
+    #[derive(Debug)]
+    pub struct Interrupted;
+
+    /// Sets or clears the flag. While it is set, every op on every thread unwinds.
+    pub fn request(stop: bool) {
+        REQUESTED.store(stop, Ordering::Relaxed);
+    }
+
+    /// Unwinds if the flag is set. Call it in a long loop that runs no tensor op.
+    pub fn check() {
+        if REQUESTED.load(Ordering::Relaxed) && !std::thread::panicking() {
+            std::panic::panic_any(Interrupted);
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! The fast backend, on each instruction set that this machine has, against the reference.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use stridewise_layout::Slice;
+use stridewise_tensor::backend::{AdamStep, MapOp, ZipOp};
+use stridewise_tensor::{DType, Device, Generator, Step, Tensor, keepdim};
+
+/// Makes operands with random values and strides: the same ones, for one seed, on any device.
+struct Operands {
+    random: Generator,
+    device: Device,
+    dtype: DType,
+}
+
+impl Operands {
+    fn below(&mut self, limit: usize) -> usize {
+        (self.random.uniform() * limit as f32) as usize
+    }
+
+    /// A permuted, offset, stepped and perhaps reversed view of a larger tensor.
+    fn strided(&mut self, shape: &[usize]) -> Tensor {
+        let order: Vec<i64> = self.random.randperm(shape.len()).to_vec();
+        let cuts: Vec<_> =
+            shape.iter().map(|_| (self.below(2), [1, 1, 1, 2, -1][self.below(5)])).collect();
+        let mut stored = vec![0; shape.len()];
+        for (axis, &(skip, step)) in cuts.iter().enumerate() {
+            stored[order[axis] as usize] = skip + shape[axis] * i64::abs(step) as usize;
+        }
+        let whole =
+            (self.random.randn(stored) * 3.0).cast(self.dtype).to(&self.device).permute(order);
+        let trimmed =
+            whole.slice(cuts.iter().map(|&(skip, _)| Slice::from(skip..)).collect::<Vec<_>>());
+        trimmed.slice(cuts.iter().map(|&(_, step)| (..).step(step)).collect::<Vec<_>>())
+    }
+
+    /// Like `strided`, with some axes cut to length 1.
+    fn broadcastable(&mut self, shape: &[usize]) -> Tensor {
+        let shape: Vec<_> = shape.iter().map(|&n| if self.below(3) == 0 { 1 } else { n }).collect();
+        self.strided(&shape)
+    }
+
+    fn positions(&mut self, shape: &[usize], limit: usize) -> Tensor {
+        (self.random.rand(shape) * limit).cast(DType::I64).to(&self.device)
+    }
+}
+
+/// Runs `compute` on every device, and compares each element with the reference's.
+fn agree(seed: u64, dtype: DType, tolerance: f64, compute: impl Fn(&mut Operands) -> Tensor) {
+    let run =
+        |device: Device| compute(&mut Operands { random: Generator::new(seed), device, dtype });
+    let expected = run(Device::reference());
+    let expected_values: Vec<f64> = expected.to_vec();
+    for device in Device::every_cpu() {
+        let actual = run(device.clone());
+        assert_eq!((actual.shape(), actual.dtype()), (expected.shape(), expected.dtype()));
+        for (position, (a, e)) in
+            actual.to_vec::<f64>().into_iter().zip(&expected_values).enumerate()
+        {
+            let same = a == *e
+                || (a.is_nan() && e.is_nan())
+                || (a - e).abs() <= tolerance * (1.0 + e.abs());
+            assert!(same, "{device:?} gives {a} for element {position}, and the reference {e}");
+        }
+    }
+}
+
+fn shapes(ranks: std::ops::Range<usize>) -> impl Strategy<Value = Vec<usize>> {
+    let length = prop_oneof![1 => Just(0_usize), 20 => 1_usize..5, 5 => 30_usize..70];
+    prop::collection::vec(length, ranks)
+        .prop_filter("small", |shape| shape.iter().product::<usize>() < 6000)
+}
+
+fn dtypes() -> impl Strategy<Value = DType> {
+    prop::sample::select(vec![DType::F32, DType::F32, DType::F64, DType::I64, DType::Bool])
+}
+
+fn zip_ops() -> impl Strategy<Value = ZipOp> {
+    use ZipOp::*;
+    prop::sample::select(vec![Add, Sub, Mul, Div, Maximum, Equal, Less, Gate])
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 200,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn map(seed: u64, shape in shapes(0..5), dtype in dtypes(), op in 0_usize..7) {
+        use MapOp::*;
+        let op = [Neg, Relu, Exp, Log, Sqrt, Tanh, Sigmoid][op];
+        agree(seed, dtype, 1e-6, |make| make.strided(&shape).try_map(op).unwrap());
+    }
+
+    #[test]
+    fn zip(seed: u64, shape in shapes(0..5), dtype in dtypes(), op in zip_ops()) {
+        agree(seed, dtype, 0.0, |make| {
+            make.broadcastable(&shape).try_zip(op, make.broadcastable(&shape)).unwrap()
+        });
+    }
+
+    #[test]
+    fn writes_touch_the_same_slots(seed: u64, shape in shapes(0..5), op in zip_ops()) {
+        agree(seed, DType::F32, 0.0, |make| {
+            let (updated, assigned) = (make.strided(&shape), make.strided(&shape));
+            updated.try_zip_assign(op, make.broadcastable(&shape)).unwrap();
+            assigned.assign(&updated);
+            assigned.storage()
+        });
+    }
+
+    #[test]
+    fn cast(seed: u64, shape in shapes(0..5), from in dtypes(), to in dtypes()) {
+        agree(seed, from, 0.0, |make| make.strided(&shape).cast(to).contiguous());
+    }
+
+    #[test]
+    fn reduce(seed: u64, shape in shapes(0..5), dtype in dtypes(), chosen: u8) {
+        let axes: Vec<usize> = (0..shape.len()).filter(|axis| chosen >> axis & 1 == 1).collect();
+        agree(seed, dtype, 1e-3, |make| make.broadcastable(&shape).expand(&shape).sum_over(&axes));
+        if !shape.contains(&0) {
+            agree(seed, dtype, 0.0, |make| make.strided(&shape).max_over(keepdim(&axes)));
+        }
+    }
+
+    #[test]
+    fn matmul(seed: u64, shape in shapes(3..6), dtype in dtypes()) {
+        let (batch, &[rows, depth, columns]) = shape.split_last_chunk().unwrap();
+        agree(seed, dtype, 1e-4, |make| {
+            let a = make.strided(&[batch, &[rows, depth]].concat());
+            let b_shape = [batch, &[depth, columns]].concat();
+            a.matmul(&make.broadcastable(&b_shape).expand(b_shape))
+        });
+    }
+
+    #[test]
+    fn gather_and_scatter(seed: u64, shape in shapes(1..5), axis in 0_usize..4, whole_rows: bool) {
+        let axis = axis % shape.len();
+        prop_assume!(shape[axis] > 0);
+        let pick = |make: &mut Operands| {
+            let x = make.strided(&shape).requires_grad();
+            let picked = match whole_rows {
+                true => x.index_select(axis, &make.positions(&[7], shape[axis])),
+                false => x.gather(axis, &make.positions(&shape, shape[axis])),
+            };
+            picked.try_backward(&make.strided(picked.shape())).unwrap();
+            (picked, x.grad())
+        };
+        agree(seed, DType::F32, 0.0, |make| pick(make).0);
+        agree(seed, DType::F32, 1e-5, |make| pick(make).1);
+    }
+}
+
+#[test]
+fn work_that_is_shared_among_threads() {
+    let shape = [3, 411, 437];
+    for seed in 0..3 {
+        agree(seed, DType::F32, 0.0, |make| {
+            let mut x = make.strided(&shape);
+            x += make.strided(&shape) * make.broadcastable(&shape);
+            x
+        });
+        for axes in [&[0][..], &[1], &[2], &[0, 2], &[0, 1, 2]] {
+            agree(seed, DType::I64, 0.0, |make| make.strided(&shape).sum_over(axes));
+        }
+    }
+}
+
+#[test]
+fn a_matmul_of_many_bands_and_stretches() {
+    agree(5, DType::F64, 1e-11, |make| make.strided(&[263, 401]).matmul(&make.strided(&[401, 83])));
+}
+
+#[test]
+fn fused_adam_matches_its_composition() {
+    agree(9, DType::F32, 1e-6, |make| {
+        let parameter = make.strided(&[5, 21]).contiguous();
+        let (mean, square) = (parameter.zeros_like(), parameter.zeros_like());
+        for number in 1..=4 {
+            let step = AdamStep { rate: 0.1, betas: [0.9, 0.999], epsilon: 1e-8, number };
+            let gradient = make.strided(&[5, 21]).contiguous();
+            make.device.adam(&step, [&parameter, &mean, &square], &gradient).unwrap();
+        }
+        parameter
+    });
+}
