@@ -1,0 +1,90 @@
+//! Paints a drawing as SVG.
+
+use std::collections::BTreeMap;
+
+use crate::{Align, Color, Drawing, Rect, Shape};
+
+impl Drawing {
+    /// A complete SVG file.
+    pub fn to_svg(&self) -> String {
+        let [width, height] = self.size.map(f32::ceil);
+        let paper = Shape::Fill {
+            rect: Rect { corner: [0.0; 2], size: [width, height] },
+            radius: 6.0,
+            color: Color::PAPER,
+        };
+        let elements: Vec<_> = [&paper].into_iter().chain(&self.shapes).map(element).collect();
+        format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+             viewBox=\"0 0 {width} {height}\" \
+             font-family=\"Hack, 'DejaVu Sans Mono', Menlo, Consolas, monospace\">\n{}\n</svg>",
+            elements.join("\n")
+        )
+    }
+}
+
+fn element(shape: &Shape) -> String {
+    let stroke = |width: &f32, color: &Color| {
+        format!(r#"fill="none" stroke="{}" stroke-width="{width}""#, hex(*color))
+    };
+    match shape {
+        Shape::Fill { rect, radius, color } => {
+            format!(r#"<rect {} fill="{}"/>"#, place(*rect, *radius), hex(*color))
+        }
+        Shape::Outline { rect, radius, width, color } => {
+            format!("<rect {} {}/>", place(*rect, *radius), stroke(width, color))
+        }
+        Shape::Line { points, width, color } => {
+            let points: Vec<_> = points.iter().map(|[x, y]| format!("{x:.1},{y:.1}")).collect();
+            format!(
+                r#"<polyline points="{}" stroke-linejoin="round" {}/>"#,
+                points.join(" "),
+                stroke(width, color)
+            )
+        }
+        Shape::Text { at: [x, y], align, size, color, text } => {
+            let anchor = match align {
+                Align::Left => "start",
+                Align::Center => "middle",
+                Align::Right => "end",
+            };
+            // XML has no way to write most control characters, even escaped.
+            let text = html_escape::encode_text(text).replace(char::is_control, " ");
+            let (baseline, fill) = (y + 0.35 * size, hex(*color));
+            format!(
+                r#"<text x="{x:.1}" y="{baseline:.1}" font-size="{size:.1}" text-anchor="{anchor}" fill="{fill}">{text}</text>"#
+            )
+        }
+        Shape::Pixels { rect, columns, levels } => pixels(*rect, *columns, levels),
+    }
+}
+
+/// One path for each of 16 greys is far smaller than a rectangle for each pixel.
+fn pixels(rect: Rect, columns: usize, levels: &[u8]) -> String {
+    let grey = |level: &u8| level / 16 * 17;
+    let mut paths = BTreeMap::<u8, String>::new();
+    for (y, row) in levels.chunks(columns).enumerate() {
+        let mut x = 0;
+        for run in row.chunk_by(|a, b| grey(a) == grey(b)) {
+            *paths.entry(grey(&run[0])).or_default() += &format!("M{x} {y}.5h{}", run.len());
+            x += run.len();
+        }
+    }
+    let path = |(grey, path): (u8, String)| {
+        format!(r#"<path stroke="{}" d="{path}"/>"#, hex(Color([grey, grey, grey, 255])))
+    };
+    let ([x, y], scale) = (rect.corner, rect.size[0] / columns as f32);
+    let paths: String = paths.into_iter().map(path).collect();
+    format!(
+        r#"<g transform="translate({x:.1} {y:.1}) scale({scale:.3})" shape-rendering="crispEdges">{paths}</g>"#
+    )
+}
+
+fn place(Rect { corner: [x, y], size: [width, height] }: Rect, radius: f32) -> String {
+    format!(r#"x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" rx="{radius}""#)
+}
+
+fn hex(Color([red, green, blue, alpha]): Color) -> String {
+    let alpha = if alpha == 255 { String::new() } else { format!("{alpha:02x}") };
+    format!("#{red:02x}{green:02x}{blue:02x}{alpha}")
+}

@@ -1,0 +1,152 @@
+//! What the pictures claim is checked by reading it back off the shapes, as a viewer would.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use stridewise_figure::*;
+use stridewise_layout::{Layout, Slices, Step, ViewOp, indices};
+
+fn chain(shape: &[usize], ops: &[ViewOp]) -> Figure {
+    let start = Strides::counting(shape).unwrap();
+    Figure::Strides(ops.iter().fold(start, |figure, op| figure.then(op.clone()).unwrap()))
+}
+
+fn at_time(figure: &Figure, time: f32) -> Drawing {
+    figure.draw(View { time, ..View::default() })
+}
+
+fn pointing(figure: &Figure, at: Point) -> Drawing {
+    figure.draw(View { pointer: Some(at), ..View::default() })
+}
+
+/// Each element's value and centre, in painting order: storage first, then the grid.
+fn elements(drawing: &Drawing) -> Vec<(String, Point)> {
+    let element = |pair: &[Shape]| match pair {
+        [Shape::Fill { .. }, Shape::Text { text, at, .. }] => Some((text.clone(), *at)),
+        _ => None,
+    };
+    drawing.shapes.windows(2).filter_map(element).collect()
+}
+
+fn ringed(drawing: &Drawing, at: Point) -> bool {
+    let is_ring = |shape: &Shape| matches!(shape, Shape::Outline { rect, color: Color::INK, .. } if rect.contains(at));
+    drawing.shapes.iter().any(is_ring)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 60,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn each_cell_shows_and_lights_the_slot_that_the_formula_gives(
+        axes in prop::collection::vec((1_usize..4, -3_i64..6), 0..5),
+    ) {
+        let (shape, strides): (Vec<_>, Vec<_>) = axes.into_iter().unzip();
+        let figure = Strides::new(Layout::new(&shape, &strides, 24).unwrap(), 70, 4).unwrap();
+        let named = figure.with_values(|offsets| offsets.iter().map(i64::to_string).collect());
+        let figure = Figure::Strides(named);
+        let drawn = elements(&at_time(&figure, 0.0));
+        let (slots, cells) = drawn.split_at(70);
+        prop_assert_eq!(cells.len(), shape.iter().product::<usize>());
+        for (index, (value, cell)) in indices(&shape).zip(cells) {
+            let offset = 24 + index.iter().zip(&strides).map(|(&i, s)| i as i64 * s).sum::<i64>();
+            let (stored, slot) = &slots[offset as usize];
+            prop_assert_eq!([value.parse(), stored.parse()], [Ok(offset), Ok(offset)]);
+            let hovered = pointing(&figure, *cell);
+            let (head, tail) = (format!("{index:?}: "), format!("= {offset}"));
+            prop_assert!(hovered.readout.starts_with(&head) && hovered.readout.ends_with(&tail));
+            prop_assert!(ringed(&hovered, *slot) && ringed(&pointing(&figure, *slot), *cell));
+        }
+    }
+
+    #[test]
+    fn any_size_fits_the_page(
+        shape in prop::collection::vec(prop_oneof![0_usize..6, 20_usize..40, Just(1000)], 0..7),
+        width in 340_f32..720.0,
+        time in 0_f32..2.0,
+    ) {
+        let reversed = ViewOp::Permute((0..shape.len() as i64).rev().collect());
+        let drawing = chain(&shape, &[reversed, ViewOp::Contiguous]).draw(View { width, time, pointer: None });
+        let page = Rect { corner: [0.0; 2], size: drawing.size };
+        prop_assert!(drawing.shapes.len() < 4000);
+        prop_assert!(elements(&drawing).iter().all(|&(_, at)| page.contains(at)));
+    }
+}
+
+#[test]
+fn a_view_moves_the_grid_and_never_the_storage() {
+    let figure = chain(&[2, 3], &[ViewOp::Transpose(0, 1)]);
+    let [start, middle, end] = [0.0, 0.5, 1.0].map(|time| elements(&at_time(&figure, time)));
+    assert_eq!(start[..6], middle[..6]);
+    assert_eq!(start[..6], end[..6]);
+    let values: Vec<_> = end[6..].iter().map(|(value, _)| value).collect();
+    assert_eq!(values, ["10", "13", "11", "14", "12", "15"]);
+    let [from, between, to] =
+        [start, middle, end].map(|all| all[6..].iter().find(|(value, _)| value == "12").unwrap().1);
+    assert!(from[1] < between[1] && between[1] < to[1]);
+}
+
+#[test]
+fn a_copy_carries_elements_to_new_storage() {
+    let figure = chain(&[2, 3], &[ViewOp::Transpose(0, 1), ViewOp::Reshape(vec![6])]);
+    let [middle, end] = [1.3, 2.0].map(|time| elements(&at_time(&figure, time)));
+    let copied: Vec<_> = end[6..12].iter().map(|(value, _)| value).collect();
+    assert_eq!(copied, ["10", "13", "11", "14", "12", "15"]);
+    let (old_row, new_row, travelling) = (end[0].1[1], end[6].1[1], middle[7].1[1]);
+    assert!(old_row < travelling && travelling < new_row);
+}
+
+#[test]
+fn a_slot_that_a_slice_skips_says_so() {
+    let figure = chain(&[4], &[ViewOp::Slice((..).step(2).into_slices())]);
+    let second_slot = elements(&at_time(&figure, 1.0))[1].1;
+    assert_eq!(pointing(&figure, second_slot).readout, "offset 1: no index leads here");
+}
+
+#[test]
+fn stills() {
+    let copy = chain(&[2, 2], &[ViewOp::Transpose(0, 1), ViewOp::Contiguous]);
+    insta::assert_snapshot!("copy", copy.to_svg());
+    let series = Series { mark: Mark::Line, points: vec![[0.0, 2.0], [1.0, f32::NAN], [2.0, 0.5]] };
+    let chart = Chart { title: "loss".into(), x_label: "step".into(), series: vec![series] };
+    insta::assert_snapshot!("chart", Figure::Chart(chart).to_svg());
+}
+
+#[test]
+fn text_stays_text() {
+    let markup = "</text><script>'\"&\u{1}";
+    let picture = Picture { caption: markup.into(), columns: 2, levels: vec![0, 0, 128, 255] };
+    let figure = Figure::Gallery(Gallery { title: markup.into(), pictures: vec![picture] });
+    assert!(!figure.to_svg().contains("<script") && !figure.to_svg().contains('\u{1}'));
+    assert!(!figure.to_link().contains(['<', '"', '\'', '&']));
+    assert_eq!(Figure::from_link(&figure.to_link()).unwrap(), figure);
+}
+
+const VERSION_1: &str = r#"{"version":1,"figure":{"strides":{"layout":{"shape":[2],"strides":[1],"start":0},
+    "storage_length":2,"element_bytes":4,"values":{"0":"10","1":"11"},"steps":[{"slice":[{"at":1}]}]}}}"#;
+
+#[test]
+fn a_version_1_link_opens() {
+    assert_eq!(
+        Figure::from_link(VERSION_1).unwrap(),
+        chain(&[2], &[ViewOp::Slice(1.into_slices())])
+    );
+}
+
+#[test]
+fn a_bad_link_gets_a_message() {
+    let cases = [
+        (VERSION_1[..40].to_owned(), "cut short"),
+        (VERSION_1.replace("\"version\":1", "\"version\":2"), "newer Stridewise"),
+        (VERSION_1.replace("\"storage_length\":2", "\"storage_length\":1"), "does not fit"),
+        (VERSION_1.replace("\"at\":1", "\"at\":7"), "no position 7"),
+        (" ".repeat(2 << 20), "past the limit"),
+    ];
+    for (link, cause) in cases {
+        let message = Figure::from_link(&link).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
