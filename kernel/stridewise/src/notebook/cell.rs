@@ -1,0 +1,94 @@
+//! What our kernel wraps around every cell, to learn how it ends and to be able to stop it.
+
+use std::fmt::Debug;
+use std::panic::{self, PanicHookInfo};
+use std::path::PathBuf;
+use std::sync::Once;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use stridewise_tensor::interrupt::{self, Interrupted};
+
+use super::{Event, INTERRUPT_FILE, keep, live};
+
+const TICK: Duration = Duration::from_millis(100);
+
+/// Opens a cell. A plain `let` would be stored for later cells by evcxr, which cannot see this one.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! begin_cell {
+    ($($rebound:ident),*) => {
+        let _guard = $crate::notebook::CellGuard::begin();
+        $({
+            use $crate::notebook::{KeepByCloning as _, KeepNothing as _};
+            (&$crate::notebook::Keep(&$rebound)).keep(stringify!($rebound));
+        })*
+    };
+}
+
+/// Lives as long as the cell runs. It is dropped however the cell ends, short of an abort.
+pub struct CellGuard {
+    watcher: Option<(Sender<()>, JoinHandle<()>)>,
+}
+
+impl CellGuard {
+    pub fn begin() -> CellGuard {
+        static HOOK: Once = Once::new();
+        HOOK.call_once(|| panic::set_hook(Box::new(report_panic)));
+        keep::forget_all();
+        Event::Started.send();
+
+        // A file is the one signal that works alike on every system.
+        let flag = PathBuf::from(std::env::var_os(INTERRUPT_FILE).unwrap_or_default());
+        interrupt::request(flag.exists());
+        let (stop, stopped) = mpsc::channel();
+        let watcher = thread::spawn(move || {
+            while stopped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                interrupt::request(flag.exists());
+                live::redraw_stale();
+            }
+        });
+        let guard = CellGuard { watcher: Some((stop, watcher)) };
+        interrupt::check();
+        guard
+    }
+}
+
+impl Drop for CellGuard {
+    fn drop(&mut self) {
+        if let Some((stop, watcher)) = self.watcher.take() {
+            drop(stop);
+            _ = watcher.join();
+        }
+        interrupt::request(false);
+        live::stop_watching();
+        // This also ends a line that `print!` left open, on which evcxr would wait for ever.
+        let finished = Event::Finished { kept: keep::names() };
+        finished.send();
+        eprintln!("{}", finished.line());
+    }
+}
+
+fn report_panic(panic: &PanicHookInfo) {
+    if panic.payload().is::<Interrupted>() {
+        return Event::Interrupted.send();
+    }
+    let message = panic.payload_as_str().unwrap_or("a panic with no message").to_owned();
+    let (file, line) =
+        panic.location().map_or(("", 0), |place| (place.file(), place.line() as usize));
+    Event::Panic { message, file: file.to_owned(), line }.send();
+}
+
+/// evcxr tries this method on a cell's last expression, and compiles the cell a second time if
+/// there is none. Giving one to every printable type saves that. A type's own method still wins.
+pub trait DisplayResult: Debug {
+    fn evcxr_display(&self) {
+        let text = format!("{self:?}");
+        if text != "()" {
+            Event::Result(text).send();
+        }
+    }
+}
+
+impl<T: Debug + ?Sized> DisplayResult for T {}

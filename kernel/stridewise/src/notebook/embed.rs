@@ -1,0 +1,27 @@
+//! A figure as a notebook output: a picture that any viewer shows, and a script that brings it
+//! to life where it can.
+
+use html_escape::encode_double_quoted_attribute;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use stridewise_figure::{Figure, WIDTH};
+
+const ESCAPED_IN_DATA_URL: &AsciiSet =
+    &CONTROLS.add(b'%').add(b'#').add(b'"').add(b'<').add(b'>').add(b'&');
+
+/// The figure under each media type, from plainest to richest.
+pub fn media(figure: &Figure) -> Vec<(String, String)> {
+    let (summary, svg) = (figure.summary(), figure.to_svg());
+    let html = matches!(figure, Figure::Strides(_)).then(|| {
+        // An `img`, unlike inline SVG, survives the sanitizing of a notebook that is not trusted.
+        let (picture, words) = (utf8_percent_encode(&svg, ESCAPED_IN_DATA_URL), encode_double_quoted_attribute(&summary));
+        format!(
+            "<div class=\"stridewise-figure\" data-link=\"{}\" style=\"position:relative;max-width:{WIDTH}px\">\
+             <img src=\"data:image/svg+xml,{picture}\" alt=\"{words}\" style=\"max-width:100%\"></div>\
+             <script>{}</script>",
+            figure.to_link(),
+            include_str!("embed.js")
+        )
+    });
+    let forms = [("text/plain", Some(summary)), ("image/svg+xml", Some(svg)), ("text/html", html)];
+    forms.into_iter().filter_map(|(kind, content)| Some((kind.to_owned(), content?))).collect()
+}
