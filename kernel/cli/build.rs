@@ -1,0 +1,86 @@
+//! Packs the library's sources, the visualizer's and the lessons into the command, so that
+//! nothing at run time needs the checkout.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use sha2::{Digest, Sha256};
+use toml_edit::{Array, DocumentMut, value};
+use walkdir::WalkDir;
+
+/// The crates that are compiled during set-up: for the kernel's cells, and for the browser.
+const CRATES: [&str; 8] = [
+    "kernel/layout",
+    "kernel/tensor",
+    "kernel/nn",
+    "kernel/stridewise",
+    "kernel/dylib",
+    "viz/figure",
+    "viz/app",
+    "web",
+];
+
+type Files = Vec<(String, PathBuf)>;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../..");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+
+    let mut sources = files_in(&root, "Cargo.lock")?;
+    sources.push(("Cargo.toml".to_owned(), write_manifest(&root, &out)?));
+    sources.extend(files_in(&root, "web/page")?);
+    for name in CRATES {
+        sources.extend(files_in(&root, &format!("{name}/Cargo.toml"))?);
+        sources.extend(files_in(&root, &format!("{name}/src"))?);
+    }
+    let mut hasher = Sha256::new();
+    for (name, path) in &sources {
+        hasher.update(name);
+        hasher.update(fs::read(path)?);
+    }
+    let fingerprint: String =
+        hasher.finalize()[..6].iter().map(|byte| format!("{byte:02x}")).collect();
+
+    let code = format!(
+        "const FINGERPRINT: &str = {fingerprint:?};\n{}{}",
+        table("SOURCES", &sources),
+        table("LESSONS", &files_in(&root, "lessons")?)
+    );
+    Ok(fs::write(out.join("material.rs"), code)?)
+}
+
+/// The workspace's manifest, less the members that are not packed.
+fn write_manifest(root: &Path, out: &Path) -> Result<PathBuf, Box<dyn Error>> {
+    let (_, original) = files_in(root, "Cargo.toml")?.remove(0);
+    let mut manifest: DocumentMut = fs::read_to_string(original)?.parse()?;
+    for members in ["members", "default-members"] {
+        manifest["workspace"][members] = value(Array::from_iter(CRATES));
+    }
+    manifest["profile"].as_table_mut().and_then(|profiles| profiles.remove("release"));
+    let path = out.join("workspace.toml");
+    fs::write(&path, manifest.to_string())?;
+    Ok(path)
+}
+
+/// The files at or under `part`, with their names from the root. Hidden ones are left out.
+fn files_in(root: &Path, part: &str) -> Result<Files, Box<dyn Error>> {
+    println!("cargo::rerun-if-changed={}", root.join(part).display());
+    let walk = WalkDir::new(root.join(part)).sort_by_file_name().into_iter();
+    let mut files = Vec::new();
+    for entry in walk.filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
+        let path = entry?.into_path();
+        if path.is_file() {
+            files.push((path.strip_prefix(root)?.to_string_lossy().replace('\\', "/"), path));
+        }
+    }
+    Ok(files)
+}
+
+fn table(name: &str, files: &Files) -> String {
+    let rows: String = files
+        .iter()
+        .map(|(name, path)| format!("({name:?}, include_bytes!({path:?})),\n"))
+        .collect();
+    format!("const {name}: &[(&str, &[u8])] = &[\n{rows}];\n")
+}

@@ -1,0 +1,56 @@
+//! Finds JupyterLab, or installs one that touches nothing else on the machine.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::progress::{answer_of, run_tool};
+use super::toolchain::{conda_environment, is_complete, mark_complete};
+use crate::home::Home;
+
+const REQUIREMENT: &str = "jupyterlab>=4.2,<5";
+
+/// The `jupyter-lab` program.
+pub fn provide(home: &Home) -> Result<PathBuf> {
+    let is_recent = |program: &PathBuf| {
+        let version = answer_of(Command::new(program).arg("--version")).unwrap_or_default();
+        version.split('.').next().and_then(|major| major.parse().ok()) >= Some(4_u32)
+    };
+    if let Some(installed) = which::which("jupyter-lab").ok().filter(is_recent) {
+        return Ok(installed);
+    }
+    let prefix = home.cache.join("jupyterlab");
+    if !is_complete(&prefix)
+        && let Err(cause) = virtual_environment(&prefix)
+    {
+        conda_environment(&prefix, &[REQUIREMENT]).with_context(|| {
+            format!("JupyterLab could not be installed with pip ({cause:#}), nor from conda-forge")
+        })?;
+    }
+    Ok(program_in(&prefix, "jupyter-lab"))
+}
+
+fn virtual_environment(prefix: &Path) -> Result<()> {
+    let is_fit = |name: &&str| {
+        let check = "import sys, ensurepip, venv; assert sys.version_info >= (3, 9)";
+        answer_of(Command::new(name).args(["-c", check])).is_some()
+    };
+    let python = ["python3", "python", "py"].into_iter().find(is_fit);
+    let mut create = Command::new(python.context(
+        "it needs Python 3.9 or later with venv; on Debian or Ubuntu: sudo apt-get install python3-venv",
+    )?);
+    create.args(["-m", "venv"]).arg(prefix);
+    _ = fs::remove_dir_all(prefix);
+    run_tool(create)?;
+    let mut install = Command::new(program_in(prefix, "python"));
+    install.args(["-m", "pip", "install", REQUIREMENT]);
+    run_tool(install)?;
+    mark_complete(prefix)
+}
+
+fn program_in(prefix: &Path, name: &str) -> PathBuf {
+    let folder = if cfg!(windows) { "Scripts" } else { "bin" };
+    prefix.join(folder).join(name).with_extension(std::env::consts::EXE_EXTENSION)
+}

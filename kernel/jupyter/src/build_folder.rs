@@ -1,0 +1,94 @@
+//! The temporary folder in which one kernel compiles its cells.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+/// evcxr writes the manifest and its profile. Cargo lets a parent folder's settings override it.
+/// The library is built as for a release, while a cell's own code (`ctx`) keeps its checks.
+const PROFILE: &str = "\
+[profile.dev]
+opt-level = 3
+debug-assertions = false
+overflow-checks = false
+incremental = false
+
+[profile.dev.package.ctx]
+opt-level = 2
+debug-assertions = true
+overflow-checks = true
+";
+
+pub struct BuildFolder(TempDir);
+
+impl BuildFolder {
+    /// Makes the folder and tells evcxr to use it. No other thread may be running yet.
+    #[expect(unsafe_code, reason = "evcxr takes its folder only from the environment")]
+    pub fn create() -> Result<BuildFolder> {
+        let root = tempfile::Builder::new().prefix("stridewise-kernel-").tempdir();
+        let folder = BuildFolder(root.context("making a temporary folder for the kernel")?);
+        // SAFETY: both callers are documented to run before the process has a second thread.
+        unsafe { std::env::set_var("EVCXR_TMPDIR", folder.package()) };
+        Ok(folder)
+    }
+
+    /// Readies the folder for evcxr, with whatever has been compiled into `prebuilt`.
+    pub fn fill_from(&self, prebuilt: &Path) -> Result<()> {
+        ensure!(
+            !self.root().to_string_lossy().contains(' '),
+            "evcxr cannot build in {}, because of the space in that path\n  \
+             set TMPDIR (on Windows, TMP) to a folder without one",
+            self.root().display()
+        );
+        fs::create_dir_all(self.root().join(".cargo"))?;
+        fs::write(self.root().join(".cargo").join("config.toml"), PROFILE)?;
+        if prebuilt.is_dir() {
+            copy_tree(prebuilt, &self.package().join("target"))?;
+        }
+        Ok(())
+    }
+
+    /// Replaces `prebuilt` with what has been compiled here, so that it is never half there.
+    pub fn save_as(&self, prebuilt: &Path) -> Result<()> {
+        let staging = prebuilt.with_extension("partial");
+        _ = fs::remove_dir_all(&staging);
+        copy_tree(&self.package().join("target"), &staging)?;
+        _ = fs::remove_dir_all(prebuilt);
+        Ok(fs::rename(staging, prebuilt)?)
+    }
+
+    pub fn root(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// The Cargo package that evcxr rewrites for each cell.
+    pub fn package(&self) -> PathBuf {
+        self.root().join("cells")
+    }
+
+    pub fn interrupt_file(&self) -> PathBuf {
+        self.root().join("interrupt")
+    }
+}
+
+/// Keeps each file's time of modification, by which Cargo decides what is still fresh.
+fn copy_tree(from: &Path, to: &Path) -> Result<()> {
+    for entry in WalkDir::new(from) {
+        let entry = entry?;
+        let destination = to.join(entry.path().strip_prefix(from)?);
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(&destination)?;
+        } else {
+            fs::copy(entry.path(), &destination)
+                .with_context(|| format!("writing {}", destination.display()))?;
+            File::options()
+                .write(true)
+                .open(&destination)?
+                .set_modified(entry.metadata()?.modified()?)?;
+        }
+    }
+    Ok(())
+}

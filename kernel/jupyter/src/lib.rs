@@ -1,0 +1,55 @@
+//! The Stridewise kernel for Jupyter: evcxr, with the library already loaded.
+//!
+//! `server.rs` holds the sockets and never blocks. `worker.rs` answers requests one at a time on
+//! a thread of its own, through a `session.rs`, whose cells run in a third process that evcxr
+//! starts. `relay.rs` passes on what they print and draw.
+
+mod build_folder;
+mod cell;
+mod failure;
+mod hints;
+mod interrupter;
+mod relay;
+mod server;
+mod session;
+mod worker;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::build_folder::BuildFolder;
+
+/// Must be called first in `main`: evcxr starts this same program to run the cells in.
+pub use evcxr::runtime_hook;
+/// The folder in which Jupyter looks for the user's own kernels.
+pub use jupyter_zmq_client::user_data_dir;
+
+/// Where the library that cells use comes from.
+#[derive(Clone, Debug)]
+pub struct Library {
+    /// The workspace that holds its sources and `Cargo.lock`.
+    pub workspace: PathBuf,
+    /// Where it is kept once compiled, so that no kernel has to compile it again.
+    pub prebuilt: PathBuf,
+}
+
+/// Compiles the library as cells need it, into [`Library::prebuilt`].
+///
+/// This sets an environment variable, so it must be called before any thread is started.
+pub fn prebuild(library: &Library) -> Result<()> {
+    let folder = BuildFolder::create()?;
+    session::Session::start(library, &folder, false)?;
+    folder.save_as(&library.prebuilt)
+}
+
+/// Serves the Jupyter client that wrote `connection_file`, until it says to shut down.
+///
+/// This sets an environment variable, so it must be called before any thread is started.
+pub fn serve(connection_file: &Path, library: Library) -> Result<()> {
+    let read = || anyhow::Ok(serde_json::from_slice(&std::fs::read(connection_file)?)?);
+    let connection = read().with_context(|| format!("reading {}", connection_file.display()))?;
+    let folder = BuildFolder::create()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    runtime.block_on(server::serve(&connection, library, folder))
+}
