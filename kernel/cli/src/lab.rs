@@ -45,7 +45,13 @@ impl Command {
                 if json {
                     let Installed { jupyter_lab, kernel_spec, data } = installed;
                     let wasm_path = toolchain::wasm_path(home)?.to_string_lossy().into_owned();
-                    let places = json!({"jupyter_lab": jupyter_lab, "kernel_spec": kernel_spec, "data": data, "wasm_path": wasm_path});
+                    let places = json!({
+                        "jupyter_lab": jupyter_lab,
+                        "kernel_spec": kernel_spec,
+                        "data": data,
+                        "built": home.versioned,
+                        "wasm_path": wasm_path,
+                    });
                     println!("{places:#}");
                 }
                 Ok(())

@@ -1,2 +1,52 @@
-//! x
-fn main() {}
+//! The project's own chores. Each installs what it needs into Cargo's target folder.
+
+mod bench;
+mod checks;
+mod workshop;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::workshop::Workshop;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Chore {
+    /// Check formatting and lints, and run every test
+    Test {
+        /// Fail, rather than skip a test whose system package cannot be installed
+        #[arg(long)]
+        no_skips: bool,
+    },
+    /// Run the notebook and browser tests alone, with arguments for pytest
+    Pytest {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Run the slow checks: a first set-up from a fresh clone, the example, and stock evcxr
+    ReleaseCheck {
+        /// Arguments for pytest
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Time the kernel, and a training epoch beside PyTorch's
+    Bench,
+}
+
+fn main() -> ExitCode {
+    let chore = Chore::parse();
+    let outcome = Workshop::open().and_then(|workshop| match chore {
+        Chore::Test { no_skips } => checks::all(&workshop, no_skips),
+        Chore::Pytest { arguments } => checks::pytest(&workshop, "tests/notebook", &arguments),
+        Chore::ReleaseCheck { arguments } => checks::pytest(&workshop, "tests/release", &arguments),
+        Chore::Bench => bench::run_all(&workshop),
+    });
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

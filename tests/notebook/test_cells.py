@@ -1,0 +1,105 @@
+"""What cells show, and what they share."""
+
+import psutil
+from pytest import approx
+
+
+def test_text_and_two_figures_come_in_order(kernel):
+    cell = kernel.run("""
+        let x = Tensor::arange(6).view([2, 3]);
+        x.show();
+        print!("between");
+        x.t().show();
+        x.numel()""")
+    kinds = [message["msg_type"] for message in cell.messages]
+    assert kinds[2:-1] == ["display_data", "stream", "display_data", "execute_result"]
+    first, second = cell.figures
+    assert "strides [3, 1]" in first["image/svg+xml"]
+    assert "strides [1, 3]" in second["image/svg+xml"]
+    assert (cell.printed, cell.result) == ("between", "6")
+
+
+def test_a_live_update_arrives_before_its_cell_ends(kernel, tmp_path):
+    # The cell cannot end until the client has seen an update.
+    seen = tmp_path / "seen"
+    cell = kernel.run(
+        f"""
+        let curve = LossCurve::new();
+        curve.push(2.0);
+        curve.push(1.0);
+        while !std::path::Path::new(r"{seen}").exists() {{}}
+        curve.push(0.25);""",
+        lambda message: message["msg_type"] == "update_display_data" and seen.touch(),
+    )
+    drawings = cell.contents("display_data", "update_display_data")
+    assert len(cell.figures) == 1
+    assert len({drawing["transient"]["display_id"] for drawing in drawings}) == 1
+    assert drawings[-1]["data"]["text/plain"] == "loss 0.2500 after 3 steps"
+
+
+def test_a_graph_built_across_three_cells_gives_the_right_gradient(kernel):
+    kernel.run("let a = Tensor::from([1.0, 2.0, 3.0]).requires_grad();")
+    kernel.run("let b = &a * &a;")
+    kernel.run("let c = (&b * &a + &b).sum();")
+    cell = kernel.run("c.backward(); a.grad().to_vec::<i64>()")
+    assert cell.result == str([3 * a**2 + 2 * a for a in (1, 2, 3)])
+
+
+def test_consecutive_cells_draw_different_random_numbers(kernel):
+    draw = "Tensor::rand([4]).to_vec::<f32>()"
+    kernel.run("manual_seed(5);")
+    first, second = kernel.run(draw).result, kernel.run(draw).result
+    kernel.run("manual_seed(5);")
+    assert first != second
+    assert kernel.run(draw).result == first
+
+
+def test_the_thread_count_is_flat_over_30_cells_of_parallel_work(kernel):
+    counts = []
+    for number in range(30):
+        cell = kernel.run(f"""
+            let m = Tensor::full([400, 400], {number}.0);
+            (std::process::id(), m.matmul(&m).mean().item())""")
+        process, mean = cell.result.strip("()").split(", ")
+        assert float(mean) == approx(400 * number**2, rel=1e-4)
+        counts.append(psutil.Process(int(process)).num_threads())
+    assert counts[0] > 1, "no pool of threads was started"
+    assert max(counts) == counts[0]
+
+
+def test_functions_and_types_outlive_their_cell(kernel):
+    kernel.run("""
+        #[derive(Debug)]
+        struct Twice;
+        impl Module for Twice {
+            fn forward(&self, input: &Tensor) -> Tensor { input * 2 }
+        }""")
+    kernel.run("let network = Sequential::new().then(Twice).then(Twice);")
+    assert kernel.run("network.forward(&Tensor::from(3)).item()").result == "12.0"
+
+
+def test_a_flood_of_text_is_cut_short(kernel):
+    cell = kernel.run('for i in 0..400_000 { println!("line {i}"); } 7')
+    assert cell.printed.startswith("line 0\nline 1\n")
+    assert (len(cell.printed), cell.result) == (2**20, "7")
+
+
+def test_evcxr_commands_work(kernel):
+    kernel.run("let listed = Tensor::ones([2]);")
+    assert "listed" in kernel.run(":vars").result
+
+
+def test_completion_counts_characters_and_knows_variables(kernel):
+    kernel.run("let grid = Tensor::ones([2, 2]);")
+    code = '"π·Σ"; grid.perm'
+    reply = kernel.client.complete(code, reply=True, timeout=120)["content"]
+    assert any(match.startswith("permute") for match in reply["matches"])
+    assert code[reply["cursor_start"] : reply["cursor_end"]] == "perm"
+
+
+def test_a_restart_forgets_variables_and_keeps_the_prelude(kernel):
+    kernel.run("let before = 1;")
+    kernel.manager.restart_kernel()
+    kernel.client.wait_for_ready(timeout=60)
+    assert "cannot find value `before`" in kernel.attempt("before").report
+    assert kernel.run("Tensor::arange(4).sum().item()").result == "6.0"

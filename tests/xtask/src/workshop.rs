@@ -1,0 +1,162 @@
+//! Runs tools from the checkout, with a cache and a Jupyter folder apart from the user's own.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+pub struct Workshop {
+    root: PathBuf,
+    target: PathBuf,
+}
+
+impl Workshop {
+    pub fn open() -> Result<Workshop> {
+        let mut locate = Command::new("cargo");
+        let metadata = json_from(locate.args(["metadata", "--no-deps", "--format-version=1"]))?;
+        Ok(Workshop {
+            root: text(&metadata, "workspace_root")?.into(),
+            target: text(&metadata, "target_directory")?.into(),
+        })
+    }
+
+    fn folder(&self, name: &str) -> PathBuf {
+        self.target.join("xtask").join(name)
+    }
+
+    /// A program from a release build.
+    pub fn built(&self, name: &str) -> PathBuf {
+        self.target.join("release").join(name).with_extension(env::consts::EXE_EXTENSION)
+    }
+
+    /// `program`, with `arguments` split at spaces.
+    pub fn command(&self, program: impl AsRef<OsStr>, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        command.args(arguments.split_whitespace()).current_dir(&self.root);
+        // Cargo describes this program to it, and build scripts that saw those values would rerun.
+        let is_about_us = |name: &String| {
+            ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|prefix| name.starts_with(prefix))
+        };
+        for name in env::vars_os().flat_map(|(name, _)| name.into_string()).filter(is_about_us) {
+            command.env_remove(name);
+        }
+        command
+            .env("STRIDEWISE_COMMAND", self.built("stridewise"))
+            .env("STRIDEWISE_CACHE", self.folder("cache"))
+            .env("JUPYTER_DATA_DIR", self.folder("jupyter"))
+            .env("JUPYTER_CONFIG_DIR", self.folder("jupyter-config"))
+            .env("XTASK_FOLDER", self.folder(""));
+        command
+    }
+
+    pub fn cargo(&self, arguments: &str) -> Result<()> {
+        run(&mut self.command("cargo", arguments))
+    }
+
+    /// Builds the command and has it set itself up. Returns the `PATH` that can build for WASM.
+    pub fn set_up(&self) -> Result<String> {
+        self.cargo("build --locked --release")?;
+        let places = json_from(&mut self.command(self.built("stridewise"), "setup --json"))?;
+        // Every edit to the library makes a new version, and only the newest is of use here.
+        let current = Path::new(text(&places, "built")?);
+        for version in fs::read_dir(current.parent().context("no folder of versions")?)? {
+            let version = version?.path();
+            if version != current {
+                fs::remove_dir_all(version)?;
+            }
+        }
+        Ok(text(&places, "wasm_path")?.to_owned())
+    }
+
+    /// Clippy for the browser, in a folder of its own: `path` may lead to another compiler.
+    pub fn lint_for_browser(&self, path: &str) -> Result<()> {
+        let cargo = which::which_in("cargo", Some(path), &self.root)?;
+        let arguments = "clippy --locked -p stridewise-web --target wasm32-unknown-unknown";
+        let mut clippy = self.command(cargo, arguments);
+        clippy.env("PATH", path).env("CARGO_TARGET_DIR", self.folder("web-lints"));
+        run(clippy.args(["--", "-D", "warnings"]))
+    }
+
+    /// The interpreter of an environment called `name`, which has the `requirements` file's packages.
+    pub fn python(&self, name: &str, requirements: &str) -> Result<PathBuf> {
+        let prefix = self.folder(name);
+        let python = prefix.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
+        let (stamp, wanted) = (prefix.join("installed"), fs::read(self.root.join(requirements))?);
+        if fs::read(&stamp).ok().as_ref() != Some(&wanted) || !python.exists() {
+            let system = self.system_package("python3-venv", find_python)?;
+            run(self.command(system, "-m venv --clear").arg(&prefix))?;
+            run(self.command(&python, "-m pip install --quiet -r").arg(requirements))?;
+            fs::write(stamp, wanted)?;
+        }
+        Ok(python)
+    }
+
+    pub fn chromium(&self) -> Result<PathBuf> {
+        let names = [
+            "chromium",
+            "chromium-browser",
+            "google-chrome",
+            "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+            "C:/Program Files/Google/Chrome/Application/chrome.exe",
+        ];
+        let find = || names.iter().find_map(|name| which::which(name).ok());
+        self.system_package("chromium", find)
+    }
+
+    /// What `find` finds, if need be after installing Debian's `package`, which only root can do.
+    fn system_package(&self, package: &str, find: impl Fn() -> Option<PathBuf>) -> Result<PathBuf> {
+        let install = || {
+            run(&mut self.command("apt-get", "update -qq"))?;
+            let mut apt = self.command("apt-get", "install -qq --yes --no-install-recommends");
+            run(apt.arg(package).env("DEBIAN_FRONTEND", "noninteractive").stdout(Stdio::null()))
+        };
+        find().or_else(|| install().ok().and_then(|()| find())).ok_or_else(|| {
+            Unavailable(format!(
+                "{package} is missing; on Debian or Ubuntu: sudo apt-get install {package}"
+            ))
+            .into()
+        })
+    }
+}
+
+/// A system package that may not be installed from here. Tests that need it are skipped.
+#[derive(Debug)]
+pub struct Unavailable(String);
+
+impl std::fmt::Display for Unavailable {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Unavailable {}
+
+fn find_python() -> Option<PathBuf> {
+    let is_fit = |python: &PathBuf| {
+        let check = "import sys, ensurepip, venv; assert sys.version_info >= (3, 10)";
+        Command::new(python).args(["-c", check]).output().is_ok_and(|ran| ran.status.success())
+    };
+    ["python3", "python", "py"].into_iter().flat_map(which::which).find(is_fit)
+}
+
+pub fn run(command: &mut Command) -> Result<()> {
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    let line = words.map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" ");
+    eprintln!("\n$ {line}");
+    let status = command.status().with_context(|| format!("could not start `{line}`"))?;
+    ensure!(status.success(), "`{line}` failed");
+    Ok(())
+}
+
+fn json_from(command: &mut Command) -> Result<Value> {
+    let output = command.stderr(Stdio::inherit()).output()?;
+    ensure!(output.status.success(), "{} failed", command.get_program().display());
+    Ok(serde_json::from_slice(&output.stdout)?)
+}
+
+fn text<'a>(json: &'a Value, field: &str) -> Result<&'a str> {
+    json[field].as_str().with_context(|| format!("no {field} in {json}"))
+}
