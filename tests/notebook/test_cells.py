@@ -63,8 +63,9 @@ def test_the_thread_count_is_flat_over_30_cells_of_parallel_work(kernel):
         process, mean = cell.result.strip("()").split(", ")
         assert float(mean) == approx(400 * number**2, rel=1e-4)
         counts.append(psutil.Process(int(process)).num_threads())
-    assert counts[0] > 1, "no pool of threads was started"
-    assert max(counts) == counts[0]
+    assert min(counts) > 1, "no pool of threads was started"
+    # A cell's own watcher thread may still be on its way out when it is counted.
+    assert min(counts[-5:]) == min(counts[:5]) >= max(counts) - 1, counts
 
 
 def test_functions_and_types_outlive_their_cell(kernel):

@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 
 /// evcxr writes the manifest and its profile. Cargo lets a parent folder's settings override it.
 /// The library is built as for a release, while a cell's own code (`ctx`) keeps its checks.
+/// Most of a cell is evcxr's own, unchanging code, which an incremental build optimizes only once.
 const PROFILE: &str = "\
 [profile.dev]
 opt-level = 3
@@ -20,6 +21,7 @@ incremental = false
 opt-level = 2
 debug-assertions = true
 overflow-checks = true
+incremental = true
 ";
 
 pub struct BuildFolder(TempDir);
@@ -75,7 +77,7 @@ impl BuildFolder {
 }
 
 /// Keeps each file's time of modification, by which Cargo decides what is still fresh.
-fn copy_tree(from: &Path, to: &Path) -> Result<()> {
+pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
     for entry in WalkDir::new(from) {
         let entry = entry?;
         let destination = to.join(entry.path().strip_prefix(from)?);

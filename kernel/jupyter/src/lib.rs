@@ -43,6 +43,16 @@ pub fn prebuild(library: &Library) -> Result<()> {
     folder.save_as(&library.prebuilt)
 }
 
+/// Copies as much of the standard library's sources as rust-analyzer needs, for `RUST_SRC_PATH`.
+///
+/// It would otherwise spend seconds of every start on processor intrinsics, and ask the network
+/// for the standard library's own dependencies.
+pub fn abridge_standard_library(whole: &Path, abridged: &Path) -> Result<()> {
+    _ = std::fs::remove_dir_all(abridged);
+    let copy = |part: &str| build_folder::copy_tree(&whole.join(part), &abridged.join(part));
+    ["core/src", "alloc/src", "std/src"].into_iter().try_for_each(copy)
+}
+
 /// Serves the Jupyter client that wrote `connection_file`, until it says to shut down.
 ///
 /// This sets an environment variable, so it must be called before any thread is started.
