@@ -31,7 +31,7 @@ def places_of(value, figure):
 
 
 def test_hovering_in_the_strides_lesson_shows_the_offset(lab, page):
-    page.goto(lab.replace("/lab?", "/lab/tree/02-strides-and-views.ipynb?"))
+    page.goto(lab.replace("01-tour", "02-strides-and-views"))
     expect(page.get_by_text("Stridewise | Idle")).to_be_visible()
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator('[data-command="runmenu:run-all"]').click()

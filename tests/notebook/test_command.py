@@ -21,6 +21,8 @@ def test_lab_adds_missing_lessons_and_overwrites_none(tmp_path):
 def test_a_busy_port_is_named(subcommand):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = str(listener.getsockname()[1])
-        ran = subprocess.run([command(), subcommand, "--port", port], capture_output=True, text=True)
+        ran = subprocess.run(
+            [command(), subcommand, "--port", port], capture_output=True, text=True
+        )
     assert ran.returncode == 1
     assert f"cannot listen on port {port}; choose another with --port" in ran.stderr

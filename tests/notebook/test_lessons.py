@@ -26,7 +26,7 @@ def run_lesson(name):
 def test_the_tour_reaches_86_percent():
     transcript = run_lesson("01-tour.ipynb")
     assert float(re.search(r"test accuracy (\S+)", transcript)[1]) >= 0.86
-    assert "fix: using a by value moves it" in transcript
+    assert "fix: using `a` by value moves it" in transcript
     assert "[ 2.0, -4.0,  6.0]" in transcript
 
 

@@ -64,7 +64,7 @@ def test_a_python_users_slip_gets_a_fix_that_works(kernel, slip, fix, repaired):
 def test_a_tensor_that_an_earlier_cell_moved_is_explained(kernel):
     kernel.run("let given = Tensor::ones([2]);")
     kernel.run("let taken = given * 2.0;")
-    assert "fix: an earlier cell moved given" in kernel.attempt("given.sum()").report
+    assert "fix: an earlier cell moved `given`" in kernel.attempt("given.sum()").report
 
 
 def test_cells_queued_behind_a_failure_are_not_run(kernel):

@@ -100,5 +100,6 @@ fn render(cell: &Cell, error: &CompilationError) -> String {
     let blue = plain.fg_color(Some(annotate_snippets::renderer::AnsiColor::Blue.into()));
     let renderer =
         Renderer::styled().emphasis(plain.bold()).help(blue).line_num(blue).context(blue);
-    renderer.render(&[title.elements(snippet).elements(help)])
+    // The compiler names types after the wrapper crate, which the user has never heard of.
+    renderer.render(&[title.elements(snippet).elements(help)]).replace("stridewise_dylib::", "")
 }

@@ -93,10 +93,10 @@ pub fn for_error(error: &CompilationError, gone: &BTreeMap<String, Gone>) -> Opt
         return Some(fix.to_owned());
     }
     Some(match error.code()? {
-        "E0382" if is_about_tensors => format!("using {name} by value moves it: lend it as &{name}, or pass {name}.clone(), which shares the storage"),
+        "E0382" if is_about_tensors => format!("using `{name}` by value moves it: lend it as &{name}, or pass {name}.clone(), which shares the storage"),
         "E0425" => match gone.get(name)? {
-            Gone::Moved => format!("an earlier cell moved {name}: write &{name} there, and run the cell that made {name} again"),
-            Gone::Lost => format!("{name} was lost when a cell failed: run the cell that made it again"),
+            Gone::Moved => format!("an earlier cell moved `{name}`: write &{name} there, and run the cell that made it again"),
+            Gone::Lost => format!("`{name}` was lost when a cell failed: run the cell that made it again"),
         },
         "E0608" if is_about_tensors => "write x[0] as x.slice(0) for a view, or as x.get([0]) for a number".to_owned(),
         "E0609" if is_about_tensors && name == "T" => "write x.T as x.t()".to_owned(),

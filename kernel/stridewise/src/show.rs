@@ -53,7 +53,8 @@ impl Show for Dataset {
             let own = labelled.filter(|&(_, &label)| (label == 0) == is_class_zero);
             Series { mark, points: own.map(|(&point, _)| point).collect() }
         });
-        let title = format!("{} of {} points; discs are class 0", labels.len(), self.len());
+        let title =
+            format!("{} points; discs are class 0{}", self.len(), cut(self.len(), MAX_POINTS));
         Figure::Chart(Chart { title, x_label: "input 0".to_owned(), series: series.into() })
     }
 }
@@ -104,10 +105,11 @@ fn gallery(batch: &Tensor, mut captions: impl Iterator<Item = String>) -> Figure
         levels: pixels.iter().map(|value| (value * 255.0).round() as u8).collect(),
     };
     let pictures: Vec<_> = values.chunks(rows * columns).map(picture).collect();
-    let cut = if count > MAX_PICTURES {
-        format!("; the first {MAX_PICTURES} are drawn")
-    } else {
-        String::new()
-    };
-    Figure::Gallery(Gallery { title: format!("{}{cut}", batch.layout()), pictures })
+    let title = format!("{}{}", batch.layout(), cut(count, MAX_PICTURES));
+    Figure::Gallery(Gallery { title, pictures })
+}
+
+/// The end of a title, which owns up to anything left out.
+fn cut(count: usize, limit: usize) -> String {
+    if count > limit { format!("; the first {limit} are drawn") } else { String::new() }
 }

@@ -150,3 +150,13 @@ fn a_bad_link_gets_a_message() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn the_readme_shows_what_is_drawn_today() {
+    let drawn = chain(&[3, 4], &[ViewOp::Transpose(0, 1)]).to_svg();
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/transpose.svg");
+    if std::env::var("INSTA_UPDATE").is_ok_and(|when| when == "always") {
+        std::fs::write(path, &drawn).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap().lines().eq(drawn.lines()));
+}

@@ -1,0 +1,54 @@
+"""What a newcomer does, with nothing built and an empty cache."""
+
+import os
+import shutil
+import subprocess
+import time
+from urllib.request import urlopen
+
+import pytest
+
+from client import ROOT, Kernel, command
+from servers import serving
+
+HOUR = 3600
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("STRIDEWISE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "jupyter"))
+    monkeypatch.delenv("CARGO_TARGET_DIR", raising=False)
+    yield
+    shutil.rmtree(tmp_path)
+
+
+@pytest.mark.timeout(HOUR)
+def test_one_command_takes_a_fresh_clone_to_a_working_notebook(tmp_path, capsys):
+    clone = tmp_path / "clone"
+    subprocess.run(["git", "clone", "--quiet", ROOT, clone], check=True)
+    lab = ["cargo", "run", "--release", "--", "lab", "--course", tmp_path / "course"]
+    start = time.monotonic()
+    with serving(lab, patience=HOUR, cwd=clone) as address:
+        with capsys.disabled():
+            print(f"\nfirst set-up: {(time.monotonic() - start) / 60:.1f} minutes")
+        assert "JupyterLab" in urlopen(address).read().decode()
+        with Kernel() as kernel:
+            assert kernel.run("FashionMnist::load()?.test.len()").result == "10000"
+
+
+@pytest.mark.timeout(HOUR)
+@pytest.mark.skipif(
+    os.name != "posix" or not shutil.which("micromamba"), reason="needs a shell and micromamba"
+)
+def test_conda_forge_stands_in_where_rustup_cannot_download(tmp_path, monkeypatch):
+    stand_ins = {
+        "rustup": "exit 1",
+        "rustc": f'case "$*" in *wasm32*) echo /absent ;; *) {shutil.which("rustc")} "$@" ;; esac',
+    }
+    for name, script in stand_ins.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    with serving([command(), "viz"], patience=HOUR) as address:
+        assert urlopen(f"{address}visualizer_bg.wasm").read(4) == b"\0asm"
