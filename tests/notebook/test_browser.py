@@ -54,6 +54,17 @@ def test_hovering_in_the_strides_lesson_shows_the_offset(lab, page):
             expect(frame.locator("#readout")).to_have_text(readout)
 
 
+def test_a_layouts_figure_answers_the_pointer(kernel, page):
+    html = kernel.run('Layout::parse("f32[3,5]{1,0:T(2,2)}")').figures[0]["text/html"]
+    page.set_content(html)
+    (place,) = places_of("17", page)
+    with serving([command(), "viz"]) as address:
+        page.goto(address + "#" + re.search('data-link="(.*?)"', html)[1])
+        expect(page.locator("#readout")).to_have_text(re.compile(r"^\[2, 4\].* = 20$"))
+        page.locator("canvas").hover(position=place)
+        expect(page.locator("#readout")).to_have_text(re.compile(r"^\[2, 3\].* = 17$"))
+
+
 def scroll_to(page, code):
     """JupyterLab draws only the cells that are near the screen."""
     cell = page.locator(".jp-CodeCell", has_text=code)

@@ -79,6 +79,26 @@ def test_functions_and_types_outlive_their_cell(kernel):
     assert kernel.run("network.forward(&Tensor::from(3)).item()").result == "12.0"
 
 
+def test_a_parsed_layout_shows_as_a_figure(kernel):
+    for ending in ("", "?"):
+        (figure,) = kernel.run(f'Layout::parse("f32[3,5]{{1,0:T(2,2)}}"){ending}').figures
+        assert "in 24 slots" in figure["image/svg+xml"]
+    assert "named twice" in kernel.run('Layout::parse("f32[2,3]{0,0}")').result
+
+
+def test_a_result_may_borrow(kernel):
+    kernel.run('let words = "a b".to_owned(); let wide = Tensor::zeros([1, 2]);')
+    assert kernel.run("words.split(' ').collect::<Vec<_>>()").result == '["a", "b"]'
+    assert kernel.run("(wide.shape(), wide.strides())").result == "([1, 2], [2, 1])"
+    assert kernel.run("wide.layout()").result.startswith("Strided")
+
+
+def test_a_pack_outlives_its_cell(kernel):
+    kernel.run("let mut columns = Tensor::arange(6).view([2, 3]).columns().iter();")
+    sums = [kernel.run("columns.next().unwrap().sum().item()").result for _ in range(2)]
+    assert sums == ["3.0", "5.0"]
+
+
 def test_a_flood_of_text_is_cut_short(kernel):
     cell = kernel.run('for i in 0..400_000 { println!("line {i}"); } 7')
     assert cell.printed.startswith("line 0\nline 1\n")

@@ -93,16 +93,38 @@ pub fn for_error(error: &CompilationError, gone: &BTreeMap<String, Gone>) -> Opt
         return Some(fix.to_owned());
     }
     Some(match error.code()? {
-        "E0382" if is_about_tensors => format!("using `{name}` by value moves it: lend it as &{name}, or pass {name}.clone(), which shares the storage"),
+        "E0382" if is_about_tensors => format!(
+            "using `{name}` by value moves it: lend it as &{name}, or pass {name}.clone(), which \
+             shares the storage"
+        ),
         "E0425" => match gone.get(name)? {
-            Gone::Moved => format!("an earlier cell moved `{name}`: write &{name} there, and run the cell that made it again"),
-            Gone::Lost => format!("`{name}` was lost when a cell failed: run the cell that made it again"),
+            Gone::Moved => format!(
+                "an earlier cell moved `{name}`: write &{name} there, and run the cell that made \
+                 it again"
+            ),
+            Gone::Lost => {
+                format!("`{name}` was lost when a cell failed: run the cell that made it again")
+            }
         },
-        "E0608" if is_about_tensors => "write x[0] as x.slice(0) for a view, or as x.get([0]) for a number".to_owned(),
+        "E0608" if is_about_tensors => {
+            "write x[0] as x.slice(0) for a view, or as x.get([0]) for a number".to_owned()
+        }
         "E0609" if is_about_tensors && name == "T" => "write x.T as x.t()".to_owned(),
-        "E0061" if error.rendered().contains("/ops/reduce.rs") => "sum(), mean() and max() take all axes; for some, use sum_over(axes) and its siblings".to_owned(),
-        "E0061" if message.contains("takes 1 argument") && error.rendered().contains("/tensor/src/") => "several lengths or axes go in brackets, as in view([2, 3]), and several slices in a tuple".to_owned(),
-        "E0423" if name == "print" => "write print(x) as println!(\"{x}\"), or end the cell with x".to_owned(),
+        "E0061" if error.rendered().contains("/ops/reduce.rs") => {
+            "sum(), mean() and max() take all axes; for some, use sum_over(axes) and its siblings"
+                .to_owned()
+        }
+        "E0061"
+            if message.contains("takes 1 argument")
+                && error.rendered().contains("/tensor/src/") =>
+        {
+            "several lengths or axes go in brackets, as in view([2, 3]), and several slices in a \
+             tuple"
+                .to_owned()
+        }
+        "E0423" if name == "print" => {
+            "write print(x) as println!(\"{x}\"), or end the cell with x".to_owned()
+        }
         _ => return None,
     })
 }

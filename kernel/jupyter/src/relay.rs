@@ -67,7 +67,8 @@ impl<'a> Relay<'a> {
                     self.flush();
                     if !has_advised && self.interrupter.ignored_since().is_some_and(|since| since.elapsed() > PATIENCE) {
                         has_advised = true;
-                        self.advise("The cell will stop at its next tensor op. To kill it now, interrupt again: that loses all variables.");
+                        self.advise("The cell will stop at its next tensor op. To kill it now, interrupt \
+                             again: that loses all variables.");
                     }
                 }
                 recv(streams.stdout) -> line => line.into_iter().for_each(|line| self.take(false, &line)),

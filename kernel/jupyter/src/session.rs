@@ -23,6 +23,7 @@ pub struct Session {
     context: CommandContext,
     streams: EvalContextOutputs,
     gone: BTreeMap<String, Gone>,
+    has_seen_question_mark: bool,
 }
 
 impl Session {
@@ -42,7 +43,7 @@ impl Session {
         let opening = format!(":offline {}\n{dependency}\n{PRELUDE}", u8::from(offline));
         context.execute(&opening).map_err(|error| anyhow!("loading the library: {error}"))?;
         context.execute(":offline 0")?;
-        Ok(Session { context, streams, gone: BTreeMap::new() })
+        Ok(Session { context, streams, gone: BTreeMap::new(), has_seen_question_mark: false })
     }
 
     pub fn entrust_to(&self, interrupter: &Interrupter) {
@@ -72,6 +73,12 @@ impl Session {
         interrupter: &Interrupter,
     ) -> Result<(), Failure> {
         let cell = Cell::new(code);
+        // evcxr allows `?` once one has failed to compile. If that one is in a last expression, it
+        // also gives up on drawing the value, so the first is ours.
+        if !self.has_seen_question_mark && cell.tokens().iter().any(|token| token.text() == "?") {
+            self.has_seen_question_mark =
+                self.context.execute("stridewise::Result::<()>::Ok(())?;").is_ok();
+        }
         let (before, bindings) = (self.variables(), cell.bindings());
         let is_rebound = |name: &&String| before.contains_key(*name) && !code.contains(":clear");
         let rebound: Vec<&str> = bindings.iter().filter(is_rebound).map(String::as_str).collect();

@@ -1,6 +1,6 @@
 //! Naming and reordering axes. Reordering them only reorders the lengths and the strides.
 
-use crate::{Error, Layout, PerAxis, Result};
+use crate::{Error, PerAxis, Result, Strided};
 
 /// The axis that `axis` names, where -1 is the last.
 ///
@@ -32,22 +32,22 @@ pub fn resolve_axes(axes: &[i64], shape: &[usize]) -> Result<PerAxis<usize>> {
     Ok(resolved)
 }
 
-impl Layout {
+impl Strided {
     /// The layout whose axis `k` is this layout's axis `order[k]`.
     ///
     /// ```
-    /// # use stridewise_layout::Layout;
-    /// assert_eq!(Layout::row_major(&[2, 3, 4])?.permute(&[2, 0, 1])?.strides(), [1, 12, 4]);
+    /// # use stridewise_layout::Strided;
+    /// assert_eq!(Strided::row_major(&[2, 3, 4])?.permute(&[2, 0, 1])?.strides(), [1, 12, 4]);
     /// # Ok::<(), stridewise_layout::Error>(())
     /// ```
-    pub fn permute(&self, order: &[i64]) -> Result<Layout> {
+    pub fn permute(&self, order: &[i64]) -> Result<Strided> {
         if order.len() != self.rank() {
             return Err(Error::new(format!("shape {:?} has rank {}", self.shape, self.rank()))
                 .note("a permutation names every axis exactly once")
                 .note("to swap two axes and leave the rest, use transpose"));
         }
         let order = resolve_axes(order, &self.shape)?;
-        Ok(Layout {
+        Ok(Strided {
             shape: order.iter().map(|&axis| self.shape[axis]).collect(),
             strides: order.iter().map(|&axis| self.strides[axis]).collect(),
             start: self.start,
@@ -55,7 +55,7 @@ impl Layout {
     }
 
     /// The layout with two axes swapped.
-    pub fn transpose(&self, first: i64, second: i64) -> Result<Layout> {
+    pub fn transpose(&self, first: i64, second: i64) -> Result<Strided> {
         let first = resolve_axis(first, &self.shape)?;
         let second = resolve_axis(second, &self.shape)?;
         let mut swapped = self.clone();
@@ -65,7 +65,7 @@ impl Layout {
     }
 
     /// The layout with a new axis of length 1, which will be axis number `axis`.
-    pub fn unsqueeze(&self, axis: i64) -> Result<Layout> {
+    pub fn unsqueeze(&self, axis: i64) -> Result<Strided> {
         let places = self.rank() as i64 + 1;
         if !(-places..places).contains(&axis) {
             return Err(Error::new(format!("shape {:?} has no such place", self.shape))
@@ -77,11 +77,11 @@ impl Layout {
         let span = shape.get(axis).map(|&length| strides[axis].saturating_mul(length as i64));
         shape.insert(axis, 1);
         strides.insert(axis, span.unwrap_or(1));
-        Layout::new(&shape, &strides, self.start)
+        Strided::new(&shape, &strides, self.start)
     }
 
     /// The layout without `axis` if its length is 1, and otherwise the same layout.
-    pub fn squeeze(&self, axis: i64) -> Result<Layout> {
+    pub fn squeeze(&self, axis: i64) -> Result<Strided> {
         let axis = resolve_axis(axis, &self.shape)?;
         let mut squeezed = self.clone();
         if self.shape[axis] == 1 {
@@ -91,16 +91,44 @@ impl Layout {
         Ok(squeezed)
     }
 
+    /// Windows of `length` along `axis`, `step` apart. That axis then counts the windows, and a new
+    /// last one runs through each. Positions after the last whole window are left out.
+    ///
+    /// ```
+    /// # use stridewise_layout::Strided;
+    /// assert_eq!(Strided::row_major(&[7])?.unfold(0, 3, 2)?, Strided::new(&[3, 3], &[2, 1], 0)?);
+    /// # Ok::<(), stridewise_layout::Error>(())
+    /// ```
+    pub fn unfold(&self, axis: i64, length: i64, step: i64) -> Result<Strided> {
+        let axis = resolve_axis(axis, &self.shape)?;
+        let room = self.shape[axis] as i64;
+        if !(0..=room).contains(&length) {
+            return Err(Error::new(format!(
+                "a window of length {length} does not fit axis {axis}"
+            ))
+            .note(format!("in shape {:?}, that axis has length {room}", self.shape)));
+        }
+        if step < 1 {
+            return Err(Error::new(format!("windows are at least 1 apart, not {step}")));
+        }
+        let (mut shape, mut strides) = (self.shape.clone(), self.strides.clone());
+        shape[axis] = ((room - length) / step) as usize + 1;
+        shape.push(length as usize);
+        strides.push(strides[axis]);
+        strides[axis] = strides[axis].saturating_mul(step);
+        Strided::new(&shape, &strides, self.start)
+    }
+
     /// A layout with no gaps for the result of an elementwise op on `operands`, which share one
     /// shape. It keeps their order in memory, so the op reads and writes in the same direction.
     ///
     /// ```
-    /// # use stridewise_layout::Layout;
-    /// let every_other_column = Layout::new(&[3, 2], &[1, 6], 0)?;
-    /// assert_eq!(Layout::dense_like([&every_other_column])?.strides(), [1, 3]);
+    /// # use stridewise_layout::Strided;
+    /// let every_other_column = Strided::new(&[3, 2], &[1, 6], 0)?;
+    /// assert_eq!(Strided::dense_like([&every_other_column])?.strides(), [1, 3]);
     /// # Ok::<(), stridewise_layout::Error>(())
     /// ```
-    pub fn dense_like<const N: usize>(operands: [&Layout; N]) -> Result<Layout> {
+    pub fn dense_like<const N: usize>(operands: [&Strided; N]) -> Result<Strided> {
         let shape = operands[0].shape();
         // The first operand that moves along both axes decides. There may be none.
         let is_faster = |axis: usize, other: usize| {
@@ -122,6 +150,6 @@ impl Layout {
                 }
             }
         }
-        Layout::dense(shape, fastest_first.into_iter())
+        Strided::dense(shape, fastest_first.into_iter())
     }
 }

@@ -1,7 +1,7 @@
 //! Broadcasting repeats an element without storing it again: its axis gets stride 0.
 
 use crate::strided::check_size;
-use crate::{Error, Layout, PerAxis, Result, resolve_lengths};
+use crate::{Error, PerAxis, Result, Strided, resolve_lengths};
 
 const RULE: &str = "shapes line up from the right";
 
@@ -35,15 +35,15 @@ fn mismatch(left: &[usize], right: &[usize], clash: String) -> Error {
     }
 }
 
-impl Layout {
+impl Strided {
     /// The layout stretched to `shape`: new leading axes and axes of length 1 get stride 0.
     ///
     /// ```
-    /// # use stridewise_layout::Layout;
-    /// assert_eq!(Layout::row_major(&[3])?.broadcast_to(&[2, 3])?.strides(), [0, 1]);
+    /// # use stridewise_layout::Strided;
+    /// assert_eq!(Strided::row_major(&[3])?.broadcast_to(&[2, 3])?.strides(), [0, 1]);
     /// # Ok::<(), stridewise_layout::Error>(())
     /// ```
-    pub fn broadcast_to(&self, shape: &[usize]) -> Result<Layout> {
+    pub fn broadcast_to(&self, shape: &[usize]) -> Result<Strided> {
         check_size(shape)?;
         let refusal = || Error::new(format!("shape {:?} cannot stretch to {shape:?}", self.shape));
         let Some(added) = shape.len().checked_sub(self.rank()) else {
@@ -59,11 +59,11 @@ impl Layout {
                 )));
             }
         }
-        Ok(Layout { shape: shape.into(), strides, start: self.start })
+        Ok(Strided { shape: shape.into(), strides, start: self.start })
     }
 
-    /// Like [`Layout::broadcast_to`], where -1 keeps an axis's length.
-    pub fn expand(&self, lengths: &[i64]) -> Result<Layout> {
+    /// Like [`Strided::broadcast_to`], where -1 keeps an axis's length.
+    pub fn expand(&self, lengths: &[i64]) -> Result<Strided> {
         let mut lengths = PerAxis::from_slice(lengths);
         for (wanted, &present) in lengths.iter_mut().rev().zip(self.shape.iter().rev()) {
             if *wanted == -1 {

@@ -1,11 +1,13 @@
 //! Where each element of a tensor lives. This crate holds no data, only arithmetic on indices.
 //!
-//! Kernels, error messages and pictures all ask the same [`Layout`], so they cannot disagree.
+//! A tensor's layout is [`Strided`]. A [`Layout`] may also be nested, tiled or swizzled, and can be
+//! read from any framework's notation, explained, and written in another. Kernels, error messages
+//! and pictures all ask these two, so they cannot disagree.
 //!
 //! ```
-//! use stridewise_layout::Layout;
+//! use stridewise_layout::Strided;
 //!
-//! let matrix = Layout::row_major(&[2, 3])?;
+//! let matrix = Strided::row_major(&[2, 3])?;
 //! assert_eq!(matrix.offset_of(&[1, 2]), 5);
 //! assert_eq!(matrix.transpose(0, 1)?.strides(), [1, 3]);
 //! # Ok::<(), stridewise_layout::Error>(())
@@ -15,23 +17,39 @@ mod arguments;
 mod axes;
 mod broadcast;
 mod error;
+mod explain;
 mod indices;
+mod kind;
+mod model;
+mod notation;
 mod plan;
+mod read;
 mod reshape;
 mod slice;
 mod strided;
 mod view_op;
+mod write;
 
 pub use arguments::{Integer, Integers};
 pub use axes::{resolve_axes, resolve_axis};
 pub use broadcast::broadcast_shapes;
 pub use error::{Error, OrPanic, Result};
+pub use explain::Explanation;
 pub use indices::{indices, unravel};
+pub use kind::Kind;
+pub use model::Layout;
+pub use model::algebra::Tiler;
+pub use model::element::ElementType;
+pub use model::padding::Padding;
+pub use model::search::Undetermined;
+pub use notation::Notation;
 pub use plan::{Plan, Run};
+pub use read::{MAX_TEXT_BYTES, Reading, Unit};
 pub use reshape::resolve_lengths;
 pub use slice::{Slice, Slices, Step};
-pub use strided::{Layout, MAX_RANK};
+pub use strided::{MAX_RANK, Strided};
 pub use view_op::{Outcome, ViewOp};
+pub use write::Translation;
 
 /// One value for each axis. Up to rank 4 it needs no allocation.
 pub type PerAxis<T> = smallvec::SmallVec<[T; 4]>;

@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 use std::fmt;
 
-use crate::{Layout, PerAxis};
+use crate::{PerAxis, Strided};
 
 /// The side of a tile. Two tiles of 32 × 32 `f64` fit in any L1 cache.
 const TILE: usize = 32;
@@ -17,9 +17,9 @@ const TILE: usize = 32;
 /// The first layout leads: the loops walk through its storage from low offsets to high.
 ///
 /// ```
-/// # use stridewise_layout::{Layout, Plan};
-/// let matrices = Layout::row_major(&[2, 3, 4])?;
-/// let row = Layout::row_major(&[4])?.broadcast_to(&[2, 3, 4])?;
+/// # use stridewise_layout::{Strided, Plan};
+/// let matrices = Strided::row_major(&[2, 3, 4])?;
+/// let row = Strided::row_major(&[4])?.broadcast_to(&[2, 3, 4])?;
 /// let plan = Plan::new([&matrices, &row]);
 /// assert_eq!(plan.to_string(), "from [0, 0]: 6 × [4, 0], 4 × [1, 1]");
 /// # Ok::<(), stridewise_layout::Error>(())
@@ -58,10 +58,10 @@ impl<const N: usize> Run<N> {
 
 impl<const N: usize> Plan<N> {
     /// Plans a walk over `layouts`. Panics unless they have one shape.
-    pub fn new(layouts: [&Layout; N]) -> Plan<N> {
+    pub fn new(layouts: [&Strided; N]) -> Plan<N> {
         let leader = layouts[0];
         assert!(layouts.iter().all(|layout| layout.shape == leader.shape), "shapes differ");
-        let mut starts = layouts.map(Layout::start);
+        let mut starts = layouts.map(Strided::start);
         let mut loops = PerAxis::new();
         for axis in leader.moving_axes().filter(|_| !leader.is_empty()) {
             let length = leader.shape[axis];

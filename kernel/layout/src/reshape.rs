@@ -4,7 +4,7 @@
 //! one whole run of the faster one, so that together they move at one even pace.
 
 use crate::strided::check_size;
-use crate::{Error, Layout, PerAxis, Result};
+use crate::{Error, PerAxis, Result, Strided};
 
 /// A shape from lengths as a caller wrote them. None may be negative.
 ///
@@ -27,7 +27,7 @@ pub(crate) struct Seam {
     faster: usize,
 }
 
-impl Layout {
+impl Strided {
     /// The shape that `lengths` asks for, with its -1, if any, worked out from the element count.
     pub(crate) fn infer_shape(&self, lengths: &[i64]) -> Result<PerAxis<usize>> {
         let known: PerAxis<i64> = lengths.iter().map(|&n| if n == -1 { 1 } else { n }).collect();
@@ -56,7 +56,7 @@ impl Layout {
     }
 
     /// The same elements in the same order under `shape`, which holds equally many.
-    pub(crate) fn restride(&self, shape: &[usize]) -> Result<Layout, Seam> {
+    pub(crate) fn restride(&self, shape: &[usize]) -> Result<Strided, Seam> {
         let mut strides = PerAxis::from_elem(0, shape.len());
         let mut old_axes = self.moving_axes().rev();
         // New axes, fastest first, are cut from a stretch of `left` elements `stride` apart.
@@ -77,7 +77,7 @@ impl Layout {
             stride = stride.saturating_mul(length.max(1) as i64);
             left /= length.max(1) as u64;
         }
-        Ok(Layout { shape: shape.into(), strides, start: self.start })
+        Ok(Strided { shape: shape.into(), strides, start: self.start })
     }
 
     /// How far a whole run along `axis` moves.

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToIncl
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Integer, Layout, PerAxis, Result};
+use crate::{Error, Integer, PerAxis, Result, Strided};
 
 /// What to take along one axis. Negative positions count from the end.
 ///
@@ -39,16 +39,16 @@ impl Slice {
     }
 }
 
-impl Layout {
+impl Strided {
     /// The part of the layout that `slices` select, one for each leading axis.
     ///
     /// ```
-    /// # use stridewise_layout::{Layout, Slices};
-    /// let last_column = Layout::row_major(&[2, 3])?.slice(&(.., -1).into_slices())?;
-    /// assert_eq!(last_column, Layout::new(&[2], &[3], 2)?);
+    /// # use stridewise_layout::{Strided, Slices};
+    /// let last_column = Strided::row_major(&[2, 3])?.slice(&(.., -1).into_slices())?;
+    /// assert_eq!(last_column, Strided::new(&[2], &[3], 2)?);
     /// # Ok::<(), stridewise_layout::Error>(())
     /// ```
-    pub fn slice(&self, slices: &[Slice]) -> Result<Layout> {
+    pub fn slice(&self, slices: &[Slice]) -> Result<Strided> {
         if slices.len() > self.rank() {
             return Err(Error::new(format!("shape {:?} has rank {}", self.shape, self.rank()))
                 .note(format!("give at most one slice for each axis, not {}", slices.len())));
@@ -68,7 +68,7 @@ impl Layout {
             start = start.saturating_add(first.saturating_mul(stride));
         }
         // Only an empty result can start outside the storage, and it never reads its start.
-        Layout::new(&shape, &strides, start.max(0))
+        Strided::new(&shape, &strides, start.max(0))
     }
 }
 
@@ -143,7 +143,8 @@ range_types! {
     <T> RangeFrom<T>, |range, step| (Some(range.start.widen()), None);
     <T> RangeTo<T>, |range, step| (None, Some(range.end.widen()));
     <T> RangeToInclusive<T>, |range, step| (None, beyond(range.end.widen(), step));
-    <T> RangeInclusive<T>, |range, step| (Some(range.start().widen()), beyond(range.end().widen(), step));
+    <T> RangeInclusive<T>, |range, step|
+        (Some(range.start().widen()), beyond(range.end().widen(), step));
 }
 
 /// Slices for the leading axes: one alone, or several in a tuple or a `Vec`.

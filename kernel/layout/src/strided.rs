@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::digits::extremes;
+use crate::model::mode::Leaf;
 use crate::{Error, PerAxis, Result, indices};
 
 /// The most axes that a layout may have.
@@ -15,24 +17,24 @@ pub const MAX_RANK: usize = 64;
 /// between 0 and 2⁶³, on 32-bit targets too, so later arithmetic needs no checks.
 ///
 /// ```
-/// # use stridewise_layout::Layout;
-/// let backwards = Layout::new(&[3], &[-1], 2)?;
+/// # use stridewise_layout::Strided;
+/// let backwards = Strided::new(&[3], &[-1], 2)?;
 /// assert_eq!(backwards.offsets().collect::<Vec<_>>(), [2, 1, 0]);
 /// # Ok::<(), stridewise_layout::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked", into = "Unchecked")]
-pub struct Layout {
+pub struct Strided {
     pub(crate) shape: PerAxis<usize>,
     pub(crate) strides: PerAxis<i64>,
     pub(crate) start: i64,
 }
 
-impl Layout {
+impl Strided {
     /// Any strided layout that stays clear of negative offsets.
-    pub fn new(shape: &[usize], strides: &[i64], start: i64) -> Result<Layout> {
+    pub fn new(shape: &[usize], strides: &[i64], start: i64) -> Result<Strided> {
         check_size(shape)?;
-        let layout = Layout { shape: shape.into(), strides: strides.into(), start };
+        let layout = Strided { shape: shape.into(), strides: strides.into(), start };
         if shape.len() != strides.len() {
             return Err(Error::new(format!("{layout} is no layout"))
                 .note("each axis needs one length and one stride"));
@@ -50,12 +52,17 @@ impl Layout {
     }
 
     /// The layout with no gaps in which the last axis is fastest, as in C, NumPy and PyTorch.
-    pub fn row_major(shape: &[usize]) -> Result<Layout> {
-        Layout::dense(shape, (0..shape.len()).rev())
+    pub fn row_major(shape: &[usize]) -> Result<Strided> {
+        Strided::dense(shape, (0..shape.len()).rev())
+    }
+
+    /// The layout with no gaps in which the first axis is fastest, as in Fortran and CuTe.
+    pub fn column_major(shape: &[usize]) -> Result<Strided> {
+        Strided::dense(shape, 0..shape.len())
     }
 
     /// The layout with no gaps whose axes, from fastest to slowest, are `order`.
-    pub(crate) fn dense(shape: &[usize], order: impl Iterator<Item = usize>) -> Result<Layout> {
+    pub(crate) fn dense(shape: &[usize], order: impl Iterator<Item = usize>) -> Result<Strided> {
         check_size(shape)?;
         let mut strides = PerAxis::from_elem(0, shape.len());
         let mut stride = 1;
@@ -63,7 +70,7 @@ impl Layout {
             strides[axis] = stride;
             stride *= shape[axis].max(1) as i64;
         }
-        Ok(Layout { shape: shape.into(), strides, start: 0 })
+        Ok(Strided { shape: shape.into(), strides, start: 0 })
     }
 
     /// The length of each axis.
@@ -121,9 +128,18 @@ impl Layout {
 
     /// Whether counting through the indices walks through storage one slot at a time.
     pub fn is_contiguous(&self) -> bool {
+        self.is_dense(self.moving_axes().rev())
+    }
+
+    /// The same, counting with the first index fastest.
+    pub fn is_column_major(&self) -> bool {
+        self.is_dense(self.moving_axes())
+    }
+
+    fn is_dense(&self, mut fastest_first: impl Iterator<Item = usize>) -> bool {
         let mut expected = 1;
         self.is_empty()
-            || self.moving_axes().rev().all(|axis| {
+            || fastest_first.all(|axis| {
                 let adjacent = self.strides[axis] == expected;
                 expected *= self.shape[axis] as i64;
                 adjacent
@@ -135,15 +151,14 @@ impl Layout {
         (0..self.rank()).filter(|&axis| self.shape[axis] > 1)
     }
 
-    /// The lowest and highest offsets. Negative strides reach below the start, positive above.
+    /// Each axis as one digit.
+    pub(crate) fn leaves(&self) -> impl Iterator<Item = Leaf> {
+        let axes = self.shape.iter().zip(&self.strides);
+        axes.map(|(&length, &stride)| Leaf { length: length as u64, stride })
+    }
+
     fn extremes(&self) -> (i128, i128) {
-        let (mut lowest, mut highest) = (i128::from(self.start), i128::from(self.start));
-        for axis in self.moving_axes() {
-            let reach = (self.shape[axis] - 1) as i128 * i128::from(self.strides[axis]);
-            lowest += reach.min(0);
-            highest += reach.max(0);
-        }
-        (lowest, highest)
+        extremes(self.leaves(), self.start)
     }
 }
 
@@ -158,13 +173,13 @@ pub(crate) fn check_size(shape: &[usize]) -> Result<()> {
     }
 }
 
-impl fmt::Display for Layout {
+impl fmt::Display for Strided {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "shape {:?}, strides {:?}, start {}", self.shape, self.strides, self.start)
     }
 }
 
-/// What a file or a link holds. It becomes a layout only through [`Layout::new`].
+/// What a file or a link holds. It becomes a layout only through [`Strided::new`].
 #[derive(Serialize, Deserialize)]
 struct Unchecked {
     shape: Vec<usize>,
@@ -172,16 +187,16 @@ struct Unchecked {
     start: i64,
 }
 
-impl TryFrom<Unchecked> for Layout {
+impl TryFrom<Unchecked> for Strided {
     type Error = Error;
 
-    fn try_from(parts: Unchecked) -> Result<Layout> {
-        Layout::new(&parts.shape, &parts.strides, parts.start)
+    fn try_from(parts: Unchecked) -> Result<Strided> {
+        Strided::new(&parts.shape, &parts.strides, parts.start)
     }
 }
 
-impl From<Layout> for Unchecked {
-    fn from(Layout { shape, strides, start }: Layout) -> Unchecked {
+impl From<Strided> for Unchecked {
+    fn from(Strided { shape, strides, start }: Strided) -> Unchecked {
         Unchecked { shape: shape.into_vec(), strides: strides.into_vec(), start }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Layout, Result, Slice};
+use crate::{Error, Result, Slice, Strided};
 
 /// A way to rearrange a tensor's elements that computes nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +22,8 @@ pub enum ViewOp {
     Unsqueeze(i64),
     /// Remove an axis of length 1.
     Squeeze(i64),
+    /// Slide a window along an axis: the axis, the window's length, and the step between windows.
+    Unfold(i64, i64, i64),
     /// Take this shape, or fail if that needs a copy.
     View(Vec<i64>),
     /// Take this shape, copying if need be.
@@ -34,11 +36,11 @@ pub enum ViewOp {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
     /// The same storage serves, read through this layout.
-    View(Layout),
+    View(Strided),
     /// The elements must be copied to new storage, in index order.
     Copy {
         /// The row-major layout of the copy.
-        layout: Layout,
+        layout: Strided,
         /// Why no view would do.
         reason: String,
     },
@@ -46,24 +48,24 @@ pub enum Outcome {
 
 impl Outcome {
     /// The layout of the result, be it a view or a copy.
-    pub fn layout(&self) -> &Layout {
+    pub fn layout(&self) -> &Strided {
         let (Outcome::View(layout) | Outcome::Copy { layout, .. }) = self;
         layout
     }
 }
 
-impl Layout {
+impl Strided {
     /// Carries out `op`. `element_bytes` lets an error say what a copy would cost.
     ///
     /// ```
-    /// # use stridewise_layout::{Layout, Outcome, ViewOp};
-    /// let transposed = Layout::row_major(&[2, 3])?.transpose(0, 1)?;
+    /// # use stridewise_layout::{Strided, Outcome, ViewOp};
+    /// let transposed = Strided::row_major(&[2, 3])?.transpose(0, 1)?;
     /// let flattened = transposed.apply(&ViewOp::Reshape(vec![-1]), 4)?;
     /// assert!(matches!(flattened, Outcome::Copy { .. }));
     /// # Ok::<(), stridewise_layout::Error>(())
     /// ```
     pub fn apply(&self, op: &ViewOp, element_bytes: usize) -> Result<Outcome> {
-        let view = |layout: Result<Layout>| layout.map(Outcome::View);
+        let view = |layout: Result<Strided>| layout.map(Outcome::View);
         let outcome = match op {
             ViewOp::Permute(order) => view(self.permute(order)),
             ViewOp::Transpose(first, second) => view(self.transpose(*first, *second)),
@@ -71,6 +73,7 @@ impl Layout {
             ViewOp::Expand(lengths) => view(self.expand(lengths)),
             ViewOp::Unsqueeze(axis) => view(self.unsqueeze(*axis)),
             ViewOp::Squeeze(axis) => view(self.squeeze(*axis)),
+            ViewOp::Unfold(axis, length, step) => view(self.unfold(*axis, *length, *step)),
             ViewOp::View(lengths) | ViewOp::Reshape(lengths) => self.reshape(lengths),
             ViewOp::Contiguous => self.make_contiguous(),
         };
@@ -93,7 +96,7 @@ impl Layout {
         Ok(match self.restride(&shape) {
             Ok(layout) => Outcome::View(layout),
             Err(seam) => {
-                Outcome::Copy { layout: Layout::row_major(&shape)?, reason: self.explain(seam) }
+                Outcome::Copy { layout: Strided::row_major(&shape)?, reason: self.explain(seam) }
             }
         })
     }
@@ -102,7 +105,7 @@ impl Layout {
         if self.is_contiguous() {
             return Ok(Outcome::View(self.clone()));
         }
-        let layout = Layout::row_major(self.shape())?;
+        let layout = Strided::row_major(self.shape())?;
         let reason =
             format!("row-major order needs strides {:?}, not {:?}", layout.strides, self.strides);
         Ok(Outcome::Copy { layout, reason })
@@ -119,6 +122,7 @@ impl ViewOp {
             ViewOp::Expand(_) => "expand",
             ViewOp::Unsqueeze(_) => "unsqueeze",
             ViewOp::Squeeze(_) => "squeeze",
+            ViewOp::Unfold(..) => "unfold",
             ViewOp::View(_) => "view",
             ViewOp::Reshape(_) => "reshape",
             ViewOp::Contiguous => "contiguous",
@@ -140,6 +144,7 @@ impl fmt::Display for ViewOp {
                 if slices.len() == 1 { list } else { format!("({list})") }
             }
             ViewOp::Unsqueeze(axis) | ViewOp::Squeeze(axis) => axis.to_string(),
+            ViewOp::Unfold(axis, length, step) => format!("{axis}, {length}, {step}"),
             ViewOp::Contiguous => String::new(),
         };
         write!(f, "{}({arguments})", self.name())

@@ -1,21 +1,23 @@
 //! Laws that every layout obeys, checked by brute force on seeded random ones.
 
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-use stridewise_layout::{Layout, Outcome, Plan, Slice, ViewOp, indices, unravel};
+mod common;
 
-fn layout_of(shape: Vec<usize>) -> impl Strategy<Value = Layout> {
+use common::{factored, seeded, strides_exist};
+use proptest::prelude::*;
+use stridewise_layout::{Outcome, Plan, Slice, Strided, ViewOp, indices, unravel};
+
+fn layout_of(shape: Vec<usize>) -> impl Strategy<Value = Strided> {
     let strides =
         prop::collection::vec(prop_oneof![-3_i64..7, Just(12), Just(-40), Just(100)], shape.len());
-    strides.prop_map(move |strides| Layout::new(&shape, &strides, 20_000).unwrap())
+    strides.prop_map(move |strides| Strided::new(&shape, &strides, 20_000).unwrap())
 }
 
-fn layouts() -> impl Strategy<Value = Layout> {
+fn layouts() -> impl Strategy<Value = Strided> {
     prop::collection::vec(1_usize..5, 0..5).prop_flat_map(layout_of)
 }
 
 /// Pairs of one shape, long enough to be tiled, and sometimes empty.
-fn pairs() -> impl Strategy<Value = (Layout, Layout)> {
+fn pairs() -> impl Strategy<Value = (Strided, Strided)> {
     prop::collection::vec(prop_oneof![4 => 0_usize..4, 1 => 31_usize..40], 0..4)
         .prop_flat_map(|shape| (layout_of(shape.clone()), layout_of(shape)))
 }
@@ -30,34 +32,8 @@ fn visited(plan: &Plan<2>) -> Vec<[i64; 2]> {
     pairs
 }
 
-/// A shape of `count` elements, whose factors `choices` pick.
-fn factored(mut count: usize, choices: &[usize]) -> Vec<usize> {
-    let mut shape = Vec::new();
-    for choice in choices {
-        let divisors: Vec<_> = (1..=count).filter(|&d| count.is_multiple_of(d)).collect();
-        shape.push(divisors[choice % divisors.len()]);
-        count /= divisors[choice % divisors.len()];
-    }
-    shape.push(count);
-    shape
-}
-
-/// Only one set of strides could produce `offsets`: what one step along each axis adds.
-fn strides_exist(offsets: &[i64], shape: &[usize]) -> bool {
-    let stride = |axis: usize| offsets[shape[axis + 1..].iter().product::<usize>()] - offsets[0];
-    indices(shape).zip(offsets).all(|(index, &offset)| {
-        let taken = (0..shape.len()).filter(|&axis| index[axis] > 0);
-        offset == offsets[0] + taken.map(|axis| index[axis] as i64 * stride(axis)).sum::<i64>()
-    })
-}
-
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 1000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(1000))]
 
     #[test]
     fn reshape_is_a_view_exactly_when_strides_exist(
@@ -113,7 +89,7 @@ proptest! {
 
     #[test]
     fn a_dense_result_fills_its_storage((a, b) in pairs()) {
-        let mut offsets: Vec<_> = Layout::dense_like([&a, &b]).unwrap().offsets().collect();
+        let mut offsets: Vec<_> = Strided::dense_like([&a, &b]).unwrap().offsets().collect();
         offsets.sort();
         prop_assert_eq!(offsets, (0..a.count() as i64).collect::<Vec<_>>());
     }
@@ -138,7 +114,7 @@ proptest! {
 
     #[test]
     fn unravel_inverts_row_major(shape in prop::collection::vec(1_usize..5, 0..5)) {
-        let layout = Layout::row_major(&shape).unwrap();
+        let layout = Strided::row_major(&shape).unwrap();
         for position in 0..layout.count() {
             prop_assert_eq!(layout.offset_of(&unravel(position, &shape)), position as i64);
         }

@@ -68,6 +68,12 @@ impl Animation {
         self.then(ViewOp::Squeeze(axis.widen()))
     }
 
+    /// See [`Tensor::unfold`].
+    #[track_caller]
+    pub fn unfold(self, axis: impl Integer, length: impl Integer, step: impl Integer) -> Animation {
+        self.then(ViewOp::Unfold(axis.widen(), length.widen(), step.widen()))
+    }
+
     /// See [`Tensor::view`].
     #[track_caller]
     pub fn view(self, shape: impl Integers) -> Animation {

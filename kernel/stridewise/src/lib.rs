@@ -24,11 +24,13 @@ pub use stridewise_tensor::*;
 
 /// The names that every notebook starts with.
 pub mod prelude {
+    pub use crate::layout::{Layout, Notation, Strided};
     pub use crate::nn::data::{Dataset, FashionMnist, Pattern};
     pub use crate::nn::{
         Adam, Linear, Module, Optimizer, Relu, Sequential, Sgd, accuracy, cross_entropy,
     };
-    pub use crate::{DType, Device, Generator, Layout, Step, Tensor};
+    pub use crate::typed::{Const, View};
+    pub use crate::{DType, Device, Generator, Pack, Step, Tensor};
     pub use crate::{LossCurve, Show, ShowTensor};
     pub use crate::{gradcheck, keepdim, manual_seed, no_grad, set_default_device};
 }

@@ -3,7 +3,7 @@
 use stridewise_figure::{Chart, Figure, Gallery, Mark, Picture, Series};
 use stridewise_nn::data::Dataset;
 
-use crate::{Animation, Error, OrPanic, Tensor, notebook};
+use crate::{Animation, Error, Layout, OrPanic, Pack, Strided, Tensor, notebook};
 
 const MAX_PICTURES: usize = 28;
 const MAX_PICTURE_SIDE: usize = 256;
@@ -37,6 +37,26 @@ impl Show for Figure {
 impl Show for Tensor {
     fn figure(&self) -> Figure {
         self.animate().figure()
+    }
+}
+
+/// Each item as a panel of the grid, above the storage that they share.
+impl Show for Pack {
+    fn figure(&self) -> Figure {
+        self.unpack().figure()
+    }
+}
+
+/// Each index with its offset, above each slot with its index.
+impl Show for Layout {
+    fn figure(&self) -> Figure {
+        Figure::Layout(Box::new(self.clone()))
+    }
+}
+
+impl Show for Strided {
+    fn figure(&self) -> Figure {
+        Layout::from(self).figure()
     }
 }
 

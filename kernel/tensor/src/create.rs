@@ -6,7 +6,7 @@ use crate::backend::Buffer;
 use crate::dtype::with_element;
 use crate::state::default_device;
 use crate::storage::Storage;
-use crate::{DType, Device, Element, Error, Integers, Layout, OrPanic, Result, Scalar, Tensor};
+use crate::{DType, Device, Element, Error, Integers, OrPanic, Result, Scalar, Strided, Tensor};
 
 impl Tensor {
     /// A row-major tensor that takes `values` as its storage, and their type as its own.
@@ -72,7 +72,7 @@ impl Tensor {
         values: Vec<T>,
         shape: &[usize],
     ) -> Result<Tensor> {
-        let (layout, length) = (Layout::row_major(shape)?, values.len());
+        let (layout, length) = (Strided::row_major(shape)?, values.len());
         if layout.count() != length as u64 {
             let needed = layout.count();
             return Err(Error::new(format!("shape {shape:?} needs {needed} values, not {length}")));
@@ -87,7 +87,7 @@ impl Tensor {
         shape: &[usize],
         value: impl FnMut(usize) -> T,
     ) -> Result<Tensor> {
-        let length = Buffer::affordable::<T>(Layout::row_major(shape)?.count())?;
+        let length = Buffer::affordable::<T>(Strided::row_major(shape)?.count())?;
         Tensor::upload(device, (0..length).map(value).collect(), shape)
     }
 
@@ -97,7 +97,7 @@ impl Tensor {
     }
 
     /// Zeros on this tensor's device, in `layout`, which has no gaps.
-    pub(crate) fn allocate(&self, layout: Layout, dtype: DType) -> Result<Tensor> {
+    pub(crate) fn allocate(&self, layout: Strided, dtype: DType) -> Result<Tensor> {
         let buffer = self.device().zeros(dtype, layout.count())?;
         let storage = Storage::new(self.device(), dtype, layout.count() as usize, buffer);
         Ok(Tensor { storage, layout, node: None })
@@ -105,7 +105,7 @@ impl Tensor {
 
     /// Row-major zeros on this tensor's device.
     pub(crate) fn zeroed(&self, shape: &[usize], dtype: DType) -> Result<Tensor> {
-        self.allocate(Layout::row_major(shape)?, dtype)
+        self.allocate(Strided::row_major(shape)?, dtype)
     }
 }
 

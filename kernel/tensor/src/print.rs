@@ -54,7 +54,7 @@ fn ends(whole: &Tensor, cut: &[bool]) -> Result<Tensor> {
         shape.push(if is_cut { EDGE } else { length });
         strides.push(stride);
     }
-    Ok(whole.with_layout(crate::Layout::new(&shape, &strides, whole.storage_offset())?))
+    Ok(whole.with_layout(crate::Strided::new(&shape, &strides, whole.storage_offset())?))
 }
 
 /// Each element as text, all in one style.

@@ -6,9 +6,9 @@ use stridewise_layout::Slice;
 
 use crate::autograd::Node;
 use crate::storage::Storage;
-use crate::{DType, Device, Element, Error, Integers, Layout, OrPanic, Result, no_grad};
+use crate::{DType, Device, Element, Error, Integers, OrPanic, Result, Strided, no_grad};
 
-/// A flat storage, read through a [`Layout`].
+/// A flat storage, read through a [`Strided`].
 ///
 /// `clone` is cheap and shares the storage, like `y = x` in Python. [`Tensor::copy`] is PyTorch's
 /// `clone`. A method that is given a wrong shape panics at your line and explains; the methods
@@ -25,14 +25,14 @@ use crate::{DType, Device, Element, Error, Integers, Layout, OrPanic, Result, no
 pub struct Tensor {
     pub(crate) storage: Arc<Storage>,
     /// Always fits inside `storage`.
-    pub(crate) layout: Layout,
+    pub(crate) layout: Strided,
     /// Its place in the graph that `backward` walks, if it is tracked.
     pub(crate) node: Option<Arc<Node>>,
 }
 
 impl Tensor {
     /// The shape, strides and start together.
-    pub fn layout(&self) -> &Layout {
+    pub fn layout(&self) -> &Strided {
         &self.layout
     }
 
@@ -88,7 +88,7 @@ impl Tensor {
     /// assert_eq!(Tensor::arange(4).slice(2..).storage(), Tensor::arange(4));
     /// ```
     pub fn storage(&self) -> Tensor {
-        self.with_layout(Layout::row_major(&[self.storage.length]).or_panic())
+        self.with_layout(Strided::row_major(&[self.storage.length]).or_panic())
     }
 
     /// The elements in index order, converted to `T`.
@@ -163,7 +163,7 @@ impl Tensor {
     }
 
     /// An untracked view of the same storage. The caller knows that `layout` fits.
-    pub(crate) fn with_layout(&self, layout: Layout) -> Tensor {
+    pub(crate) fn with_layout(&self, layout: Strided) -> Tensor {
         Tensor { storage: self.storage.clone(), layout, node: None }
     }
 }

@@ -50,6 +50,8 @@ fn views() {
     check(shape, |x| x[0].unsqueeze(1).expand([2, 2, 3, -1, -1]));
     check(shape, |x| x[0].slice((.., ..1)).squeeze(1));
     check(shape, |x| x[0].view([2, 3, 2, 2]));
+    check(shape, |x| x[0].unfold(-1, 3, 1).unfold(1, 1, 2));
+    check(shape, |x| x[0].windows([2, 2]).iter().fold(x[0].sum(), |total, window| total * window));
     check(shape, |x| x[0].transpose(0, 1).reshape([-1, 6]));
     check(shape, |x| x[0].to(&Device::reference()).to(&Device::cpu()));
 }

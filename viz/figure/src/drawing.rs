@@ -159,15 +159,7 @@ pub(crate) fn paragraph_height(text: &str, size: f32, width: f32) -> f32 {
 }
 
 fn wrap(text: &str, size: f32, width: f32) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if text_width(&format!("{line} {word}"), size) <= width - 2.0 * MARGIN => {
-                line.push(' ');
-                line.push_str(word);
-            }
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines
+    let columns = ((width - 2.0 * MARGIN) / (size * ADVANCE)) as usize;
+    let lines = textwrap::wrap(text, columns.max(1));
+    lines.into_iter().filter(|line| !line.is_empty()).map(Into::into).collect()
 }

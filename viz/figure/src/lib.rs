@@ -14,11 +14,16 @@
 mod chart;
 mod drawing;
 mod gallery;
+mod grid;
+mod layout;
 mod link;
+mod marks;
 mod strides;
+mod strip;
 mod svg;
 
 use serde::{Deserialize, Serialize};
+use stridewise_layout::Layout;
 
 pub use chart::{Chart, Mark, Series};
 pub use drawing::{Align, Color, Drawing, Point, Rect, Shape, View, WIDTH};
@@ -28,9 +33,12 @@ pub use strides::Strides;
 /// Anything that Stridewise can draw.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Figure {
     /// A tensor's grid above its storage, and the views taken of it.
     Strides(Strides),
+    /// Any layout, without data: each index with its offset, above each slot with its index.
+    Layout(Box<Layout>),
     /// Lines or dots against two axes.
     Chart(Chart),
     /// Grey pictures with captions.
@@ -42,6 +50,7 @@ impl Figure {
     pub fn draw(&self, view: View) -> Drawing {
         match self {
             Figure::Strides(strides) => strides.draw(view),
+            Figure::Layout(layout) => layout::draw(layout, view),
             Figure::Chart(chart) => chart.draw(view.width),
             Figure::Gallery(gallery) => gallery.draw(view.width),
         }
@@ -56,6 +65,7 @@ impl Figure {
     pub fn summary(&self) -> String {
         match self {
             Figure::Strides(strides) => strides.summary(),
+            Figure::Layout(layout) => format!("{layout}\n{}", layout.summary()),
             Figure::Chart(Chart { title, .. }) | Figure::Gallery(Gallery { title, .. }) => {
                 title.clone()
             }

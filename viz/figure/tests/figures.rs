@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use stridewise_figure::*;
-use stridewise_layout::{Layout, Slices, Step, ViewOp, indices};
+use stridewise_layout::{Layout, Slices, Step, Strided, ViewOp, indices};
 
 fn chain(shape: &[usize], ops: &[ViewOp]) -> Figure {
     let start = Strides::counting(shape).unwrap();
@@ -28,8 +28,10 @@ fn elements(drawing: &Drawing) -> Vec<(String, Point)> {
 }
 
 fn ringed(drawing: &Drawing, at: Point) -> bool {
-    let is_ring = |shape: &Shape| matches!(shape, Shape::Outline { rect, color: Color::INK, .. } if rect.contains(at));
-    drawing.shapes.iter().any(is_ring)
+    drawing.shapes.iter().any(|shape| match shape {
+        Shape::Outline { rect, color: Color::INK, .. } => rect.contains(at),
+        _ => false,
+    })
 }
 
 proptest! {
@@ -45,7 +47,7 @@ proptest! {
         axes in prop::collection::vec((1_usize..4, -3_i64..6), 0..5),
     ) {
         let (shape, strides): (Vec<_>, Vec<_>) = axes.into_iter().unzip();
-        let figure = Strides::new(Layout::new(&shape, &strides, 24).unwrap(), 70, 4).unwrap();
+        let figure = Strides::new(Strided::new(&shape, &strides, 24).unwrap(), 70, 4).unwrap();
         let named = figure.with_values(|offsets| offsets.iter().map(i64::to_string).collect());
         let figure = Figure::Strides(named);
         let drawn = elements(&at_time(&figure, 0.0));
@@ -69,10 +71,13 @@ proptest! {
         time in 0_f32..2.0,
     ) {
         let reversed = ViewOp::Permute((0..shape.len() as i64).rev().collect());
-        let drawing = chain(&shape, &[reversed, ViewOp::Contiguous]).draw(View { width, time, pointer: None });
-        let page = Rect { corner: [0.0; 2], size: drawing.size };
-        prop_assert!(drawing.shapes.len() < 4000);
-        prop_assert!(elements(&drawing).iter().all(|&(_, at)| page.contains(at)));
+        let layout = Figure::Layout(Box::new(Strided::column_major(&shape).unwrap().into()));
+        for figure in [chain(&shape, &[reversed, ViewOp::Contiguous]), layout] {
+            let drawing = figure.draw(View { width, time, pointer: None });
+            let page = Rect { corner: [0.0; 2], size: drawing.size };
+            prop_assert!(drawing.shapes.len() < 4000);
+            prop_assert!(elements(&drawing).iter().all(|&(_, at)| page.contains(at)));
+        }
     }
 }
 
@@ -107,6 +112,25 @@ fn a_slot_that_a_slice_skips_says_so() {
 }
 
 #[test]
+fn a_tiled_layout_shows_each_offset_and_each_index() {
+    let figure = Figure::Layout(Box::new(Layout::parse("f32[3,5]{1,0:T(2,2)}").unwrap()));
+    let drawn = elements(&at_time(&figure, 0.0));
+    let place = |text: &str| drawn.iter().find(|(drawn, _)| drawn == text).unwrap().1;
+    assert_eq!(drawn.len(), 2 * 15);
+    for (i, j) in (0..3).flat_map(|i| (0..5).map(move |j| (i, j))) {
+        let offset = (i / 2 * 3 + j / 2) * 4 + i % 2 * 2 + j % 2;
+        let (cell, slot) = (place(&offset.to_string()), place(&format!("{i},{j}")));
+        let (on_cell, on_slot) = (pointing(&figure, cell), pointing(&figure, slot));
+        assert!(on_cell.readout.starts_with(&format!("[{i}, {j}] is at")));
+        assert_eq!(on_slot.readout, format!("offset {offset} holds [{i}, {j}]"));
+        assert!(ringed(&on_cell, slot) && ringed(&on_slot, cell));
+    }
+    let ([left, y], [right, _]) = (place("0,4"), place("1,4"));
+    assert_eq!(pointing(&figure, [(left + right) / 2.0, y]).readout, "offset 9 is padding");
+    assert_eq!(Figure::from_link(&figure.to_link()).unwrap(), figure);
+}
+
+#[test]
 fn stills() {
     let copy = chain(&[2, 2], &[ViewOp::Transpose(0, 1), ViewOp::Contiguous]);
     insta::assert_snapshot!("copy", copy.to_svg());
@@ -137,6 +161,26 @@ fn a_version_1_link_opens() {
 }
 
 #[test]
+fn a_version_1_link_to_a_layout_opens() {
+    let forms = [
+        (r#""strided":{"shape":[2],"strides":[3],"start":1}"#, "shape [2], strides [3], start 1"),
+        (
+            r#""nested":{"tree":[{"length":4,"stride":1}],"start":0,"swizzle":[1,0,1]}"#,
+            "Sw<1,0,1> o 0 o (4):(1)",
+        ),
+        (
+            r#""tiled":{"shape":[3],"minor_to_major":[0],"tiles":[[null,2]],"alignment":1},
+               "element":{"name":"f32","bits":32}"#,
+            "f32[3]{0:T(*,2)}",
+        ),
+    ];
+    for (form, text) in forms {
+        let link = format!(r#"{{"version":1,"figure":{{"layout":{{{form}}}}}}}"#);
+        assert_eq!(Figure::from_link(&link).unwrap().summary().lines().next(), Some(text));
+    }
+}
+
+#[test]
 fn a_bad_link_gets_a_message() {
     let cases = [
         (VERSION_1[..40].to_owned(), "cut short"),
@@ -152,11 +196,15 @@ fn a_bad_link_gets_a_message() {
 }
 
 #[test]
-fn the_readme_shows_what_is_drawn_today() {
-    let drawn = chain(&[3, 4], &[ViewOp::Transpose(0, 1)]).to_svg();
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/transpose.svg");
-    if std::env::var("INSTA_UPDATE").is_ok_and(|when| when == "always") {
-        std::fs::write(path, &drawn).unwrap();
+fn the_manual_shows_what_is_drawn_today() {
+    let tiles = Figure::Layout(Box::new(Layout::parse("f32[3,5]{1,0:T(2,2)}").unwrap()));
+    for (name, figure) in
+        [("transpose", chain(&[3, 4], &[ViewOp::Transpose(0, 1)])), ("tiles", tiles)]
+    {
+        let (drawn, path) = (figure.to_svg(), format!("../../docs/{name}.svg"));
+        if std::env::var("INSTA_UPDATE").is_ok_and(|when| when == "always") {
+            std::fs::write(&path, &drawn).unwrap();
+        }
+        assert!(std::fs::read_to_string(path).unwrap().lines().eq(drawn.lines()));
     }
-    assert!(std::fs::read_to_string(path).unwrap().lines().eq(drawn.lines()));
 }

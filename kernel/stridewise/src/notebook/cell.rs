@@ -1,6 +1,5 @@
 //! What our kernel wraps around every cell, to learn how it ends and to be able to stop it.
 
-use std::fmt::Debug;
 use std::panic::{self, PanicHookInfo};
 use std::path::PathBuf;
 use std::sync::Once;
@@ -79,16 +78,3 @@ fn report_panic(panic: &PanicHookInfo) {
         panic.location().map_or(("", 0), |place| (place.file(), place.line() as usize));
     Event::Panic { message, file: file.to_owned(), line }.send();
 }
-
-/// evcxr tries this method on a cell's last expression, and compiles the cell a second time if
-/// there is none. Giving one to every printable type saves that. A type's own method still wins.
-pub trait DisplayResult: Debug {
-    fn evcxr_display(&self) {
-        let text = format!("{self:?}");
-        if text != "()" {
-            Event::Result(text).send();
-        }
-    }
-}
-
-impl<T: Debug + ?Sized> DisplayResult for T {}

@@ -11,13 +11,15 @@ const ESCAPED_IN_DATA_URL: &AsciiSet =
 /// The figure under each media type, from plainest to richest.
 pub fn media(figure: &Figure) -> Vec<(String, String)> {
     let (summary, svg) = (figure.summary(), figure.to_svg());
-    let html = matches!(figure, Figure::Strides(_)).then(|| {
+    let html = matches!(figure, Figure::Strides(_) | Figure::Layout(_)).then(|| {
         // An `img`, unlike inline SVG, survives the sanitizing of a notebook that is not trusted.
-        let (picture, words) = (utf8_percent_encode(&svg, ESCAPED_IN_DATA_URL), encode_double_quoted_attribute(&summary));
+        let picture = utf8_percent_encode(&svg, ESCAPED_IN_DATA_URL);
+        let words = encode_double_quoted_attribute(&summary);
         format!(
-            "<div class=\"stridewise-figure\" data-link=\"{}\" style=\"position:relative;max-width:{WIDTH}px\">\
-             <img src=\"data:image/svg+xml,{picture}\" alt=\"{words}\" style=\"max-width:100%\"></div>\
-             <script>{}</script>",
+            "<div class=\"stridewise-figure\" data-link=\"{}\" \
+             style=\"position:relative;max-width:{WIDTH}px\">\
+             <img src=\"data:image/svg+xml,{picture}\" alt=\"{words}\" style=\"max-width:100%\">\
+             </div><script>{}</script>",
             figure.to_link(),
             include_str!("embed.js")
         )

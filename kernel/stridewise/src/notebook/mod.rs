@@ -8,15 +8,17 @@ mod cell;
 mod embed;
 mod keep;
 mod live;
+mod result;
 
 use std::env;
 
 use serde::{Deserialize, Serialize};
 use stridewise_figure::Figure;
 
-pub use cell::{CellGuard, DisplayResult};
+pub use cell::CellGuard;
 pub use keep::{Keep, KeepByCloning, KeepNothing, restore};
 pub(crate) use live::Live;
+pub use result::DisplayResult;
 
 /// What precedes an event's JSON on its line.
 pub const MARK: &str = "\u{1e}stridewise:";

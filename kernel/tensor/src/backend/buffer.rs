@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use crate::{DType, Element, Error, Layout, Result};
+use crate::{DType, Element, Error, Result, Strided};
 
 /// A backend's memory: a `Vec` of elements on the CPU, and a handle on any other device.
 ///
@@ -46,7 +46,7 @@ pub struct Input<'a> {
     /// The whole storage.
     pub buffer: &'a Buffer,
     /// Where in it the operand's elements are.
-    pub layout: &'a Layout,
+    pub layout: &'a Strided,
     /// Their type.
     pub dtype: DType,
 }
@@ -56,21 +56,21 @@ pub struct Output<'a> {
     /// The whole storage.
     pub buffer: &'a mut Buffer,
     /// Where in it the operand's elements are.
-    pub layout: &'a Layout,
+    pub layout: &'a Strided,
     /// Their type.
     pub dtype: DType,
 }
 
 impl<'a> Input<'a> {
     /// The whole storage as a slice, and the layout, for a buffer in ordinary memory.
-    pub fn typed<T: Element>(self) -> (&'a [T], &'a Layout) {
+    pub fn typed<T: Element>(self) -> (&'a [T], &'a Strided) {
         (self.buffer.0.downcast_ref::<Vec<T>>().expect(WRONG_TYPE), self.layout)
     }
 }
 
 impl<'a> Output<'a> {
     /// The whole storage as a slice, and the layout, for a buffer in ordinary memory.
-    pub fn typed<T: Element>(self) -> (&'a mut [T], &'a Layout) {
+    pub fn typed<T: Element>(self) -> (&'a mut [T], &'a Strided) {
         (self.buffer.0.downcast_mut::<Vec<T>>().expect(WRONG_TYPE), self.layout)
     }
 }

@@ -1,7 +1,7 @@
 //! The optional kernels, composed from the required ones. These say what a fused kernel must do.
 
 use super::{Backend, Input, MapOp, Output, ZipOp};
-use crate::{Layout, Result, Tensor, no_grad};
+use crate::{Result, Strided, Tensor, no_grad};
 
 pub(super) fn zip_assign<B: Backend + ?Sized>(
     backend: &B,
@@ -9,7 +9,7 @@ pub(super) fn zip_assign<B: Backend + ?Sized>(
     out: Output,
     b: Input,
 ) -> Result<()> {
-    let (dtype, layout) = (out.dtype, &Layout::row_major(out.layout.shape())?);
+    let (dtype, layout) = (out.dtype, &Strided::row_major(out.layout.shape())?);
     let mut result = backend.zeros(dtype, layout.count())?;
     let a = Input { buffer: out.buffer, layout: out.layout, dtype };
     backend.zip(op, Output { buffer: &mut result, layout, dtype }, a, b)?;

@@ -2,7 +2,7 @@
 
 use crate::dtype::with_element;
 use crate::storage::launch;
-use crate::{DType, Device, Layout, OrPanic, Result, Tensor};
+use crate::{DType, Device, OrPanic, Result, Strided, Tensor};
 
 impl Tensor {
     /// The same values in storage of their own, with axes in the same order in memory.
@@ -59,15 +59,15 @@ impl Tensor {
     }
 
     fn converted(&self, op: &'static str, dtype: DType) -> Result<Tensor> {
-        let copy = self.copy_into(Layout::dense_like([&self.layout])?, dtype)?;
+        let copy = self.copy_into(Strided::dense_like([&self.layout])?, dtype)?;
         Ok(copy.record(op, [self], |gradient, _| Ok(gradient.clone())))
     }
 
     pub(crate) fn row_major_copy(&self, dtype: DType) -> Result<Tensor> {
-        self.copy_into(Layout::row_major(self.shape())?, dtype)
+        self.copy_into(Strided::row_major(self.shape())?, dtype)
     }
 
-    fn copy_into(&self, layout: Layout, dtype: DType) -> Result<Tensor> {
+    fn copy_into(&self, layout: Strided, dtype: DType) -> Result<Tensor> {
         let out = self.allocate(layout, dtype)?;
         launch([&out], [self], |[out], [x]| self.device().copy(out, x))?;
         Ok(out)

@@ -4,7 +4,7 @@ use super::zip::promote;
 use crate::backend::ZipOp;
 use crate::state::is_recording;
 use crate::storage::launch;
-use crate::{DType, Error, Layout, Operand, OrPanic, Result, Tensor};
+use crate::{DType, Error, Operand, OrPanic, Result, Tensor};
 
 impl Tensor {
     /// Overwrites the elements with `source`, broadcast and converted to fit.
@@ -58,30 +58,19 @@ impl Tensor {
             .note("to update a parameter, write it inside no_grad(|| ...)")
             .note("otherwise make a new tensor: write y = &y + &b for y += &b"));
         }
-        if may_overlap(&self.layout) {
+        if let Some([first, second]) = self.layout.overlap()? {
             return Err(Error::new(format!(
-                "elements of the destination may share memory: {}",
+                "elements of the destination share memory: {}",
                 self.layout
             ))
-            .note("each stride must step over all that the smaller strides reach")
+            .note(format!(
+                "{first:?} and {second:?} are both at offset {}",
+                self.layout.offset_of(&first)
+            ))
             .note("write to a copy() instead"));
         }
         // Reading a storage while writing it would make the result depend on the order of the loop.
         let snapshot = source.shares_storage(self).then(|| source.row_major_copy(source.dtype()));
         snapshot.transpose()?.as_ref().unwrap_or(source).stretched(self.shape())
     }
-}
-
-/// False for every permuted or sliced dense layout, and true for a broadcast or sliding windows.
-fn may_overlap(layout: &Layout) -> bool {
-    let axis = |axis: usize| (layout.strides()[axis].abs(), layout.shape()[axis] as i64);
-    let mut axes: stridewise_layout::PerAxis<_> = layout.moving_axes().map(axis).collect();
-    axes.sort_unstable();
-    let mut reach = 0;
-    !layout.is_empty()
-        && axes.into_iter().any(|(stride, length)| {
-            let collides = stride <= reach;
-            reach += stride * (length - 1);
-            collides
-        })
 }

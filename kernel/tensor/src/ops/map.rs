@@ -2,7 +2,7 @@
 
 use crate::backend::{MapOp, ZipOp};
 use crate::storage::launch;
-use crate::{DType, Layout, OrPanic, Result, Tensor};
+use crate::{DType, OrPanic, Result, Strided, Tensor};
 
 impl Tensor {
     /// Each element, or 0 if it is negative.
@@ -51,7 +51,7 @@ impl Tensor {
         let narrowest =
             if matches!(op, MapOp::Neg | MapOp::Relu) { DType::I64 } else { DType::F32 };
         let x = self.try_cast(self.dtype().max(narrowest))?;
-        let y = x.allocate(Layout::dense_like([&x.layout])?, x.dtype())?;
+        let y = x.allocate(Strided::dense_like([&x.layout])?, x.dtype())?;
         launch([&y], [&x], |[y], [x]| self.device().map(op, y, x))?;
 
         // Most derivatives are simplest in terms of the result, and then the input can be freed.

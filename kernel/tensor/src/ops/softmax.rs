@@ -24,7 +24,8 @@ impl Tensor {
     /// Like [`Tensor::log_softmax`], but returns the error.
     pub fn try_log_softmax(&self, axis: impl Integer) -> Result<Tensor> {
         let axis = keepdim(axis.widen());
-        // Shifting all scores alike changes nothing, and with the largest at 0, exp cannot overflow.
+        // Shifting all scores alike changes nothing, and with the largest at 0, exp cannot
+        // overflow.
         let shifted = self.try_sub(self.detach().try_reduce(ReduceOp::Max, axis.clone())?)?;
         let total = shifted.try_map(MapOp::Exp)?.try_reduce(ReduceOp::Sum, axis)?;
         shifted.try_sub(total.try_map(MapOp::Log)?)

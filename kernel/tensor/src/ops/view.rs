@@ -1,8 +1,9 @@
 //! Ops that make a new layout and, if they possibly can, leave the storage alone.
 
-use stridewise_layout::{Outcome, ViewOp, resolve_axes};
+use stridewise_layout::{Outcome, Slice, ViewOp, resolve_axes};
 
-use crate::{Error, Integer, Integers, Layout, OrPanic, Result, Slices, Tensor};
+use crate::backend::ZipOp;
+use crate::{Error, Integer, Integers, OrPanic, Result, Slices, Strided, Tensor};
 
 impl Tensor {
     /// A view whose axis `k` is this tensor's axis `order[k]`.
@@ -71,6 +72,17 @@ impl Tensor {
         self.try_rearrange(ViewOp::Squeeze(axis.widen())).or_panic()
     }
 
+    /// A view of the windows of `length` along `axis`, `step` apart, each along a new last axis.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// assert_eq!(Tensor::arange(5).unfold(0, 3, 2), Tensor::from([[0, 1, 2], [2, 3, 4]]));
+    /// ```
+    #[track_caller]
+    pub fn unfold(&self, axis: impl Integer, length: impl Integer, step: impl Integer) -> Tensor {
+        self.try_rearrange(ViewOp::Unfold(axis.widen(), length.widen(), step.widen())).or_panic()
+    }
+
     /// A view with a new shape, in which one length may be -1. It never copies: if no strides
     /// can do it, it panics and says why.
     ///
@@ -118,12 +130,12 @@ impl Tensor {
     ) -> Tensor {
         let shape = stridewise_layout::resolve_lengths(&shape.widen_all());
         let layout =
-            shape.and_then(|shape| Layout::new(&shape, &strides.widen_all(), start.widen()));
+            shape.and_then(|shape| Strided::new(&shape, &strides.widen_all(), start.widen()));
         layout.and_then(|layout| self.try_as_strided(layout)).or_panic()
     }
 
     /// Like [`Tensor::as_strided`], but returns the error.
-    pub fn try_as_strided(&self, layout: Layout) -> Result<Tensor> {
+    pub fn try_as_strided(&self, layout: Strided) -> Result<Tensor> {
         if self.is_tracked() && crate::state::is_recording() {
             return Err(Error::new("as_strided has no gradient").note("call detach() first"));
         }
@@ -169,6 +181,18 @@ fn undo(op: &ViewOp, gradient: &Tensor, shape: &[usize]) -> Result<Tensor> {
         ViewOp::Slice(_) => {
             let whole = gradient.zeroed(shape, gradient.dtype())?;
             whole.try_rearrange(op.clone())?.try_assign(gradient)?;
+            Ok(whole)
+        }
+        // Windows may overlap, but one position of all the windows never does.
+        &ViewOp::Unfold(axis, length, step) => {
+            let whole = gradient.zeroed(shape, gradient.dtype())?;
+            let windows = whole.try_rearrange(ViewOp::Unfold(axis, length, step))?;
+            for position in 0..length {
+                let take = || ViewOp::Slice(Slice::along(shape.len(), position));
+                windows
+                    .try_rearrange(take())?
+                    .try_zip_assign(ZipOp::Add, gradient.try_rearrange(take())?)?;
+            }
             Ok(whole)
         }
         // `backward` itself sums over whatever was broadcast.

@@ -4,7 +4,7 @@ use stridewise_layout::broadcast_shapes;
 
 use crate::backend::{MapOp, ZipOp};
 use crate::storage::launch;
-use crate::{DType, Layout, OrPanic, Result, Scalar, Tensor};
+use crate::{DType, OrPanic, Result, Scalar, Strided, Tensor};
 
 /// What can stand beside a tensor in an op: another tensor, or a plain number.
 #[diagnostic::on_unimplemented(message = "expected a tensor or a number, not `{Self}`")]
@@ -107,7 +107,7 @@ fn zip(op: ZipOp, a: &Tensor, b: &Tensor) -> Result<Tensor> {
     let working = promoted.max(DType::I64);
     let (a, b) = (a.try_cast(working)?, b.try_cast(working)?);
     let (wide_a, wide_b) = (a.stretched(&shape)?, b.stretched(&shape)?);
-    let out = a.allocate(Layout::dense_like([&wide_a.layout, &wide_b.layout])?, working)?;
+    let out = a.allocate(Strided::dense_like([&wide_a.layout, &wide_b.layout])?, working)?;
     launch([&out], [&wide_a, &wide_b], |[out], [left, right]| {
         a.device().zip(op, out, left, right)
     })?;

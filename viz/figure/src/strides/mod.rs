@@ -1,17 +1,14 @@
 //! The strides scene: a tensor's logical grid above its flat storage.
 //!
-//! `story.rs` works out what each step does, `grid.rs` and `strip.rs` where each cell and slot
-//! goes, and `scene.rs` how things move from one step to the next.
+//! `story.rs` works out what each step does, and `scene.rs` how things move from one to the next.
 
-mod grid;
 mod scene;
 mod story;
-mod strip;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use stridewise_layout::{Error, Layout, Result, ViewOp};
+use stridewise_layout::{Error, Result, Strided, ViewOp};
 
 use self::scene::Scene;
 use self::story::Story;
@@ -30,7 +27,7 @@ pub struct Strides {
 /// What is stored. Everything else follows from it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Source {
-    layout: Layout,
+    layout: Strided,
     storage_length: u64,
     element_bytes: usize,
     /// The text of each element that is drawn, by its offset in the first storage.
@@ -61,14 +58,14 @@ impl From<Strides> for Source {
 
 impl Strides {
     /// A figure of `layout` over a storage, whose values are not known yet.
-    pub fn new(layout: Layout, storage_length: u64, element_bytes: usize) -> Result<Strides> {
+    pub fn new(layout: Strided, storage_length: u64, element_bytes: usize) -> Result<Strides> {
         Source { layout, storage_length, element_bytes, values: BTreeMap::new(), steps: Vec::new() }
             .try_into()
     }
 
     /// A row-major tensor whose elements are 10, 11, 12 and so on, never mistaken for an index.
     pub fn counting(shape: &[usize]) -> Result<Strides> {
-        let layout = Layout::row_major(shape)?;
+        let layout = Strided::row_major(shape)?;
         let count = layout.count();
         let number = |offsets: &[i64]| {
             offsets.iter().map(|offset| offset.saturating_add(10).to_string()).collect()
@@ -105,7 +102,7 @@ impl Strides {
     }
 
     /// The layout after `count` steps.
-    pub fn layout_after(&self, count: usize) -> &Layout {
+    pub fn layout_after(&self, count: usize) -> &Strided {
         &self.story.stages[count].layout
     }
 

@@ -5,20 +5,15 @@
 
 use std::collections::BTreeSet;
 
-use stridewise_layout::{Layout, PerAxis};
+use stridewise_layout::{PerAxis, Strided};
 
 use super::Strides;
-use super::grid::{Grid, USUAL_HEIGHT};
 use super::story::{Story, formula};
-use super::strip::Strip;
-use crate::drawing::{MARGIN, mix, paragraph_height, text_width};
-use crate::{Align, Color, Drawing, Point, Rect, Shape};
-
-const HEADLINE: f32 = 15.0;
-const BODY: f32 = 13.0;
-const CAPTION: f32 = 11.0;
-/// The opacity of a slot that the tensor does not use.
-const UNUSED: f32 = 0.25;
+use crate::drawing::{MARGIN, paragraph_height};
+use crate::grid::{Grid, USUAL_HEIGHT};
+use crate::marks::{BODY, CAPTION, HEADLINE, UNUSED, ramp};
+use crate::strip::Strip;
+use crate::{Color, Drawing, Point, Rect};
 
 pub struct Scene<'a> {
     figure: &'a Strides,
@@ -111,7 +106,7 @@ impl<'a> Scene<'a> {
         drawing
     }
 
-    fn layout(&self, stage: usize) -> &Layout {
+    fn layout(&self, stage: usize) -> &Strided {
         &self.story.stages[stage].layout
     }
 
@@ -153,13 +148,7 @@ impl<'a> Scene<'a> {
             );
             strip.label(drawing, presence);
             for (place, (&offset, &rect)) in strip.slots.iter().enumerate() {
-                let outline = Shape::Outline {
-                    rect,
-                    radius: 0.0,
-                    width: 1.0,
-                    color: Color::RULE.faded(presence),
-                };
-                drawing.shapes.push(outline);
+                drawing.empty_slot(rect, presence);
                 let origin = self.story.origin(storage, offset);
                 if is_filling {
                     // Elements set off one after another, in the order in which a copy reads them.
@@ -226,23 +215,8 @@ impl<'a> Scene<'a> {
         }
         let slots = &self.strips[0].1.slots;
         let color = ramp(slots.range(..origin).count() as f32 / (slots.len().max(2) - 1) as f32);
-        drawing.shapes.push(Shape::Fill {
-            rect: rect.inset(1.0),
-            radius: 2.0,
-            color: color.faded(opacity),
-        });
-        if let Some(value) = self.figure.source.values.get(&origin) {
-            let size = ((rect.size[0] - 4.0) / text_width(value, 1.0)).min(BODY);
-            if size >= 6.5 {
-                drawing.text(
-                    rect.center(),
-                    Align::Center,
-                    size,
-                    Color::INK.faded(opacity.sqrt()),
-                    value,
-                );
-            }
-        }
+        let value = self.figure.source.values.get(&origin).map_or("", String::as_str);
+        drawing.element(rect, color, value, opacity);
     }
 
     /// The cell or slot under the pointer. With neither, the last cell serves as an example.
@@ -252,9 +226,7 @@ impl<'a> Scene<'a> {
         let slot = (0..=current)
             .find_map(|storage| Some((storage, self.strips[storage].1.offset_at(pointer?)?)));
         let Some((storage, offset)) = slot else {
-            let hovered =
-                pointer.and_then(|at| grid.indices().find(|index| grid.cell(index).contains(at)));
-            let index = hovered.or_else(|| grid.indices().last())?;
+            let index = grid.pointed_at(pointer)?;
             let (offset, readout) = (layout.offset_of(&index), formula(layout, &index));
             return Some(Focus { storage: current, offset, cells: vec![index], readout });
         };
@@ -280,17 +252,8 @@ impl<'a> Scene<'a> {
             drawing.paragraph(self.line_tops[2], BODY, Color::FAINT, "no elements");
             return;
         };
-        let ring = |rect| Shape::Outline { rect, radius: 2.0, width: 2.5, color: Color::INK };
         let slot = self.strips[storage].1.slots[&offset];
-        drawing.shapes.push(ring(slot));
-        for cell in cells.iter().map(|index| self.grids[stage].cell(index)) {
-            let ends = [
-                [cell.center()[0], cell.corner[1] + cell.size[1]],
-                [slot.center()[0], slot.corner[1]],
-            ];
-            drawing.line(ends, 1.5, Color::INK.faded(0.45));
-            drawing.shapes.push(ring(cell));
-        }
+        drawing.connect(slot, cells.iter().map(|index| self.grids[stage].cell(index)));
         drawing.paragraph(self.line_tops[2], BODY, Color::INK, &readout);
         drawing.readout = readout;
     }
@@ -300,19 +263,4 @@ impl<'a> Scene<'a> {
 fn ease(share: f32) -> f32 {
     let share = share.clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
-}
-
-/// Violet through blue and green to yellow. It grows lighter all the way, so the order shows even
-/// without hue, and dark text is readable on all of it.
-fn ramp(share: f32) -> Color {
-    const STOPS: [[f32; 3]; 4] = [
-        [168.0, 150.0, 222.0],
-        [116.0, 186.0, 232.0],
-        [134.0, 218.0, 176.0],
-        [250.0, 232.0, 120.0],
-    ];
-    let along = share.min(1.0) * 3.0;
-    let stop = (along as usize).min(2);
-    let [red, green, blue] = mix(STOPS[stop], STOPS[stop + 1], along - stop as f32);
-    Color([red as u8, green as u8, blue as u8, 255])
 }

@@ -1,7 +1,7 @@
-//! What a chain of steps does, with no thought of pixels. It asks the same `Layout::apply` as a
+//! What a chain of steps does, with no thought of pixels. It asks the same `Strided::apply` as a
 //! tensor does, and answers one index at a time, so a huge tensor costs no more than a small one.
 
-use stridewise_layout::{Layout, Outcome, PerAxis, Result, ViewOp, unravel};
+use stridewise_layout::{Outcome, PerAxis, Result, Strided, ViewOp, unravel};
 
 use super::Source;
 
@@ -15,10 +15,10 @@ pub struct Story {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stage {
-    pub layout: Layout,
+    pub layout: Strided,
     pub storage: usize,
     /// The step that led here, and for each index, its position in the previous stage's order.
-    arrival: Option<(ViewOp, Layout)>,
+    arrival: Option<(ViewOp, Strided)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,7 +45,7 @@ impl Story {
             }
             // In a row-major layout an element's offset is its position. So the same step, taken
             // there, tells where each element came from.
-            let sources = Layout::row_major(before.shape())?.apply(op, bytes)?.layout().clone();
+            let sources = Strided::row_major(before.shape())?.apply(op, bytes)?.layout().clone();
             let (layout, storage) = (outcome.layout().clone(), storages.len() - 1);
             stages.push(Stage { layout, storage, arrival: Some((op.clone(), sources)) });
         }
@@ -85,7 +85,7 @@ impl Story {
 }
 
 /// The offset formula, with the numbers of one index.
-pub fn formula(layout: &Layout, index: &[usize]) -> String {
+pub fn formula(layout: &Strided, index: &[usize]) -> String {
     let term = |(at, &stride): (&usize, &i64)| match stride {
         0.. => format!(" + {at}·{stride}"),
         _ => format!(" + {at}·({stride})"),

@@ -4,7 +4,7 @@
 use stridewise_layout::Plan;
 
 use crate::backend::{Input, Number, Output, checked_position};
-use crate::{Element, Layout, Result};
+use crate::{Element, Result, Strided};
 
 pub fn gather<T: Element>(out: Output, x: Input, axis: usize, index: Input) -> Result<()> {
     let ((out, out_layout), (x, x_layout)) = (out.typed::<T>(), x.typed());
@@ -24,8 +24,8 @@ pub fn scatter_add<T: Number>(out: Output, x: Input, axis: usize, index: Input) 
 /// Calls `visit` with an offset in `direct`, the offset in `indexed` that goes with it, and how
 /// many consecutive elements follow from both: a whole row when one index picks a row.
 fn for_each_stretch(
-    direct: &Layout,
-    indexed: &Layout,
+    direct: &Strided,
+    indexed: &Strided,
     axis: usize,
     index: Input,
     mut visit: impl FnMut(usize, usize, usize),
@@ -33,7 +33,7 @@ fn for_each_stretch(
     let (positions, index_layout) = index.typed::<i64>();
     let mut strides = indexed.strides().to_vec();
     let (length, stride) = (indexed.shape()[axis], std::mem::take(&mut strides[axis]));
-    let others = Layout::new(direct.shape(), &strides, indexed.start())?;
+    let others = Strided::new(direct.shape(), &strides, indexed.start())?;
     let mut outcome = Ok(());
     Plan::new([direct, &others, index_layout]).for_each_run(|run| {
         let stretch = if run.strides == [1, 1, 0] { run.length } else { 1 };

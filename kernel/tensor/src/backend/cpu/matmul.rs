@@ -6,11 +6,12 @@
 
 use fearless_simd::Level;
 use rayon::prelude::*;
-use stridewise_layout::indices;
+use stridewise_layout::{Slice, indices};
 
 use super::microkernel::{Lane, TILE_ROWS, add_tile, tile_columns};
 use crate::backend::{Input, Output};
-use crate::{Layout, Result};
+use crate::typed::{Const, Length, Matrix, MatrixMut, View};
+use crate::{OrPanic, Result};
 
 /// How much of the shared axis is summed at a time, so that a panel of `b` stays in L1.
 const DEPTH: usize = 192;
@@ -18,14 +19,6 @@ const DEPTH: usize = 192;
 const BAND_ROWS: usize = 20 * TILE_ROWS;
 /// Below this many multiply-adds, one thread finishes before a second has woken.
 const WORTH_SHARING: usize = 1 << 23;
-
-#[derive(Clone, Copy)]
-struct Matrix<'a, T> {
-    values: &'a [T],
-    start: i64,
-    shape: [usize; 2],
-    strides: [i64; 2],
-}
 
 pub fn batched<T: Lane>(level: Level, out: Output, a: Input, b: Input) -> Result<()> {
     let (out, layout) = out.typed::<T>();
@@ -37,97 +30,81 @@ pub fn batched<T: Lane>(level: Level, out: Output, a: Input, b: Input) -> Result
     let jobs: Vec<_> = results.zip(indices(batch)).collect();
     let work = (layout.count() as usize).saturating_mul(a.layout.shape()[batch.len() + 1]);
     for_each(jobs, work >= WORTH_SHARING, |(result, index)| {
-        multiply(level, result, Matrix::at(a.typed(), &index), Matrix::at(b.typed(), &index));
+        multiply(level, result, matrix_at(&a, &index), matrix_at(&b, &index));
     });
     Ok(())
 }
 
+/// The matrix in the last two axes, at `batch` in the others.
+fn matrix_at<'a, T: Lane>(input: &Input<'a>, batch: &[usize]) -> Matrix<'a, T> {
+    let (values, layout) = input.typed();
+    let positions: Vec<_> = batch.iter().map(|&position| Slice::At(position as i64)).collect();
+    let layout = layout.slice(&positions).or_panic();
+    View::strided(values, (layout.shape()[0], layout.shape()[1]), &layout).or_panic()
+}
+
 fn multiply<T: Lane>(level: Level, out: &mut [T], a: Matrix<T>, b: Matrix<T>) {
-    let ([rows, depth], columns) = (a.shape, b.shape[1]);
+    let ([rows, depth], [_, columns]) = (a.shape(), b.shape());
     let is_large = out.len().saturating_mul(depth) >= WORTH_SHARING;
     let width = tile_columns::<T>(level);
 
     let mut b_panels = vec![T::ZERO; columns.next_multiple_of(width) * depth];
-    for_each(
-        b_panels.chunks_mut(width * depth).enumerate().collect(),
-        is_large,
-        |(number, panel)| {
-            b.transposed().pack(number * width, width, 0, panel);
-        },
-    );
+    let panels = b_panels.chunks_mut(width * depth).enumerate().collect();
+    for_each(panels, is_large, |(number, panel)| {
+        pack(b.tile((depth, width), [0, number]), View::new(panel, (depth, width)));
+    });
 
     let threads = if is_large { rayon::current_num_threads() } else { 1 };
-    let bands = rows.div_ceil(BAND_ROWS).next_multiple_of(threads);
-    let band_rows = rows.div_ceil(bands).next_multiple_of(TILE_ROWS);
+    let band_count = rows.div_ceil(BAND_ROWS).next_multiple_of(threads);
+    let band_rows = rows.div_ceil(band_count).next_multiple_of(TILE_ROWS);
     // Loop 1: bands of rows, shared among threads.
-    for_each(
-        out.chunks_mut(band_rows * columns).enumerate().collect(),
-        is_large,
-        |(number, band)| {
-            let height = (band.len() / columns).next_multiple_of(TILE_ROWS);
-            let mut a_panels = vec![T::ZERO; height * DEPTH.min(depth)];
-            // Loop 2: stretches of the shared axis.
-            for first in (0..depth).step_by(DEPTH) {
-                let stretch = DEPTH.min(depth - first);
-                let a_panels = &mut a_panels[..height * stretch];
-                for (tile, panel) in a_panels.chunks_mut(TILE_ROWS * stretch).enumerate() {
-                    a.pack(number * band_rows + tile * TILE_ROWS, TILE_ROWS, first, panel);
-                }
-                // Loop 3: panels of `b`, each of which is used for the whole band.
-                for (left, b_panel) in
-                    (0..columns).step_by(width).zip(b_panels.chunks(width * depth))
-                {
-                    let b_panel = &b_panel[first * width..][..stretch * width];
-                    let right = columns.min(left + width);
-                    // Loop 4: panels of `a`. Loop 5, along the stretch, is the microkernel's.
-                    let tiles = band.chunks_mut(TILE_ROWS * columns);
-                    for (a_panel, tile) in a_panels.chunks(TILE_ROWS * stretch).zip(tiles) {
-                        let rows = tile.chunks_mut(columns).map(|row| &mut row[left..right]);
-                        add_tile(level, a_panel, b_panel, rows);
-                    }
-                }
+    let bands = out.chunks_mut(band_rows * columns).enumerate().collect();
+    for_each(bands, is_large, |(number, band)| {
+        let a = a.tile((band_rows, depth), [number, 0]);
+        multiply_band(level, View::new(band, (a.shape()[0], columns)), a, &b_panels);
+    });
+}
+
+fn multiply_band<T: Lane>(level: Level, mut out: MatrixMut<T>, a: Matrix<T>, b_panels: &[T]) {
+    let ([rows, depth], width) = (a.shape(), tile_columns::<T>(level));
+    let height = rows.next_multiple_of(TILE_ROWS);
+    let mut a_panels = vec![T::ZERO; height * DEPTH.min(depth)];
+    // Loop 2: stretches of the shared axis.
+    for stretch in 0..depth.div_ceil(DEPTH) {
+        let a = a.tile((rows, DEPTH), [0, stretch]);
+        let steps = a.shape()[1];
+        let (a_panels, a_shape) = (&mut a_panels[..height * steps], (steps, Const::<TILE_ROWS>));
+        for (row, panel) in a_panels.chunks_mut(TILE_ROWS * steps).enumerate() {
+            pack(a.tile((TILE_ROWS, steps), [row, 0]).t(), View::new(panel, a_shape));
+        }
+        // Loop 3: panels of `b`, each of which is used for the whole band.
+        for (column, b_panel) in b_panels.chunks(width * depth).enumerate() {
+            let b_panel = View::new(b_panel, (depth, width)).tile((DEPTH, width), [stretch, 0]);
+            // Loop 4: panels of `a`. Loop 5, along the stretch, is the microkernel's.
+            for (row, a_panel) in a_panels.chunks(TILE_ROWS * steps).enumerate() {
+                let tile = out.as_mut().tile((TILE_ROWS, width), [row, column]);
+                add_tile(level, tile, View::new(a_panel, a_shape), b_panel);
             }
-        },
-    );
+        }
+    }
+}
+
+/// At an edge `block` is narrower than `panel`. The rest is left as it is, since its products are
+/// never stored.
+fn pack<T: Lane>(block: Matrix<T>, mut panel: MatrixMut<T, usize, impl Length>) {
+    let [steps, width] = block.shape();
+    for step in 0..steps {
+        let slots = &mut panel.row_mut(step)[..width];
+        if block.strides()[1] == 1 {
+            slots.copy_from_slice(block.row(step));
+        } else {
+            for (place, slot) in slots.iter_mut().enumerate() {
+                *slot = block[[step, place]];
+            }
+        }
+    }
 }
 
 fn for_each<Job: Send>(jobs: Vec<Job>, share: bool, work: impl Fn(Job) + Send + Sync) {
     if share { jobs.into_par_iter().for_each(work) } else { jobs.into_iter().for_each(work) }
-}
-
-impl<'a, T: Lane> Matrix<'a, T> {
-    /// The matrix in the last two axes, at `batch` in the others.
-    fn at((values, layout): (&'a [T], &Layout), batch: &[usize]) -> Matrix<'a, T> {
-        let axes = [batch.len(), batch.len() + 1];
-        Matrix {
-            values,
-            start: layout.offset_of(&[batch, &[0, 0]].concat()),
-            shape: axes.map(|axis| layout.shape()[axis]),
-            strides: axes.map(|axis| layout.strides()[axis]),
-        }
-    }
-
-    fn transposed(mut self) -> Matrix<'a, T> {
-        self.shape.reverse();
-        self.strides.reverse();
-        self
-    }
-
-    /// Fills `panel` with `height` rows from `top`, column after column from `left`. Places for
-    /// rows past the bottom are left as they are: their products are never stored.
-    fn pack(&self, top: usize, height: usize, left: usize, panel: &mut [T]) {
-        let [down, across] = self.strides;
-        let corner = self.start + top as i64 * down + left as i64 * across;
-        let rows = height.min(self.shape[0] - top);
-        for (column, slots) in panel.chunks_exact_mut(height).enumerate() {
-            let first = corner + column as i64 * across;
-            if down == 1 {
-                slots[..rows].copy_from_slice(&self.values[first as usize..][..rows]);
-            } else {
-                for (row, slot) in slots[..rows].iter_mut().enumerate() {
-                    *slot = self.values[(first + row as i64 * down) as usize];
-                }
-            }
-        }
-    }
 }

@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use crate::backend::Number;
+use crate::typed::{Const, Matrix, MatrixMut};
 
 /// The height of a tile.
 pub const TILE_ROWS: usize = 6;
@@ -34,27 +35,22 @@ pub fn tile_columns<T: Lane>(level: Level) -> usize {
     dispatch!(level, simd => columns::<T, _>(simd))
 }
 
-/// Adds the product of a packed panel of `a` and one of `b` to `rows` of the result.
-/// At the edges of the result there are fewer rows or columns than in a tile.
-pub fn add_tile<'a, T: Lane>(
-    level: Level,
-    a: &[T],
-    b: &[T],
-    rows: impl Iterator<Item = &'a mut [T]>,
-) {
-    dispatch!(level, simd => add_tile_with::<T, _>(simd, a, b, rows))
+/// A packed panel of `a`, with a row for each step along the shared axis. Its width is static, so
+/// the compiler unrolls the loop over it and checks no bounds there.
+type Panel<'a, T> = Matrix<'a, T, usize, Const<TILE_ROWS>>;
+
+/// Adds the product of two packed panels to `out`, which at an edge is smaller than a tile.
+pub fn add_tile<T: Lane>(level: Level, out: MatrixMut<T>, a: Panel<T>, b: Matrix<T>) {
+    dispatch!(level, simd => add_tile_with::<T, _>(simd, out, a, b))
 }
 
 #[inline(always)]
-fn add_tile_with<'a, T: Lane, S: Simd>(
-    simd: S,
-    a: &[T],
-    b: &[T],
-    rows: impl Iterator<Item = &'a mut [T]>,
-) {
+fn add_tile_with<T: Lane, S: Simd>(simd: S, mut out: MatrixMut<T>, a: Panel<T>, b: Matrix<T>) {
     let lanes = T::Vector::<S>::LEN;
+    // The width of `b` was chosen at run time, but here it too is a constant.
+    assert!(b.shape() == [a.shape()[0], TILE_VECTORS * lanes], "the panels do not match");
     let mut tile = [[T::Vector::<S>::splat(simd, T::ZERO); TILE_VECTORS]; TILE_ROWS];
-    for (a, b) in a.chunks_exact(TILE_ROWS).zip(b.chunks_exact(TILE_VECTORS * lanes)) {
+    for (a, b) in a.rows().zip(b.rows()) {
         for row in 0..TILE_ROWS {
             let from_a = T::Vector::<S>::splat(simd, a[row]);
             for vector in 0..TILE_VECTORS {
@@ -63,8 +59,8 @@ fn add_tile_with<'a, T: Lane, S: Simd>(
             }
         }
     }
-    for (row, totals) in rows.zip(tile) {
-        for (slots, total) in row.chunks_mut(lanes).zip(totals) {
+    for (row, totals) in (0..out.shape()[0]).zip(tile) {
+        for (slots, total) in out.row_mut(row).chunks_mut(lanes).zip(totals) {
             if slots.len() == lanes {
                 (T::Vector::<S>::from_slice(simd, slots) + total).store_slice(slots);
             } else {

@@ -7,7 +7,7 @@ use stridewise_layout::{Plan, Slice};
 use super::walk::{Reader, for_each_piece};
 use super::{WORTH_SHARING, loops};
 use crate::backend::{Input, Number, Output, ReduceOp};
-use crate::{Layout, Result};
+use crate::{Result, Strided};
 
 pub fn reduce<T: Number>(level: Level, op: ReduceOp, out: Output, x: Input) -> Result<()> {
     let ((out, out_layout), (values, layout)) = (out.typed(), x.typed());
@@ -24,7 +24,7 @@ struct Reduction<'a, T> {
 impl<T: Number> Reduction<'_, T> {
     /// Cuts a large input in two. The cuts depend on sizes alone, so the rounding, and with it
     /// the result, is the same for any number of threads.
-    fn halve(&self, totals: &mut [T], kept: &[usize], x: &Layout) -> Result<()> {
+    fn halve(&self, totals: &mut [T], kept: &[usize], x: &Strided) -> Result<()> {
         let Some(axis) = axis_to_cut(kept, x) else {
             return self.accumulate(totals, kept, x);
         };
@@ -49,10 +49,10 @@ impl<T: Number> Reduction<'_, T> {
         Ok(())
     }
 
-    fn accumulate(&self, totals: &mut [T], kept: &[usize], x: &Layout) -> Result<()> {
+    fn accumulate(&self, totals: &mut [T], kept: &[usize], x: &Strided) -> Result<()> {
         let (level, step) = (self.level, self.op.step());
         totals.fill(self.op.identity());
-        let landing = Layout::row_major(kept)?.broadcast_to(x.shape())?;
+        let landing = Strided::row_major(kept)?.broadcast_to(x.shape())?;
         let mut reader = Reader::new(self.values);
         for_each_piece(&Plan::new([x, &landing]), |piece| {
             let (values, first) = (reader.read(piece, 0), piece.starts[1] as usize);
@@ -73,7 +73,7 @@ impl<T: Number> Reduction<'_, T> {
 
 /// The slowest axis that is either folded, or the first that is kept: cutting any other would
 /// interleave the two halves' totals.
-fn axis_to_cut(kept: &[usize], x: &Layout) -> Option<usize> {
+fn axis_to_cut(kept: &[usize], x: &Strided) -> Option<usize> {
     if x.count() < WORTH_SHARING {
         return None;
     }

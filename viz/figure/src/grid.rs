@@ -98,6 +98,13 @@ impl Grid {
         index.iter().zip(&self.shown).all(|(at, shown)| at < shown)
     }
 
+    /// The cell under the pointer. Where there is none, the last cell serves as an example.
+    pub fn pointed_at(&self, pointer: Option<Point>) -> Option<PerAxis<usize>> {
+        let is_hovered =
+            |index: &PerAxis<usize>| pointer.is_some_and(|at| self.cell(index).contains(at));
+        self.indices().find(is_hovered).or_else(|| self.indices().last())
+    }
+
     pub fn cell(&self, index: &[usize]) -> Rect {
         let mut corner = [0, 1].map(|along| self.corner[along] + self.indent[along]);
         for (axis, &at) in index.iter().enumerate() {
