@@ -3,6 +3,7 @@
 mod home;
 #[cfg(feature = "lab")]
 mod lab;
+mod layout;
 mod material;
 mod setup;
 mod viz;
@@ -29,6 +30,8 @@ enum Command {
     Notebook(lab::Command),
     /// Open the visualizer in a browser, without Jupyter
     Viz(Serving),
+    /// Explain a layout from NumPy, PyTorch, Fortran, mir, XLA, CuTe or Mojo, and translate it
+    Layout(layout::Request),
 }
 
 #[derive(Args)]
@@ -50,7 +53,15 @@ impl Serving {
 fn main() -> ExitCode {
     #[cfg(feature = "lab")]
     stridewise_jupyter::runtime_hook();
-    match run(Cli::parse().command) {
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        // Every mistake ends in status 1, where clap would give 2.
+        Err(error) => {
+            _ = error.print();
+            return ExitCode::from(u8::from(error.use_stderr()));
+        }
+    };
+    match run(command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
@@ -60,10 +71,10 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<()> {
-    let home = Home::find()?;
     match command {
         #[cfg(feature = "lab")]
-        Command::Notebook(command) => command.run(&home),
-        Command::Viz(serving) => viz::serve(&home, &serving),
+        Command::Notebook(command) => command.run(&Home::find()?),
+        Command::Viz(serving) => viz::serve(&Home::find()?, &serving),
+        Command::Layout(request) => request.run(),
     }
 }

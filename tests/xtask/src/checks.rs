@@ -18,7 +18,7 @@ pub fn all(workshop: &Workshop, no_skips: bool) -> Result<()> {
     )?;
     let wasm_path = workshop.set_up()?;
     // These two are tested as a release build, so that evcxr is compiled only once.
-    workshop.cargo("test --locked --release --lib --bins")?;
+    workshop.cargo("test --locked --release --tests")?;
     workshop.lint_for_browser(&wasm_path)?;
 
     let python = match workshop.python("python", REQUIREMENTS) {

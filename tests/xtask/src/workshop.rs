@@ -80,7 +80,8 @@ impl Workshop {
         run(clippy.args(["--", "-D", "warnings"]))
     }
 
-    /// The interpreter of an environment called `name`, which has the `requirements` file's packages.
+    /// The interpreter of an environment called `name`, which has the `requirements` file's
+    /// packages.
     pub fn python(&self, name: &str, requirements: &str) -> Result<PathBuf> {
         let prefix = self.folder(name);
         let python = prefix.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });

@@ -39,7 +39,8 @@ fn virtual_environment(prefix: &Path) -> Result<()> {
     };
     let python = ["python3", "python", "py"].into_iter().find(is_fit);
     let mut create = Command::new(python.context(
-        "it needs Python 3.9 or later with venv; on Debian or Ubuntu: sudo apt-get install python3-venv",
+        "it needs Python 3.9 or later with venv; on Debian or Ubuntu: sudo apt-get install \
+         python3-venv",
     )?);
     create.args(["-m", "venv"]).arg(prefix);
     _ = fs::remove_dir_all(prefix);

@@ -16,8 +16,10 @@ const CONDA_RUST: &str = "rust=1.96.0";
 
 /// Asks the `rustc` that runs in the cache, where no project's `rust-toolchain.toml` applies.
 pub fn ask_rustc(home: &Home, arguments: &[&str]) -> Result<String> {
-    answer_of(Command::new("rustc").args(arguments).current_dir(&home.cache))
-        .context("Stridewise compiles Rust as you go, but rustc does not run; install it from https://rustup.rs")
+    answer_of(Command::new("rustc").args(arguments).current_dir(&home.cache)).context(
+        "Stridewise compiles Rust as you go, but rustc does not run; install it from \
+             https://rustup.rs",
+    )
 }
 
 /// The `PATH` on which `cargo` can build for the browser.
