@@ -86,6 +86,24 @@ def test_a_parsed_layout_shows_as_a_figure(kernel):
     assert "named twice" in kernel.run('Layout::parse("f32[2,3]{0,0}")').result
 
 
+def test_a_tensor_shows_as_a_heat_map_and_as_text(kernel):
+    (result,) = kernel.run("Tensor::arange(6).view([2, 3]).slice(s![:, ::2])").contents(
+        "execute_result"
+    )
+    assert "shape [2, 2], strides [3, 2]" in result["data"]["image/svg+xml"]
+    assert result["data"]["text/plain"].startswith("[[0, 2],\n [3, 5]]")
+    (result,) = kernel.run("Tensor::randn([3, 960, 960])").contents("execute_result")
+    assert "Only [0, ::20, ::10] is drawn" in result["data"]["image/svg+xml"]
+    assert len(result["data"]["image/svg+xml"]) < 100_000
+
+
+def test_a_progress_bar_ends_full(kernel):
+    cell = kernel.run('for _ in (0..1000).progress("work") {}')
+    drawings = cell.contents("display_data", "update_display_data")
+    assert len(cell.figures) == 1
+    assert drawings[-1]["data"]["text/plain"] == "work: 1000 of 1000"
+
+
 def test_a_result_may_borrow(kernel):
     kernel.run('let words = "a b".to_owned(); let wide = Tensor::zeros([1, 2]);')
     assert kernel.run("words.split(' ').collect::<Vec<_>>()").result == '["a", "b"]'

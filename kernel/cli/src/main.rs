@@ -1,11 +1,13 @@
 //! The `stridewise` command.
 
+mod eval;
 mod home;
 #[cfg(feature = "lab")]
 mod lab;
 mod layout;
 mod material;
 mod setup;
+mod streams;
 mod viz;
 
 use std::process::ExitCode;
@@ -32,6 +34,8 @@ enum Command {
     Viz(Serving),
     /// Explain a layout from NumPy, PyTorch, Fortran, mir, XLA, CuTe or Mojo, and translate it
     Layout(layout::Request),
+    /// Run lines of PyTorch, and say of each result whether it is a view or a copy
+    Eval(eval::Request),
 }
 
 #[derive(Args)]
@@ -76,5 +80,6 @@ fn run(command: Command) -> Result<()> {
         Command::Notebook(command) => command.run(&Home::find()?),
         Command::Viz(serving) => viz::serve(&Home::find()?, &serving),
         Command::Layout(request) => request.run(),
+        Command::Eval(request) => request.run(),
     }
 }

@@ -28,13 +28,16 @@ pub fn for_syntax(cell: &Cell) -> Option<String> {
             SyntaxKind::L_BRACK => {
                 let axes = subscripts(after)?;
                 let is_python = axes.len() > 1 || axes[0].contains(':');
+                let inside = axes.join(", ");
                 is_python.then(|| {
-                    format!(
-                        "write Python's {receiver}[{}] as {receiver}.{}",
-                        axes.join(", "),
-                        slice_call(&axes)
-                    )
+                    format!("write Python's {receiver}[{inside}] as {receiver}.slice(s![{inside}])")
                 })
+            }
+            SyntaxKind::STAR if after.first()?.kind() == SyntaxKind::STAR => {
+                let exponent = after.get(1).filter(|token| token.kind().is_literal())?;
+                Some(format!(
+                    "write Python's {receiver} ** {exponent} as {receiver}.pow({exponent})"
+                ))
             }
             SyntaxKind::AT if token.parent()?.kind() != SyntaxKind::IDENT_PAT => {
                 let (left, right) = (name_or(Some(before), "a"), name_or(after.first(), "b"));
@@ -65,23 +68,6 @@ fn subscripts(tokens: &[SyntaxToken]) -> Option<Vec<String>> {
     None
 }
 
-fn slice_call(axes: &[String]) -> String {
-    let translate = |axis: &String| match axis.split(':').collect::<Vec<_>>()[..] {
-        [from, to] | [from, to, ""] => format!("{from}..{to}"),
-        [from, to, step] => format!("({from}..{to}).step({step})"),
-        _ => axis.clone(),
-    };
-    let slices: Vec<_> = axes.iter().filter(|axis| *axis != "None").map(translate).collect();
-    let new_axis = axes.iter().position(|axis| axis == "None");
-    let unsqueeze = new_axis.map(|place| {
-        let kept_before = axes[..place].iter().filter(|axis| axis.contains(':')).count();
-        format!(".unsqueeze({kept_before})")
-    });
-    let arguments =
-        if slices.len() == 1 { slices[0].clone() } else { format!("({})", slices.join(", ")) };
-    format!("slice({arguments}){}", unsqueeze.unwrap_or_default())
-}
-
 /// A fix for one of the compiler's errors.
 pub fn for_error(error: &CompilationError, gone: &BTreeMap<String, Gone>) -> Option<String> {
     let message = error.message();
@@ -110,7 +96,12 @@ pub fn for_error(error: &CompilationError, gone: &BTreeMap<String, Gone>) -> Opt
             "write x[0] as x.slice(0) for a view, or as x.get([0]) for a number".to_owned()
         }
         "E0609" if is_about_tensors && name == "T" => "write x.T as x.t()".to_owned(),
-        "E0061" if error.rendered().contains("/ops/reduce.rs") => {
+        "E0061"
+            if message.contains("takes 0 arguments")
+                && ["/ops/reduce.rs", "/ops/statistics.rs"]
+                    .iter()
+                    .any(|file| error.rendered().contains(file)) =>
+        {
             "sum(), mean() and max() take all axes; for some, use sum_over(axes) and its siblings"
                 .to_owned()
         }
@@ -136,11 +127,11 @@ mod tests {
     #[test]
     fn python_syntax_is_translated() {
         let cases = [
-            ("x[:, 0]", "x.slice((.., 0))"),
-            ("let y = images[1:-1, ::2];", "images.slice((1..-1, (..).step(2)))"),
-            ("x[::-1]", "x.slice((..).step(-1))"),
-            ("x[i, f(1, 2)]", "x.slice((i, f(1,2)))"),
-            ("x[:, None]", "x.slice(..).unsqueeze(1)"),
+            ("x[:, 0]", "x.slice(s![:, 0])"),
+            ("let y = images[1:-1, ::2];", "images.slice(s![1:-1, ::2])"),
+            ("x[i, f(1, 2)]", "x.slice(s![i, f(1,2)])"),
+            ("x[..., None]", "x.slice(s![..., None])"),
+            ("x ** 2", "x.pow(2)"),
             ("let c = w @ x;", "w.matmul(&x)"),
         ];
         for (python, rust) in cases {
@@ -155,6 +146,7 @@ mod tests {
             "v[usize::MAX]",
             "let n @ 1..=3 = k;",
             "vec![1, 2]",
+            "x.slice(s![:, 0])",
             "f(\"a @ b x[:, 0]\")",
             "for i in [1, 2] {}",
         ];

@@ -113,11 +113,13 @@ impl<'a> Relay<'a> {
             Event::Panic { message, file, line } => {
                 self.testimony.panics.push(Panic { message, file, line })
             }
-            Event::Result(mut text) => {
+            Event::Result { mut text, svg } => {
                 if text.len() > MAX_TEXT_BYTES {
                     text.replace_range(text.floor_char_boundary(MAX_TEXT_BYTES).., "…");
                 }
-                self.send(Output::Result(vec![("text/plain".to_owned(), text)]));
+                let picture = svg.map(|svg| ("image/svg+xml".to_owned(), svg));
+                let plain = ("text/plain".to_owned(), text);
+                self.send(Output::Result([plain].into_iter().chain(picture).collect()));
             }
             Event::Display { id, media } => {
                 let is_update = id.is_some_and(|id| !self.shown.insert(id));

@@ -17,7 +17,22 @@ use crate::hints::{self, Gone};
 use crate::interrupter::Interrupter;
 use crate::relay::{Output, Relay, Testimony};
 
-const PRELUDE: &str = "use stridewise::prelude::*; use stridewise::notebook::DisplayResult as _;";
+/// evcxr tries `evcxr_display` on a cell's last expression. If that does not compile, as for a
+/// value that holds a borrow, it compiles the cell again to print the value. A type's own method
+/// wins.
+///
+/// The trait cannot be in the library. In the stock kernel, rustc would suggest importing it, and
+/// evcxr would report that in place of trying again.
+const PRELUDE: &str = r#"
+use stridewise::prelude::*;
+trait StridewiseDisplay: std::fmt::Debug {
+    fn evcxr_display(&self) { stridewise::notebook::display_result(&(), format!("{self:?}")) }
+}
+impl<T: std::fmt::Debug + std::any::Any> StridewiseDisplay for T {
+    fn evcxr_display(&self) { stridewise::notebook::display_result(self, format!("{self:?}")) }
+}
+impl<T: std::fmt::Debug> StridewiseDisplay for [T] {}
+impl StridewiseDisplay for str {}"#;
 
 pub struct Session {
     context: CommandContext,

@@ -64,6 +64,37 @@ impl Strided {
         Ok(swapped)
     }
 
+    /// The layout with axis `from` moved to place `to`, and the others in the order that they had.
+    pub fn movedim(&self, from: i64, to: i64) -> Result<Strided> {
+        let (from, to) = (resolve_axis(from, &self.shape)?, resolve_axis(to, &self.shape)?);
+        let mut order: PerAxis<i64> = (0..self.rank() as i64).collect();
+        order.remove(from);
+        order.insert(to, from as i64);
+        self.permute(&order)
+    }
+
+    /// The layout in which one last axis replaces two, by stepping along both at once. It begins
+    /// `offset` positions along the second, or if that is negative, along the first.
+    ///
+    /// ```
+    /// # use stridewise_layout::Strided;
+    /// assert_eq!(Strided::row_major(&[3, 4])?.diagonal(2, 0, 1)?, Strided::new(&[2], &[5], 2)?);
+    /// # Ok::<(), stridewise_layout::Error>(())
+    /// ```
+    pub fn diagonal(&self, offset: i64, first: i64, second: i64) -> Result<Strided> {
+        let axes = resolve_axes(&[first, second], &self.shape)?;
+        let others = (0..self.rank()).filter(|axis| !axes.contains(axis));
+        let (mut shape, mut strides): (PerAxis<_>, PerAxis<_>) =
+            others.map(|axis| (self.shape[axis], self.strides[axis])).unzip();
+        let (shifted, fixed) = if offset < 0 { (axes[0], axes[1]) } else { (axes[1], axes[0]) };
+        let room = (self.shape[shifted] as u64).saturating_sub(offset.unsigned_abs()) as usize;
+        let length = room.min(self.shape[fixed]);
+        shape.push(length);
+        strides.push(self.strides[shifted].saturating_add(self.strides[fixed]));
+        let skipped = if length == 0 { 0 } else { offset.abs() * self.strides[shifted] };
+        Strided::new(&shape, &strides, (self.start + skipped).max(0))
+    }
+
     /// The layout with a new axis of length 1, which will be axis number `axis`.
     pub fn unsqueeze(&self, axis: i64) -> Result<Strided> {
         let places = self.rank() as i64 + 1;
@@ -119,6 +150,36 @@ impl Strided {
         Strided::new(&shape, &strides, self.start)
     }
 
+    /// The layout with no gaps in which axis 1 is the fastest, and the others are row-major.
+    ///
+    /// ```
+    /// # use stridewise_layout::Strided;
+    /// assert_eq!(Strided::channels_last(&[2, 3, 4, 5])?.strides(), [60, 1, 15, 3]);
+    /// # Ok::<(), stridewise_layout::Error>(())
+    /// ```
+    pub fn channels_last(shape: &[usize]) -> Result<Strided> {
+        if !matches!(shape.len(), 4 | 5) {
+            return Err(Error::new(format!(
+                "channels_last is for rank 4 or 5, not {}",
+                shape.len()
+            )));
+        }
+        Strided::dense(shape, from_channels_to_batch(shape.len()))
+    }
+
+    /// Whether the axes are in the order of [`Strided::channels_last`], with gaps or without.
+    /// Where axes of length 1 leave that open, the answer is PyTorch's.
+    pub fn is_like_channels_last(&self) -> bool {
+        let mut span = 0;
+        let is_next = |axis: usize| {
+            let follows = self.strides[axis] >= span && (axis > 0 || span != self.strides[1]);
+            span = self.strides[axis].saturating_mul(self.shape[axis] as i64);
+            follows
+        };
+        let is_possible = matches!(self.rank(), 4 | 5) && !self.is_empty() && self.strides[1] != 0;
+        is_possible && from_channels_to_batch(self.rank()).all(is_next)
+    }
+
     /// A layout with no gaps for the result of an elementwise op on `operands`, which share one
     /// shape. It keeps their order in memory, so the op reads and writes in the same direction.
     ///
@@ -152,4 +213,8 @@ impl Strided {
         }
         Strided::dense(shape, fastest_first.into_iter())
     }
+}
+
+fn from_channels_to_batch(rank: usize) -> impl Iterator<Item = usize> {
+    [1].into_iter().chain((2..rank).rev()).chain([0])
 }

@@ -26,6 +26,7 @@ mod plan;
 mod read;
 mod reshape;
 mod slice;
+mod slice_syntax;
 mod strided;
 mod view_op;
 mod write;

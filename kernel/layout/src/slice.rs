@@ -5,7 +5,7 @@ use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToIncl
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Integer, PerAxis, Result, Strided};
+use crate::{Error, Integer, PerAxis, Result, Strided, resolve_axis};
 
 /// What to take along one axis. Negative positions count from the end.
 ///
@@ -28,6 +28,10 @@ pub enum Slice {
         /// How far apart the positions are. A negative step walks backwards.
         step: i64,
     },
+    /// Python's `None`: a new axis of length 1.
+    NewAxis,
+    /// Python's `...`: all of as many axes as the other slices leave.
+    Ellipsis,
 }
 
 impl Slice {
@@ -49,26 +53,62 @@ impl Strided {
     /// # Ok::<(), stridewise_layout::Error>(())
     /// ```
     pub fn slice(&self, slices: &[Slice]) -> Result<Strided> {
-        if slices.len() > self.rank() {
-            return Err(Error::new(format!("shape {:?} has rank {}", self.shape, self.rank()))
-                .note(format!("give at most one slice for each axis, not {}", slices.len())));
-        }
         let (mut shape, mut strides) = (PerAxis::new(), PerAxis::new());
-        let mut start = self.start;
-        for (axis, (&length, &stride)) in self.shape.iter().zip(&self.strides).enumerate() {
-            let first = match slices.get(axis).copied().unwrap_or((..).into()) {
-                Slice::At(position) => resolve_position(position, axis, length as i64)?,
+        let (mut start, mut axis) = (self.start, 0);
+        for slice in self.spell_out(slices)? {
+            let length = self.shape.get(axis).map_or(1, |&length| length as i64);
+            let stride = self.strides.get(axis).copied().unwrap_or(1);
+            let first = match slice {
+                Slice::At(position) => resolve_position(position, axis, length)?,
                 Slice::Range { from, to, step } => {
-                    let (first, taken) = resolve_range(from, to, step, length as i64)?;
+                    let (first, taken) = resolve_range(from, to, step, length)?;
                     shape.push(taken);
                     strides.push(stride.saturating_mul(step));
                     first
                 }
+                Slice::NewAxis | Slice::Ellipsis => {
+                    shape.push(1);
+                    strides.push(stride.saturating_mul(length));
+                    continue;
+                }
             };
             start = start.saturating_add(first.saturating_mul(stride));
+            axis += 1;
         }
         // Only an empty result can start outside the storage, and it never reads its start.
         Strided::new(&shape, &strides, start.max(0))
+    }
+
+    /// `slices`, with whole axes in place of the ellipsis, or else at the end.
+    fn spell_out(&self, slices: &[Slice]) -> Result<impl Iterator<Item = Slice>> {
+        let given =
+            slices.iter().filter(|slice| !matches!(slice, Slice::NewAxis | Slice::Ellipsis));
+        let given = given.count();
+        let Some(missing) = self.rank().checked_sub(given) else {
+            return Err(Error::new(format!("shape {:?} has rank {}", self.shape, self.rank()))
+                .note(format!("give at most one slice for each axis, not {given}")));
+        };
+        let mut parts = slices.split(|slice| *slice == Slice::Ellipsis);
+        let [before, after] = [parts.next(), parts.next()].map(Option::unwrap_or_default);
+        if parts.next().is_some() {
+            return Err(Error::new("only one slice can be ..."));
+        }
+        let whole = std::iter::repeat_n(Slice::from(..), missing);
+        Ok(before.iter().copied().chain(whole).chain(after.iter().copied()))
+    }
+
+    /// `length` positions of `axis`, from `start`. Unlike a slice, it must fit.
+    pub fn narrow(&self, axis: i64, start: i64, length: i64) -> Result<Strided> {
+        let axis = resolve_axis(axis, &self.shape)?;
+        let room = self.shape[axis] as i64;
+        let from = if start < 0 { start + room } else { start };
+        if !(0..=room).contains(&from) || !(0..=room - from).contains(&length) {
+            return Err(Error::new(format!(
+                "axis {axis} has no {length} positions from {start} on"
+            ))
+            .note(format!("in shape {:?}, that axis has length {room}", self.shape)));
+        }
+        self.slice(&Slice::along(axis, from..from + length))
     }
 }
 
@@ -191,6 +231,8 @@ impl fmt::Display for Slice {
         let text = |bound: Option<i64>| bound.map(|at| at.to_string()).unwrap_or_default();
         match *self {
             Slice::At(position) => write!(f, "{position}"),
+            Slice::NewAxis => f.write_str("Slice::NewAxis"),
+            Slice::Ellipsis => f.write_str("Slice::Ellipsis"),
             Slice::Range { from, to, step: 1 } => write!(f, "{}..{}", text(from), text(to)),
             Slice::Range { from, to, step } => {
                 write!(f, "({}..{}).step({step})", text(from), text(to))

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, Slice, Strided};
+use crate::{Error, Integers, Result, Slice, Strided, resolve_axis};
 
 /// A way to rearrange a tensor's elements that computes nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,6 +14,12 @@ pub enum ViewOp {
     Permute(Vec<i64>),
     /// Swap two axes.
     Transpose(i64, i64),
+    /// Move the first of these axes to the place of the second.
+    Movedim(i64, i64),
+    /// Take part of one axis: the axis, the start and the length.
+    Narrow(i64, i64, i64),
+    /// Walk along two axes at once: the offset from the main diagonal, and the two axes.
+    Diagonal(i64, i64, i64),
     /// Take part of each leading axis.
     Slice(Vec<Slice>),
     /// Stretch axes of length 1 to these lengths.
@@ -28,6 +34,8 @@ pub enum ViewOp {
     View(Vec<i64>),
     /// Take this shape, copying if need be.
     Reshape(Vec<i64>),
+    /// Merge the axes from the first of these to the second, copying if need be.
+    Flatten(i64, i64),
     /// Become row-major, copying if need be.
     Contiguous,
 }
@@ -67,6 +75,26 @@ impl Strided {
     pub fn apply(&self, op: &ViewOp, element_bytes: usize) -> Result<Outcome> {
         let view = |layout: Result<Strided>| layout.map(Outcome::View);
         let outcome = match op {
+            // As in PyTorch, a scalar may be said to have an axis where that changes nothing.
+            ViewOp::Transpose(-1 | 0, -1 | 0)
+            | ViewOp::Movedim(-1 | 0, -1 | 0)
+            | ViewOp::Squeeze(-1 | 0)
+                if self.rank() == 0 =>
+            {
+                Ok(Outcome::View(self.clone()))
+            }
+            ViewOp::Flatten(-1 | 0, -1 | 0) if self.rank() == 0 => self.reshape(&[1]),
+            ViewOp::Unfold(-1 | 0, length, step) if self.rank() == 0 => view(
+                self.unsqueeze(0)?
+                    .unfold(0, *length, *step)
+                    .and_then(|windows| windows.slice(&[Slice::At(0)])),
+            ),
+            ViewOp::Movedim(from, to) => view(self.movedim(*from, *to)),
+            ViewOp::Narrow(axis, start, length) => view(self.narrow(*axis, *start, *length)),
+            ViewOp::Diagonal(offset, first, second) => {
+                view(self.diagonal(*offset, *first, *second))
+            }
+            ViewOp::Flatten(first, last) => self.flatten(*first, *last),
             ViewOp::Permute(order) => view(self.permute(order)),
             ViewOp::Transpose(first, second) => view(self.transpose(*first, *second)),
             ViewOp::Slice(slices) => view(self.slice(slices)),
@@ -101,6 +129,17 @@ impl Strided {
         })
     }
 
+    fn flatten(&self, first: i64, last: i64) -> Result<Outcome> {
+        let (first, last) = (resolve_axis(first, &self.shape)?, resolve_axis(last, &self.shape)?);
+        if first > last {
+            return Err(Error::new(format!("axis {first} comes after axis {last}")));
+        }
+        let merged = self.shape[first..=last].iter().product();
+        self.reshape(
+            &[&self.shape[..first], &[merged], &self.shape[last + 1..]].concat().widen_all(),
+        )
+    }
+
     fn make_contiguous(&self) -> Result<Outcome> {
         if self.is_contiguous() {
             return Ok(Outcome::View(self.clone()));
@@ -118,6 +157,9 @@ impl ViewOp {
         match self {
             ViewOp::Permute(_) => "permute",
             ViewOp::Transpose(..) => "transpose",
+            ViewOp::Movedim(..) => "movedim",
+            ViewOp::Narrow(..) => "narrow",
+            ViewOp::Diagonal(..) => "diagonal",
             ViewOp::Slice(_) => "slice",
             ViewOp::Expand(_) => "expand",
             ViewOp::Unsqueeze(_) => "unsqueeze",
@@ -125,6 +167,7 @@ impl ViewOp {
             ViewOp::Unfold(..) => "unfold",
             ViewOp::View(_) => "view",
             ViewOp::Reshape(_) => "reshape",
+            ViewOp::Flatten(..) => "flatten",
             ViewOp::Contiguous => "contiguous",
         }
     }
@@ -138,13 +181,17 @@ impl fmt::Display for ViewOp {
             | ViewOp::Expand(list)
             | ViewOp::View(list)
             | ViewOp::Reshape(list) => format!("{list:?}"),
-            ViewOp::Transpose(first, second) => format!("{first}, {second}"),
+            ViewOp::Transpose(a, b) | ViewOp::Movedim(a, b) | ViewOp::Flatten(a, b) => {
+                format!("{a}, {b}")
+            }
             ViewOp::Slice(slices) => {
                 let list = slices.iter().map(Slice::to_string).collect::<Vec<_>>().join(", ");
                 if slices.len() == 1 { list } else { format!("({list})") }
             }
             ViewOp::Unsqueeze(axis) | ViewOp::Squeeze(axis) => axis.to_string(),
-            ViewOp::Unfold(axis, length, step) => format!("{axis}, {length}, {step}"),
+            ViewOp::Unfold(a, b, c) | ViewOp::Narrow(a, b, c) | ViewOp::Diagonal(a, b, c) => {
+                format!("{a}, {b}, {c}")
+            }
             ViewOp::Contiguous => String::new(),
         };
         write!(f, "{}({arguments})", self.name())

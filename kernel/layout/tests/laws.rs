@@ -88,6 +88,17 @@ proptest! {
     }
 
     #[test]
+    fn two_layouts_meet_exactly_where_their_offsets_do(a in layouts(), b in layouts()) {
+        let clash = |i: &[usize], j: &[usize]| i != j && a.offset_of(i) == b.offset_of(j);
+        match a.meeting(&b, |i, j| i != j).unwrap() {
+            Some([i, j]) => prop_assert!(clash(&i, &j)),
+            None => {
+                prop_assert!(indices(a.shape()).all(|i| indices(b.shape()).all(|j| !clash(&i, &j))))
+            }
+        }
+    }
+
+    #[test]
     fn a_dense_result_fills_its_storage((a, b) in pairs()) {
         let mut offsets: Vec<_> = Strided::dense_like([&a, &b]).unwrap().offsets().collect();
         offsets.sort();

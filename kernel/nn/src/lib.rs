@@ -1,4 +1,4 @@
-//! What it takes to train a network: layers, a loss, optimizers and data.
+//! What it takes to train a network: layers, losses, optimizers, data and files.
 //!
 //! ```
 //! use stridewise_nn::{Adam, Linear, Module, Optimizer, Relu, Sequential, accuracy, cross_entropy};
@@ -16,10 +16,14 @@
 //! ```
 
 pub mod data;
+pub mod files;
+pub mod functional;
 mod layers;
 mod loss;
+mod module;
 mod optimizers;
 
-pub use layers::{Linear, Module, Relu, Sequential};
-pub use loss::{accuracy, cross_entropy, try_cross_entropy};
-pub use optimizers::{Adam, Optimizer, Sgd};
+pub use layers::*;
+pub use loss::*;
+pub use module::{AsPart, Module, Part, Sequential};
+pub use optimizers::{Adam, AdamW, Optimizer, Sgd};

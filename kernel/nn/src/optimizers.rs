@@ -45,13 +45,21 @@ fn gradients(parameters: &[Tensor]) -> Vec<Option<Tensor>> {
 pub struct Sgd {
     /// The learning rate. It may be changed between steps.
     pub rate: f64,
+    momentum: f64,
     parameters: Vec<Tensor>,
+    velocities: Vec<Option<Tensor>>,
 }
 
 impl Sgd {
-    /// An optimizer for `parameters`.
+    /// An optimizer for `parameters`, with no momentum.
     pub fn new(parameters: Vec<Tensor>, rate: f64) -> Sgd {
-        Sgd { rate, parameters }
+        Sgd { rate, momentum: 0.0, velocities: vec![None; parameters.len()], parameters }
+    }
+
+    /// Steps along a velocity instead: the gradient, plus `momentum` times the last velocity.
+    #[must_use]
+    pub fn momentum(self, momentum: f64) -> Sgd {
+        Sgd { momentum, ..self }
     }
 }
 
@@ -61,11 +69,14 @@ impl Optimizer for Sgd {
     }
 
     fn step(&mut self) {
-        let gradients = gradients(&self.parameters);
-        for (parameter, gradient) in self.parameters.iter_mut().zip(gradients) {
-            if let Some(gradient) = gradient {
-                no_grad(|| *parameter -= gradient * self.rate);
+        let states = self.parameters.iter().zip(&mut self.velocities);
+        for ((parameter, velocity), gradient) in states.zip(gradients(&self.parameters)) {
+            let Some(mut direction) = gradient else { continue };
+            if self.momentum != 0.0 {
+                let velocity = velocity.get_or_insert_with(|| parameter.zeros_like());
+                direction = velocity.mul_(self.momentum).add_(direction).clone();
             }
+            no_grad(|| parameter.sub_(direction * self.rate));
         }
     }
 }
@@ -84,6 +95,7 @@ impl Optimizer for Sgd {
 pub struct Adam {
     /// The learning rate. It may be changed between steps.
     pub rate: f64,
+    betas: [f64; 2],
     parameters: Vec<Tensor>,
     histories: Vec<History>,
 }
@@ -104,7 +116,14 @@ impl Adam {
             square: like.zeros_like(),
             steps: 0,
         };
-        Adam { rate, histories: parameters.iter().map(blank).collect(), parameters }
+        let histories = parameters.iter().map(blank).collect();
+        Adam { rate, betas: [0.9, 0.999], histories, parameters }
+    }
+
+    /// Sets how much survives a step of the gradient's running mean, and of its square's.
+    #[must_use]
+    pub fn betas(self, of_mean: f64, of_square: f64) -> Adam {
+        Adam { betas: [of_mean, of_square], ..self }
     }
 }
 
@@ -119,14 +138,61 @@ impl Optimizer for Adam {
             states.zip(gradients(&self.parameters))
         {
             let Some(gradient) = gradient else { continue };
-            let step = AdamStep {
-                rate: self.rate,
-                betas: [0.9, 0.999],
-                epsilon: 1e-8,
-                number: *steps + 1,
-            };
+            let step =
+                AdamStep { rate: self.rate, betas: self.betas, epsilon: 1e-8, number: *steps + 1 };
             parameter.device().adam(&step, [parameter, mean, square], &gradient).or_panic();
             *steps += 1;
         }
+    }
+}
+
+/// Adam that also shrinks each parameter a little at each step, whatever its gradient's size.
+///
+/// ```
+/// # use stridewise_nn::{AdamW, Optimizer};
+/// # use stridewise_tensor::Tensor;
+/// let x = Tensor::from(8.0).requires_grad();
+/// (&x * 0).backward();
+/// AdamW::new(vec![x.clone()], 0.5).weight_decay(0.25).step();
+/// assert_eq!(x.item(), 7.0);
+/// ```
+#[derive(Debug)]
+pub struct AdamW {
+    /// The learning rate. It may be changed between steps.
+    pub rate: f64,
+    weight_decay: f64,
+    adam: Adam,
+}
+
+impl AdamW {
+    /// An optimizer for `parameters`, with PyTorch's weight decay of 0.01.
+    pub fn new(parameters: Vec<Tensor>, rate: f64) -> AdamW {
+        AdamW { rate, weight_decay: 0.01, adam: Adam::new(parameters, rate) }
+    }
+
+    /// Makes a step take `rate · weight_decay` of each parameter away.
+    #[must_use]
+    pub fn weight_decay(self, weight_decay: f64) -> AdamW {
+        AdamW { weight_decay, ..self }
+    }
+
+    /// See [`Adam::betas`].
+    #[must_use]
+    pub fn betas(self, of_mean: f64, of_square: f64) -> AdamW {
+        AdamW { adam: self.adam.betas(of_mean, of_square), ..self }
+    }
+}
+
+impl Optimizer for AdamW {
+    fn parameters(&self) -> &[Tensor] {
+        self.adam.parameters()
+    }
+
+    fn step(&mut self) {
+        for parameter in self.parameters().iter().filter(|parameter| parameter.try_grad().is_ok()) {
+            no_grad(|| parameter.mul_(1.0 - self.rate * self.weight_decay));
+        }
+        self.adam.rate = self.rate;
+        self.adam.step();
     }
 }

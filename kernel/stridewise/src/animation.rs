@@ -44,6 +44,40 @@ impl Animation {
         self.then(ViewOp::Transpose(first.widen(), second.widen()))
     }
 
+    /// See [`Tensor::movedim`].
+    #[track_caller]
+    pub fn movedim(self, from: impl Integer, to: impl Integer) -> Animation {
+        self.then(ViewOp::Movedim(from.widen(), to.widen()))
+    }
+
+    /// See [`Tensor::narrow`].
+    #[track_caller]
+    pub fn narrow(
+        self,
+        axis: impl Integer,
+        start: impl Integer,
+        length: impl Integer,
+    ) -> Animation {
+        self.then(ViewOp::Narrow(axis.widen(), start.widen(), length.widen()))
+    }
+
+    /// See [`Tensor::diagonal`].
+    #[track_caller]
+    pub fn diagonal(
+        self,
+        offset: impl Integer,
+        first: impl Integer,
+        second: impl Integer,
+    ) -> Animation {
+        self.then(ViewOp::Diagonal(offset.widen(), first.widen(), second.widen()))
+    }
+
+    /// See [`Tensor::flatten`].
+    #[track_caller]
+    pub fn flatten(self, first: impl Integer, last: impl Integer) -> Animation {
+        self.then(ViewOp::Flatten(first.widen(), last.widen()))
+    }
+
     /// See [`Tensor::slice`].
     #[track_caller]
     pub fn slice(self, slices: impl Slices) -> Animation {
@@ -103,13 +137,17 @@ impl Show for Animation {
     fn figure(&self) -> Figure {
         Figure::Strides(self.strides.clone().with_values(|offsets| {
             let offsets = Tensor::new(offsets.to_vec(), [offsets.len()]).to(self.storage.device());
-            let values = self.storage.index_select(0, &offsets);
-            match values.dtype() {
-                DType::Bool => values.to_vec().iter().map(bool::to_string).collect(),
-                DType::I64 => values.to_vec().iter().map(i64::to_string).collect(),
-                DType::F32 | DType::F64 => values.to_vec().into_iter().map(short).collect(),
-            }
+            labels(&self.storage.index_select(0, &offsets))
         }))
+    }
+}
+
+/// Each value, as short text for a cell.
+pub(crate) fn labels(values: &Tensor) -> Vec<String> {
+    match values.dtype() {
+        DType::Bool => values.to_vec().iter().map(bool::to_string).collect(),
+        DType::I64 => values.to_vec().iter().map(i64::to_string).collect(),
+        DType::F32 | DType::F64 => values.to_vec().into_iter().map(short).collect(),
     }
 }
 

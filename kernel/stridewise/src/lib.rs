@@ -9,28 +9,43 @@
 //! ```
 
 mod animation;
+mod heat_map;
 mod loss_curve;
 #[doc(hidden)]
 pub mod notebook;
+mod progress;
 mod show;
 
 pub use animation::Animation;
 pub use loss_curve::LossCurve;
+pub use progress::{Progress, WithProgress};
 pub use show::{Show, ShowTensor};
 pub use stridewise_figure as figure;
 pub use stridewise_layout as layout;
 pub use stridewise_nn as nn;
 pub use stridewise_tensor::*;
 
+/// Runs the manual's examples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;
+
 /// The names that every notebook starts with.
 pub mod prelude {
     pub use crate::layout::{Layout, Notation, Strided};
     pub use crate::nn::data::{Dataset, FashionMnist, Pattern};
+    pub use crate::nn::files::{
+        read_csv, read_npy, read_safetensors, write_csv, write_npy, write_safetensors,
+    };
     pub use crate::nn::{
-        Adam, Linear, Module, Optimizer, Relu, Sequential, Sgd, accuracy, cross_entropy,
+        Adam, AdamW, AvgPool1d, AvgPool2d, CausalAttention, Conv1d, Conv2d, Dropout, Embedding,
+        Flatten, Gelu, KeyValueCache, LayerNorm, Linear, MaxPool1d, MaxPool2d, Module, Optimizer,
+        Relu, Sequential, Sgd, Sigmoid, Tanh, accuracy, binary_cross_entropy,
+        binary_cross_entropy_with_logits, cross_entropy, mse_loss, parts,
     };
     pub use crate::typed::{Const, View};
-    pub use crate::{DType, Device, Generator, Pack, Step, Tensor};
-    pub use crate::{LossCurve, Show, ShowTensor};
+    pub use crate::{Axes, DType, Device, Generator, Pack, Sliding, Step, Tensor, Value, s};
+    pub use crate::{LossCurve, Show, ShowTensor, WithProgress};
+    pub use crate::{MapOp, ReduceOp, ZipOp};
     pub use crate::{gradcheck, keepdim, manual_seed, no_grad, set_default_device};
 }

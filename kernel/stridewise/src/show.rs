@@ -84,6 +84,9 @@ pub trait ShowTensor {
     /// Starts a chain of views, to be played one after another.
     fn animate(&self) -> Animation;
 
+    /// The values as colours. This is what a notebook shows for a cell that ends in a tensor.
+    fn heat_map(&self) -> Figure;
+
     /// Draws a `[rows, columns]` picture, or a `[count, rows, columns]` batch of them, from 0
     /// (black) to 1 (white), each above its caption.
     ///
@@ -98,6 +101,10 @@ pub trait ShowTensor {
 impl ShowTensor for Tensor {
     fn animate(&self) -> Animation {
         Animation::of(self)
+    }
+
+    fn heat_map(&self) -> Figure {
+        crate::heat_map::of(self)
     }
 
     fn show_images(&self, captions: impl IntoIterator<Item: ToString>) {

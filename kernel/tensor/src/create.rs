@@ -2,8 +2,10 @@
 
 use stridewise_layout::resolve_lengths;
 
+use crate::autograd::Trail;
 use crate::backend::Buffer;
 use crate::dtype::with_element;
+use crate::limit::check_room;
 use crate::state::default_device;
 use crate::storage::Storage;
 use crate::{DType, Device, Element, Error, Integers, OrPanic, Result, Scalar, Strided, Tensor};
@@ -33,9 +35,31 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn full(shape: impl Integers, value: impl Into<Scalar>) -> Tensor {
-        let (shape, value) = (resolve_lengths(&shape.widen_all()).or_panic(), value.into());
-        let one = Tensor::constant(&default_device(), value.dtype(), value).or_panic();
-        one.stretched(&shape).and_then(|all| all.row_major_copy(value.dtype())).or_panic()
+        let value = value.into();
+        Tensor::try_full(shape, value, value.dtype()).or_panic()
+    }
+
+    /// Like [`Tensor::full`] in any type, but returns the error.
+    pub fn try_full(
+        shape: impl Integers,
+        value: impl Into<Scalar>,
+        dtype: DType,
+    ) -> Result<Tensor> {
+        let one = Tensor::constant(&default_device(), dtype, value.into())?;
+        one.stretched(&resolve_lengths(&shape.widen_all())?)?.row_major_copy(dtype)
+    }
+
+    /// A row-major tensor whose elements `value` gives, by their position in storage.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// assert_eq!(Tensor::try_from_fn([3], |i| i % 2 == 0), Ok(Tensor::from([true, false, true])));
+    /// ```
+    pub fn try_from_fn<T: Element>(
+        shape: impl Integers,
+        value: impl FnMut(usize) -> T,
+    ) -> Result<Tensor> {
+        Tensor::generate(&default_device(), &resolve_lengths(&shape.widen_all())?, value)
     }
 
     /// An `f32` tensor of zeros.
@@ -54,6 +78,36 @@ impl Tensor {
     #[track_caller]
     pub fn zeros_like(&self) -> Tensor {
         self.zeroed(self.shape(), self.dtype()).or_panic()
+    }
+
+    /// Ones with this tensor's shape, type and device.
+    #[track_caller]
+    pub fn ones_like(&self) -> Tensor {
+        self.try_full_like(1).or_panic()
+    }
+
+    /// A row-major tensor of `value`, with this tensor's shape, type and device.
+    pub fn try_full_like(&self, value: impl Into<Scalar>) -> Result<Tensor> {
+        let one = Tensor::constant(self.device(), self.dtype(), value.into())?;
+        one.stretched(self.shape())?.row_major_copy(self.dtype())
+    }
+
+    /// The identity matrix, in `f32`.
+    #[track_caller]
+    pub fn eye(side: usize) -> Tensor {
+        Tensor::try_from_fn([side, side], |at| f32::from(at % (side + 1) == 0)).or_panic()
+    }
+
+    /// `count` evenly spaced `f32` numbers, from `first` to `last`.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// assert_eq!(Tensor::linspace(1.0, 2.0, 3), Tensor::from([1.0, 1.5, 2.0]));
+    /// ```
+    #[track_caller]
+    pub fn linspace(first: f64, last: f64, count: usize) -> Tensor {
+        let step = (last - first) / (count.max(2) - 1) as f64;
+        Tensor::try_from_fn([count], |at| (first + step * at as f64) as f32).or_panic()
     }
 
     /// The integers from 0 up to but not including `count`.
@@ -77,8 +131,9 @@ impl Tensor {
             let needed = layout.count();
             return Err(Error::new(format!("shape {shape:?} needs {needed} values, not {length}")));
         }
+        check_room(length as u64, T::DTYPE)?;
         let storage = Storage::new(device, T::DTYPE, length, device.upload(Buffer::new(values))?);
-        Ok(Tensor { storage, layout, node: None })
+        Ok(Tensor { storage, layout, trail: Trail::new() })
     }
 
     /// A row-major tensor whose elements `value` gives, by position.
@@ -87,7 +142,9 @@ impl Tensor {
         shape: &[usize],
         value: impl FnMut(usize) -> T,
     ) -> Result<Tensor> {
-        let length = Buffer::affordable::<T>(Strided::row_major(shape)?.count())?;
+        let count = Strided::row_major(shape)?.count();
+        check_room(count, T::DTYPE)?;
+        let length = Buffer::affordable::<T>(count)?;
         Tensor::upload(device, (0..length).map(value).collect(), shape)
     }
 
@@ -98,9 +155,10 @@ impl Tensor {
 
     /// Zeros on this tensor's device, in `layout`, which has no gaps.
     pub(crate) fn allocate(&self, layout: Strided, dtype: DType) -> Result<Tensor> {
+        check_room(layout.count(), dtype)?;
         let buffer = self.device().zeros(dtype, layout.count())?;
         let storage = Storage::new(self.device(), dtype, layout.count() as usize, buffer);
-        Ok(Tensor { storage, layout, node: None })
+        Ok(Tensor { storage, layout, trail: Trail::new() })
     }
 
     /// Row-major zeros on this tensor's device.

@@ -16,6 +16,7 @@ pub mod backend;
 mod create;
 mod device;
 mod dtype;
+mod limit;
 mod ops;
 mod pack;
 mod print;
@@ -24,16 +25,20 @@ mod state;
 mod storage;
 mod tensor;
 pub mod typed;
+mod value;
 
 pub use autograd::gradcheck;
+pub use backend::{MapOp, ReduceOp, ZipOp};
 pub use create::Nested;
 pub use device::Device;
 pub use dtype::{DType, Element, Scalar};
-pub use ops::{Axes, Operand, keepdim};
+pub use limit::MemoryLimit;
+pub use ops::{Axes, Operand, Reads, Sliding, keepdim};
 pub use pack::{Pack, PackIter};
 pub use random::Generator;
 pub use state::{interrupt, manual_seed, no_grad, set_default_device};
 pub use stridewise_layout::{
-    Error, Integer, Integers, Layout, OrPanic, Result, Slices, Step, Strided,
+    Error, Integer, Integers, Layout, OrPanic, Result, Slice, Slices, Step, Strided, ViewOp, s,
 };
 pub use tensor::Tensor;
+pub use value::Value;

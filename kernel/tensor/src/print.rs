@@ -5,9 +5,11 @@ use std::fmt;
 use crate::{DType, Result, Tensor};
 
 /// A tensor with more elements than this is abbreviated.
-const FULL_LIMIT: usize = 1000;
+const FULL_LIMIT: u64 = 1000;
 /// How many positions an abbreviated axis keeps at each end.
 const EDGE: usize = 3;
+/// Six axes of that much.
+const MOST_SHOWN: u64 = (2 * EDGE as u64).pow(6);
 
 /// The values. A precision, as in `{x:.2}`, sets the number of decimals.
 impl fmt::Display for Tensor {
@@ -19,25 +21,33 @@ impl fmt::Display for Tensor {
     }
 }
 
-/// The values, and a line about their layout. This is what a notebook shows.
+/// The values, and a line about their layout.
 impl fmt::Debug for Tensor {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         fmt::Display::fmt(self, f)?;
-        write!(f, "\n{}, {}", self.dtype(), self.layout)?;
-        match &self.node {
-            Some(node) => write!(f, ", tracked ({})", node.op),
-            None => Ok(()),
-        }
+        write!(f, "\n{}", self.describe())
+    }
+}
+
+impl Tensor {
+    /// The type, the layout and any tracking, in one line.
+    pub fn describe(&self) -> String {
+        let tracking = self.node().map(|node| format!(", tracked ({})", node.op));
+        format!("{}, {}{}", self.dtype(), self.layout, tracking.unwrap_or_default())
     }
 }
 
 fn render(whole: &Tensor, decimals: Option<usize>) -> Result<String> {
-    if whole.numel() == 0 {
+    if whole.layout.is_empty() {
         return Ok("[]".to_owned());
     }
-    let is_cut = |&length: &usize| whole.numel() > FULL_LIMIT && length > 2 * EDGE;
+    let is_cut = |&length: &usize| whole.layout.count() > FULL_LIMIT && length > 2 * EDGE;
     let cut: Vec<bool> = whole.shape().iter().map(is_cut).collect();
-    let texts = words(&ends(whole, &cut)?, decimals)?;
+    let shown = ends(whole, &cut)?;
+    if shown.layout.count() > MOST_SHOWN {
+        return Ok(format!("<{} elements, on too many axes to print>", whole.layout.count()));
+    }
+    let texts = words(&shown, decimals)?;
     let width = texts.iter().map(String::len).max().unwrap_or(0);
     let mut padded = texts.iter().map(|text| format!("{text:>width$}"));
     Ok(brackets(whole.shape(), &cut, 1, &mut padded))

@@ -49,13 +49,18 @@ impl Generator {
         self.fill(&shape.widen_all(), Generator::normal)
     }
 
+    /// One integer from 0 up to but not including `limit`, which is at least 1.
+    pub fn below(&mut self, limit: u64) -> u64 {
+        self.0.u64(..limit)
+    }
+
     /// The integers below `count`, shuffled.
     #[track_caller]
     pub fn randperm(&mut self, count: usize) -> Tensor {
         let mut order: Vec<i64> = Tensor::arange(count).to_vec();
         // Drawing a `u64` gives the same order in a 32-bit browser as on a desktop.
         for last in (1..count).rev() {
-            order.swap(last, self.0.u64(..=last as u64) as usize);
+            order.swap(last, self.below(last as u64 + 1) as usize);
         }
         Tensor::new(order, [count])
     }
@@ -83,6 +88,19 @@ impl Tensor {
     #[track_caller]
     pub fn randn(shape: impl Integers) -> Tensor {
         default_generator().randn(shape)
+    }
+
+    /// Integers spread evenly over `range`, from the default generator.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// assert_eq!(Tensor::randint(-1..2, [100]).abs().max().item(), 1.0);
+    /// ```
+    #[track_caller]
+    pub fn randint(range: std::ops::Range<i64>, shape: impl Integers) -> Tensor {
+        assert!(!range.is_empty(), "randint: the range {range:?} is empty");
+        let mut generator = default_generator();
+        Tensor::try_from_fn(shape, |_| generator.0.i64(range.clone())).or_panic()
     }
 
     /// The integers below `count`, shuffled by the default generator.

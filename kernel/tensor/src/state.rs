@@ -1,15 +1,17 @@
-//! All the global state there is: default device, default generator, grad mode, interrupt flag.
+//! All the global state there is: the default device and generator, grad mode, the memory limit,
+//! and the interrupt flag.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::sync::{LazyLock, Mutex, PoisonError, RwLock};
 
-use crate::{Device, Generator};
+use crate::{Device, Generator, MemoryLimit};
 
 static DEFAULT_DEVICE: LazyLock<RwLock<Device>> = LazyLock::new(|| RwLock::new(Device::cpu()));
 static DEFAULT_GENERATOR: Mutex<Generator> = Mutex::new(Generator::new(0));
 
 thread_local! {
     static RECORDING: Cell<bool> = const { Cell::new(true) };
+    pub(crate) static MEMORY_LIMIT: RefCell<Option<MemoryLimit>> = const { RefCell::new(None) };
 }
 
 /// Makes new tensors live on `device`. Existing ones stay where they are.

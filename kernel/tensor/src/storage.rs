@@ -6,6 +6,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use smallvec::SmallVec;
 
 use crate::backend::{Buffer, Input, Output};
+use crate::limit::{self, Lease};
 use crate::{DType, Device, Error, Result, Tensor, interrupt};
 
 pub(crate) struct Storage {
@@ -15,12 +16,14 @@ pub(crate) struct Storage {
     buffer: RwLock<Buffer>,
     /// Counts writes, so that `backward` can tell when a value that it saved has changed.
     version: AtomicU64,
+    _lease: Option<Lease>,
 }
 
 impl Storage {
     pub fn new(device: &Device, dtype: DType, length: usize, buffer: Buffer) -> Arc<Storage> {
         let (device, buffer) = (device.clone(), RwLock::new(buffer));
-        Arc::new(Storage { device, dtype, length, buffer, version: AtomicU64::new(0) })
+        let _lease = Lease::take((length * dtype.bytes()) as u64);
+        Arc::new(Storage { device, dtype, length, buffer, version: AtomicU64::new(0), _lease })
     }
 
     pub fn version(&self) -> u64 {
@@ -42,6 +45,7 @@ pub(crate) fn launch<const WRITES: usize, const READS: usize>(
     kernel: impl FnOnce([Output; WRITES], [Input; READS]) -> Result<()>,
 ) -> Result<()> {
     interrupt::check();
+    limit::check_work(&reads)?;
     let mut operands: SmallVec<[_; 4]> = writes.iter().chain(&reads).enumerate().collect();
     operands.sort_by_key(|(_, tensor)| Arc::as_ptr(&tensor.storage));
     for pair in operands.windows(2) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use stridewise_layout::Slice;
 
-use crate::autograd::Node;
+use crate::autograd::Trail;
 use crate::storage::Storage;
 use crate::{DType, Device, Element, Error, Integers, OrPanic, Result, Strided, no_grad};
 
@@ -26,8 +26,8 @@ pub struct Tensor {
     pub(crate) storage: Arc<Storage>,
     /// Always fits inside `storage`.
     pub(crate) layout: Strided,
-    /// Its place in the graph that `backward` walks, if it is tracked.
-    pub(crate) node: Option<Arc<Node>>,
+    /// Its place in the graph that `backward` walks.
+    pub(crate) trail: Trail,
 }
 
 impl Tensor {
@@ -81,6 +81,11 @@ impl Tensor {
         Arc::ptr_eq(&self.storage, &other.storage)
     }
 
+    /// A number that is the same for two tensors just when they share storage.
+    pub fn storage_id(&self) -> usize {
+        Arc::as_ptr(&self.storage).addr()
+    }
+
     /// The whole storage, as an untracked view with one axis.
     ///
     /// ```
@@ -88,7 +93,7 @@ impl Tensor {
     /// assert_eq!(Tensor::arange(4).slice(2..).storage(), Tensor::arange(4));
     /// ```
     pub fn storage(&self) -> Tensor {
-        self.with_layout(Strided::row_major(&[self.storage.length]).or_panic())
+        self.with_layout(Strided::row_major(&[self.storage.length]).or_panic()).detach()
     }
 
     /// The elements in index order, converted to `T`.
@@ -164,7 +169,7 @@ impl Tensor {
 
     /// An untracked view of the same storage. The caller knows that `layout` fits.
     pub(crate) fn with_layout(&self, layout: Strided) -> Tensor {
-        Tensor { storage: self.storage.clone(), layout, node: None }
+        Tensor { storage: self.storage.clone(), layout, trail: Trail::default() }
     }
 }
 

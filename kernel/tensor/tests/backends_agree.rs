@@ -75,9 +75,12 @@ fn dtypes() -> impl Strategy<Value = DType> {
     prop::sample::select(vec![DType::F32, DType::F32, DType::F64, DType::I64, DType::Bool])
 }
 
+fn numbers() -> impl Strategy<Value = DType> {
+    dtypes().prop_map(|dtype| dtype.max(DType::I64))
+}
+
 fn zip_ops() -> impl Strategy<Value = ZipOp> {
-    use ZipOp::*;
-    prop::sample::select(vec![Add, Sub, Mul, Div, Maximum, Equal, Less, Gate])
+    prop::sample::select(ZipOp::ALL)
 }
 
 proptest! {
@@ -89,16 +92,16 @@ proptest! {
     })]
 
     #[test]
-    fn map(seed: u64, shape in shapes(0..5), dtype in dtypes(), op in 0_usize..7) {
-        use MapOp::*;
-        let op = [Neg, Relu, Exp, Log, Sqrt, Tanh, Sigmoid][op];
+    fn map(seed: u64, shape in shapes(0..5), dtype in numbers(), op in prop::sample::select(MapOp::ALL)) {
         agree(seed, dtype, 1e-6, |make| make.strided(&shape).try_map(op).unwrap());
     }
 
     #[test]
-    fn zip(seed: u64, shape in shapes(0..5), dtype in dtypes(), op in zip_ops()) {
+    fn zip(seed: u64, shape in shapes(0..5), dtype in numbers(), op in zip_ops()) {
         agree(seed, dtype, 0.0, |make| {
-            make.broadcastable(&shape).try_zip(op, make.broadcastable(&shape)).unwrap()
+            let (a, b) = (make.broadcastable(&shape), make.broadcastable(&shape));
+            let is_divisor = matches!(op, ZipOp::FloorDivide | ZipOp::Remainder);
+            a.try_zip(op, if is_divisor { &b + b.equal(0) } else { b }).unwrap()
         });
     }
 
@@ -121,13 +124,15 @@ proptest! {
     fn reduce(seed: u64, shape in shapes(0..5), dtype in dtypes(), chosen: u8) {
         let axes: Vec<usize> = (0..shape.len()).filter(|axis| chosen >> axis & 1 == 1).collect();
         agree(seed, dtype, 1e-3, |make| make.broadcastable(&shape).expand(&shape).sum_over(&axes));
+        agree(seed, DType::I64, 0.0, |make| (make.strided(&shape) * 2 + 1).prod_over(&axes));
         if !shape.contains(&0) {
             agree(seed, dtype, 0.0, |make| make.strided(&shape).max_over(keepdim(&axes)));
+            agree(seed, dtype, 0.0, |make| make.strided(&shape).argmin(&axes));
         }
     }
 
     #[test]
-    fn matmul(seed: u64, shape in shapes(3..6), dtype in dtypes()) {
+    fn matmul(seed: u64, shape in shapes(3..6), dtype in numbers()) {
         let (batch, &[rows, depth, columns]) = shape.split_last_chunk().unwrap();
         agree(seed, dtype, 1e-4, |make| {
             let a = make.strided(&[batch, &[rows, depth]].concat());

@@ -1,9 +1,9 @@
 //! Every gradient against finite differences, and the traps that autograd engines fall into.
 
-use stridewise_tensor::backend::ZipOp;
-use stridewise_tensor::{DType, Device, Generator, Step, Tensor, gradcheck, keepdim, no_grad};
+use stridewise_tensor::*;
 
-/// Checks `function` on both backends, with its inputs as they are and as awkward views.
+/// Checks `function` on both backends, with its inputs as they are, permuted and sliced, and
+/// broadcast. `gradcheck` makes the upstream gradient uneven.
 #[track_caller]
 fn check(shapes: &[&[usize]], function: impl Fn(&[Tensor]) -> Tensor) {
     let mut random = Generator::new(2);
@@ -16,17 +16,37 @@ fn check(shapes: &[&[usize]], function: impl Fn(&[Tensor]) -> Tensor) {
         let stored: Vec<_> = shapes.iter().map(|shape| draw(&reversed(shape))).collect();
         let awkward = |x: &Tensor| x.permute((0..x.rank()).rev().collect::<Vec<_>>()).slice(1);
         gradcheck(|x| function(&x.iter().map(awkward).collect::<Vec<_>>()), &stored).unwrap();
+
+        let narrowed =
+            |shape: &[usize]| [&[1][..shape.len().min(1)], shape.get(1..).unwrap_or(&[])].concat();
+        let narrow: Vec<_> = shapes.iter().map(|shape| draw(&narrowed(shape))).collect();
+        let widened =
+            |x: &[Tensor]| Vec::from_iter(x.iter().zip(shapes).map(|(x, shape)| x.expand(*shape)));
+        gradcheck(|x| function(&widened(x)), &narrow).unwrap();
     }
 }
 
 #[test]
 fn maps() {
-    for function in [Tensor::relu, Tensor::exp, Tensor::tanh, Tensor::sigmoid, Tensor::copy] {
+    for &op in MapOp::ALL {
+        let needs_positive = matches!(op, MapOp::Log | MapOp::Log1p | MapOp::Sqrt);
+        check(&[&[2, 3]], |x| {
+            if needs_positive { x[0].exp() } else { x[0].clone() }.try_map(op).unwrap()
+        });
+    }
+    let composed = [
+        Tensor::copy,
+        Tensor::reciprocal,
+        Tensor::sign,
+        Tensor::gelu,
+        Tensor::gelu_tanh,
+        Tensor::silu,
+        Tensor::softplus,
+    ];
+    for function in composed {
         check(&[&[2, 3]], |x| function(&x[0]));
     }
-    check(&[&[2, 3]], |x| -&x[0]);
-    check(&[&[2, 3]], |x| (&x[0] * &x[0] + 0.5).log());
-    check(&[&[2, 3]], |x| (&x[0] * &x[0] + 0.5).sqrt());
+    check(&[&[2, 3]], |x| x[0].leaky_relu(0.2) + x[0].clamp(-0.5, 0.5) + x[0].pow(3));
 }
 
 #[test]
@@ -34,9 +54,11 @@ fn zips_with_broadcasting() {
     let pairs: [[&[usize]; 2]; 4] =
         [[&[2, 3], &[2, 3]], [&[2, 1, 3], &[4, 1]], [&[], &[3]], [&[3], &[]]];
     for shapes in pairs {
-        for op in [ZipOp::Add, ZipOp::Sub, ZipOp::Mul, ZipOp::Div, ZipOp::Maximum, ZipOp::Gate] {
-            check(&shapes, |x| x[0].try_zip(op, &x[1]).unwrap());
+        for &op in ZipOp::ALL {
+            let base = |x: &Tensor| if op == ZipOp::Pow { x.exp() } else { x.clone() };
+            check(&shapes, |x| base(&x[0]).try_zip(op, &x[1]).unwrap() * &x[0]);
         }
+        check(&shapes, |x| x[0].greater(&x[1]).if_else(&x[0], x[1].sin()));
     }
     check(&[&[3]], |x| 1.0 - 2 / (&x[0] * 3.0));
 }
@@ -50,6 +72,10 @@ fn views() {
     check(shape, |x| x[0].unsqueeze(1).expand([2, 2, 3, -1, -1]));
     check(shape, |x| x[0].slice((.., ..1)).squeeze(1));
     check(shape, |x| x[0].view([2, 3, 2, 2]));
+    check(shape, |x| x[0].movedim(0, -1).narrow(1, 1, 2).flatten(0, 1));
+    check(shape, |x| x[0].diagonal(-1, 2, 1).slice(s![None, ..., ::-1]));
+    check(shape, |x| x[0].copy().as_strided([3, 3], [1, 2], 1));
+    check(shape, |x| x[0].split(3, -1).pop().unwrap() * &x[0].chunk::<2>(-1)[0]);
     check(shape, |x| x[0].unfold(-1, 3, 1).unfold(1, 1, 2));
     check(shape, |x| x[0].windows([2, 2]).iter().fold(x[0].sum(), |total, window| total * window));
     check(shape, |x| x[0].transpose(0, 1).reshape([-1, 6]));
@@ -59,12 +85,24 @@ fn views() {
 #[test]
 fn reductions() {
     let shape: &[&[usize]] = &[&[2, 3, 4]];
-    for function in [Tensor::sum, Tensor::mean, Tensor::max] {
+    for function in [
+        Tensor::sum,
+        Tensor::mean,
+        Tensor::max,
+        Tensor::min,
+        Tensor::prod,
+        Tensor::var,
+        Tensor::std,
+        Tensor::norm,
+    ] {
         check(shape, |x| function(&x[0]));
     }
     check(shape, |x| x[0].sum_over([0, 2]));
     check(shape, |x| x[0].mean_over(keepdim(1)));
     check(shape, |x| x[0].max_over(-1));
+    check(shape, |x| x[0].min_over([1, 2]) + x[0].prod_over([-1, 1]));
+    check(shape, |x| x[0].var_over(1, 0.0) * x[0].std_over(keepdim([1, 2]), 1.0).squeeze(1));
+    check(shape, |x| x[0].cumsum(1).logsumexp([0, 2]));
     check(shape, |x| x[0].softmax(1));
     check(shape, |x| x[0].log_softmax(-1));
 }
@@ -93,20 +131,97 @@ fn picks_with_repeats() {
 }
 
 #[test]
+fn placements() {
+    let shapes: &[&[usize]] = &[&[2, 3], &[2, 3]];
+    let index = |x: &Tensor, index: [[i64; 2]; 2]| Tensor::from(index).to(x.device());
+    check(shapes, |x| x[0].scatter_add(1, &index(&x[0], [[2, 2], [0, 1]]), &x[1]));
+    check(shapes, |x| x[0].scatter(1, &index(&x[0], [[2, 0], [0, 1]]), &x[1]));
+    check(shapes, |x| Tensor::cat([&x[0], &x[1], &x[0]], -1));
+    check(shapes, |x| Tensor::stack(x, 1).pad([2, -1, 0, 1], 5));
+    check(shapes, |x| x[0].flip([0, 1]).repeat([2, 1, 1]) * x[1].repeat([1, 1]));
+    check(shapes, |x| x[0].tril(1) * x[1].triu(0) + x[0].masked_fill(&x[1].less(0), 2));
+}
+
+#[test]
+fn convolution_and_pooling() {
+    for sliding in [Sliding::new(), Sliding::new().stride(2).padding(1), Sliding::new().dilation(2)]
+    {
+        check(&[&[2, 2, 5], &[3, 2, 2], &[3]], |x| x[0].conv1d(&x[1], Some(&x[2]), &sliding));
+        check(&[&[2, 2, 5, 4], &[2, 2, 3, 2]], |x| x[0].conv2d(&x[1], None, &sliding));
+        check(&[&[2, 5]], |x| x[0].max_pool1d(2, &sliding) * x[0].avg_pool1d(2, &sliding));
+        check(&[&[2, 1, 5, 4]], |x| x[0].max_pool2d([3, 2], &sliding));
+        check(&[&[2, 1, 5, 4]], |x| x[0].avg_pool2d([3, 2], &sliding));
+    }
+}
+
+#[test]
+fn writes() {
+    let shapes: &[&[usize]] = &[&[3, 3], &[3]];
+    let with = |write: fn(&Tensor, &Tensor)| {
+        check(shapes, |x| {
+            let y = &x[0] * 2;
+            let (alias, earlier_view) = (y.clone(), y.slice(s![1:]).t());
+            write(&y, &x[1]);
+            alias * earlier_view.sum_over(1)
+        })
+    };
+    with(|y, b| _ = y.add_(b).relu_().mul_(b).div_(3));
+    with(|y, _| _ = y.mul_(y));
+    with(|y, b| _ = y.slice(s![:, 0]).mul_(b));
+    with(|y, _| _ = y.slice(s![:, 0]).sub_(y.slice(s![:, 2])));
+    with(|y, b| y.diagonal(0, 0, 1).assign(b.sin()));
+    with(|y, _| _ = y.t().slice(s![::2]).fill_(7));
+    with(|y, b| y.slice(s![:2]).matmul_into(b, &y.slice(s![2, 1:])));
+    with(|y, b| b.map_into(MapOp::Exp, &y.slice(-1)));
+    check(shapes, |x| {
+        let untracked = x[0].zeros_like();
+        let column = untracked.slice(s![:, 1]);
+        untracked.slice(0).assign(&x[1]);
+        untracked.slice(s![1:]).add_(x[0].slice(s![:2]));
+        untracked * column
+    });
+}
+
+#[test]
+fn a_product_with_zeros_has_a_gradient() {
+    gradcheck(|x| x[0].prod_over(1), &[Tensor::from([[2.0, 0.0, 3.0], [0.0, 0.0, 5.0]])]).unwrap();
+}
+
+#[test]
+fn a_custom_op_is_trusted_and_so_can_be_caught() {
+    let hypotenuse = |x: &[Tensor], factor: f64| {
+        let length = |[a, b]: [&Tensor; 2]| (a * a + b * b).sqrt();
+        Tensor::custom_op("hypot", [&x[0], &x[1]], length, move |gradient, sides, input| {
+            gradient * sides[input] / length(sides) * factor
+        })
+    };
+    check(&[&[2, 3], &[3]], |x| hypotenuse(x, 1.0));
+    assert!(gradcheck(|x| hypotenuse(x, 2.0), &[Tensor::from(3.0), Tensor::from(4.0)]).is_err());
+}
+
+#[test]
+fn a_scalar_value_agrees_with_finite_differences() {
+    let function = |a: &Value, b: &Value| {
+        let shared = (a * b - 0.5).tanh() / (2.0 + b.exp());
+        (-&shared).sigmoid().log() * shared.pow(3.0) + (a - b).relu()
+    };
+    let (a, b) = (Value::new(0.7), Value::new(-1.3));
+    let result = function(&a, &b);
+    result.backward();
+    result.backward();
+    let at = |a, b| function(&Value::new(a), &Value::new(b)).data();
+    let slopes =
+        [at(0.7 + 1e-6, -1.3) - at(0.7 - 1e-6, -1.3), at(0.7, -1.3 + 1e-6) - at(0.7, -1.3 - 1e-6)];
+    for (value, slope) in [a, b].iter().zip(slopes) {
+        assert!((value.grad() - 2.0 * slope / 2e-6).abs() < 1e-7);
+    }
+}
+
+#[test]
 fn a_gradient_takes_its_leafs_type() {
     let narrow = Tensor::from([1.0, 2.0]).requires_grad();
     (narrow.cast(DType::F64) * Tensor::new(vec![3.0_f64, 5.0], [2])).sum().backward();
     assert_eq!((narrow.grad().dtype(), narrow.grad()), (DType::F32, Tensor::from([3.0, 5.0])));
-}
-
-#[test]
-fn a_second_backward_adds_exactly_as_much_again() {
-    let a = Tensor::from(1.0).requires_grad();
-    let b = &a + &a;
-    let c = &b + &b;
-    c.backward();
-    c.backward();
-    assert_eq!(a.grad().item(), 8.0);
 }
 
 #[test]
@@ -140,11 +255,16 @@ fn a_changed_input_stops_backward_and_leaves_no_partial_gradient() {
 }
 
 #[test]
-fn a_long_chain_needs_no_deep_stack() {
+fn a_chain_of_a_million_ops_needs_no_deep_stack() {
     let start = Tensor::from(0.0).requires_grad();
-    let end = (0..200_000).fold(start.clone(), |total, _| total + 1.0);
+    let end = (0..500_000).fold(start.clone(), |total, _| (total + 1.0).mul_(1).clone());
     end.backward();
-    assert_eq!((end.item(), start.grad().item()), (200_000.0, 1.0));
+    assert_eq!((end.item(), start.grad().item()), (500_000.0, 1.0));
+
+    let start = Value::new(0.0);
+    let end = (0..1_000_000).fold(start.clone(), |total, _| total + 1.0);
+    end.backward();
+    assert_eq!((end.data(), start.grad()), (1e6, 1.0));
 }
 
 #[test]

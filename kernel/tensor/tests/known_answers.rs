@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use stridewise_tensor::{DType, Device, Generator, Tensor};
+use stridewise_tensor::{DType, Device, Generator, Sliding, Tensor, no_grad};
 
 fn matrix() -> Tensor {
     Tensor::arange(6).float().view([2, 3])
@@ -43,6 +43,40 @@ fn a_long_sum_does_not_stall_at_two_to_the_24th() {
 }
 
 #[test]
+fn convolution_is_its_definition() {
+    let mut random = Generator::new(1);
+    let (x, weight, bias) =
+        (random.randn([2, 3, 6, 5]), random.randn([4, 3, 3, 2]), random.randn([4]));
+    let out = x.conv2d(
+        &weight,
+        Some(&bias),
+        &Sliding::new().stride([2, 1]).padding([1, 0]).dilation([1, 2]),
+    );
+    assert_eq!(out.shape(), [2, 4, 3, 3]);
+    for at in stridewise_layout::indices(out.shape()) {
+        let term = |tap: &[usize]| {
+            let row = (2 * at[2] + tap[1]).checked_sub(1).filter(|&row| row < 6)?;
+            Some(
+                x.get([at[0], tap[0], row, at[3] + 2 * tap[2]])
+                    * weight.get([at[1], tap[0], tap[1], tap[2]]),
+            )
+        };
+        let total: f64 = stridewise_layout::indices(&[3, 3, 2]).filter_map(|tap| term(&tap)).sum();
+        assert!((out.get(&at[..]) - total - bias.get(at[1])).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn integers_divide_as_in_python() {
+    let (a, b) = (Tensor::from([7, -7, 7, -7]), Tensor::from([2, 2, -2, -2]));
+    for (a, b) in [(a.float(), b.float()), (a, b)] {
+        assert_eq!(a.floor_divide(&b), Tensor::from([3, -4, -4, 3]));
+        assert_eq!(a % b, Tensor::from([1, 1, -1, -1]));
+    }
+    assert_eq!(Tensor::from(3).pow(39).to_vec::<i64>(), [3_i64.pow(39)]);
+}
+
+#[test]
 fn nan_spreads() {
     let x = Tensor::from([1.0, f64::NAN, 7.0]);
     assert!(x.max().item().is_nan() && x.relu().get(1).is_nan() && x.maximum(9).get(1).is_nan());
@@ -64,33 +98,6 @@ fn types_promote_as_in_pytorch() {
 fn an_elementwise_result_keeps_its_inputs_order_in_memory() {
     assert_eq!((matrix().t() + 1.0).strides(), [1, 3]);
     assert_eq!((Tensor::zeros([3, 2]) + matrix().t()).strides(), [2, 1]);
-}
-
-#[test]
-fn a_write_follows_the_destinations_strides() {
-    let storage = Tensor::zeros([2, 3]);
-    let mut transposed = storage.t();
-    transposed += Tensor::from([[1, 2], [3, 4], [5, 6]]);
-    assert_eq!(storage.to_vec::<i64>(), [1, 3, 5, 2, 4, 6]);
-}
-
-#[test]
-fn a_write_reads_its_own_storage_as_it_was_before() {
-    let mut x = Tensor::from([[1, 2], [3, 4]]);
-    x += x.t();
-    assert_eq!(x, Tensor::from([[2, 5], [5, 8]]));
-}
-
-#[test]
-fn reshape_respects_a_transpose() {
-    let flat = Tensor::arange(9).view([3, 3]).t().reshape([-1]);
-    assert_eq!(flat.to_vec::<i64>(), [0, 3, 6, 1, 4, 7, 2, 5, 8]);
-}
-
-#[test]
-fn a_copy_starts_at_offset_zero() {
-    let copy = matrix().slice((.., 1..)).contiguous();
-    assert_eq!((copy.storage_offset(), copy.storage()), (0, Tensor::from([1, 2, 4, 5])));
 }
 
 #[test]
@@ -135,7 +142,7 @@ fn printing() {
 #[test]
 fn mistakes_are_explained() {
     let (x, tracked) = (matrix(), matrix().requires_grad());
-    let mistakes: [&dyn Fn(); 19] = [
+    let mistakes: [&dyn Fn(); 36] = [
         &|| drop(x.t().view([6])),
         &|| drop(&x + Tensor::ones([2])),
         &|| drop(x.matmul(&x)),
@@ -154,6 +161,23 @@ fn mistakes_are_explained() {
         &|| tracked.assign(0),
         &|| x.slice(0).expand([2, 3]).assign(0),
         &|| x.slice(0).assign(&x),
+        &|| _ = x.view([6]).slice(1..).add_(x.view([6]).slice(..5)),
+        &|| x.slice((.., ..2)).matmul_into(&Tensor::eye(2), &x.slice((.., 1..))),
+        &|| _ = no_grad(|| tracked.exp().requires_grad().slice(0)).add_(tracked.sum()),
+        &|| drop(x.matmul(&x.t().double())),
+        &|| drop(Tensor::arange(2).mean()),
+        &|| drop(1 - x.equal(0)),
+        &|| drop(&x & &x),
+        &|| drop(Tensor::arange(2) % 0),
+        &|| drop(x.narrow(1, 1, 3)),
+        &|| drop(Tensor::cat([&x, &x.t()], 0)),
+        &|| drop(Tensor::stack([&x, &x.t()], 0)),
+        &|| drop(x.scatter(1, &Tensor::from([[0, 0]]), &x)),
+        &|| drop(x.conv1d(&Tensor::zeros([1, 3, 2]), None, &Sliding::new())),
+        &|| drop(x.conv1d(&Tensor::zeros([1, 2, 4]), None, &Sliding::new())),
+        &|| drop(x.conv2d(&Tensor::zeros([1, 1, 2, 2]), None, &Sliding::new())),
+        &|| drop(x.max_pool1d(2, &Sliding::new().stride(0))),
+        &|| drop(x.max_pool1d(2, &Sliding::new().padding(2))),
         &|| std::ops::DivAssign::div_assign(&mut Tensor::arange(2), 2),
     ];
     let message = |mistake| {

@@ -7,7 +7,7 @@ use crate::workshop::{Workshop, run};
 pub fn run_all(workshop: &Workshop) -> Result<()> {
     workshop.set_up()?;
     workshop.cargo("build --locked --release --example fashion_mnist")?;
-    let python = workshop.python("bench-python", "tests/bench/requirements.txt")?;
+    let python = workshop.python_with_peers()?;
     let bench = |script: &str| {
         let mut command = workshop.command(&python, script);
         command.env("PYTHONPATH", "tests");

@@ -42,6 +42,14 @@ pub fn pytest(workshop: &Workshop, folder: &str, arguments: &[String]) -> Result
     run_pytest(workshop, &workshop.python("python", REQUIREMENTS)?, folder, arguments)
 }
 
+/// PyTorch is a large download, so these stay out of `all`.
+pub fn peers(workshop: &Workshop, arguments: &[String]) -> Result<()> {
+    workshop.cargo("build --locked --release --bins --example convert")?;
+    let mut pytest = workshop.command(workshop.python_with_peers()?, "-m pytest tests/peers");
+    // The fixtures one folder up need a browser.
+    run(pytest.args(["--quiet", "--confcutdir", "tests/peers"]).args(arguments))
+}
+
 fn run_pytest(workshop: &Workshop, python: &Path, folder: &str, extra: &[String]) -> Result<()> {
     let mut pytest = workshop.command(python, "-m pytest");
     match workshop.chromium() {

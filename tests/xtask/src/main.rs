@@ -24,9 +24,14 @@ enum Chore {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
-    /// Run the slow checks: a first set-up from a fresh clone, the example, and stock evcxr
+    /// Run the slow checks: a first set-up from a fresh clone, the examples, and stock evcxr
     ReleaseCheck {
         /// Arguments for pytest
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Compare answers and files with PyTorch's and NumPy's, with arguments for pytest
+    PeerCheck {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
@@ -40,6 +45,7 @@ fn main() -> ExitCode {
         Chore::Test { no_skips } => checks::all(&workshop, no_skips),
         Chore::Pytest { arguments } => checks::pytest(&workshop, "tests/notebook", &arguments),
         Chore::ReleaseCheck { arguments } => checks::pytest(&workshop, "tests/release", &arguments),
+        Chore::PeerCheck { arguments } => checks::peers(&workshop, &arguments),
         Chore::Bench => bench::run_all(&workshop),
     });
     match outcome {

@@ -37,16 +37,16 @@ pub fn paint(painter: &Painter, corner: Pos2, drawing: &Drawing) {
                 let font = FontId::monospace((size * 2.0).floor() / 2.0);
                 painter.text(place(at), anchor, text, font, color(*ink));
             }
-            Shape::Pixels { rect, columns, levels } => {
+            Shape::Pixels { rect, columns, colors } => {
                 let side = rect.size[0] / *columns as f32;
                 let mut mesh = egui::Mesh::default();
-                for (number, &level) in levels.iter().enumerate() {
+                for (number, &fill) in colors.iter().enumerate() {
                     let position = Vec2::new((number % columns) as f32, (number / columns) as f32);
                     let pixel = egui::Rect::from_min_size(
                         place(&rect.corner) + position * side,
                         Vec2::splat(side),
                     );
-                    mesh.add_colored_rect(pixel, Color32::from_gray(level));
+                    mesh.add_colored_rect(pixel, color(fill));
                 }
                 painter.add(mesh);
             }

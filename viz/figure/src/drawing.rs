@@ -104,8 +104,8 @@ pub enum Shape {
     Line { points: Vec<Point>, width: f32, color: Color },
     /// One line in a monospaced font, centred vertically on `at`.
     Text { at: Point, align: Align, size: f32, color: Color, text: String },
-    /// Square pixels, row after row, from 0 (black) to 255 (white).
-    Pixels { rect: Rect, columns: usize, levels: Vec<u8> },
+    /// Square pixels, row after row. The fewer colours they have, the smaller the SVG.
+    Pixels { rect: Rect, columns: usize, colors: Vec<Color> },
 }
 
 /// A figure, laid out.

@@ -54,7 +54,9 @@ impl Picture {
         let rows = self.levels.len().div_ceil(columns);
         let size = [columns, rows].map(|pixels| pixels as f32 * SIDE / rows.max(columns) as f32);
         let rect = Rect { corner: [middle - size[0] / 2.0, top + SIDE - size[1]], size };
-        drawing.shapes.push(Shape::Pixels { rect, columns, levels: self.levels.clone() });
+        let greys = self.levels.iter().map(|level| level / 16 * 17);
+        let colors = greys.map(|grey| Color([grey, grey, grey, 255])).collect();
+        drawing.shapes.push(Shape::Pixels { rect, columns, colors });
         for (number, line) in self.caption.lines().enumerate() {
             let at = [middle, top + SIDE + 11.0 + number as f32 * LINE];
             drawing.text(at, Align::Center, 11.0, Color::INK, line);

@@ -11,10 +11,12 @@
 //! # Ok::<(), stridewise_layout::Error>(())
 //! ```
 
+mod bar;
 mod chart;
 mod drawing;
 mod gallery;
 mod grid;
+mod heat_map;
 mod layout;
 mod link;
 mod marks;
@@ -25,9 +27,11 @@ mod svg;
 use serde::{Deserialize, Serialize};
 use stridewise_layout::Layout;
 
+pub use bar::Bar;
 pub use chart::{Chart, Mark, Series};
 pub use drawing::{Align, Color, Drawing, Point, Rect, Shape, View, WIDTH};
 pub use gallery::{Gallery, Picture};
+pub use heat_map::HeatMap;
 pub use strides::Strides;
 
 /// Anything that Stridewise can draw.
@@ -43,6 +47,10 @@ pub enum Figure {
     Chart(Chart),
     /// Grey pictures with captions.
     Gallery(Gallery),
+    /// A tensor's values as colours.
+    HeatMap(HeatMap),
+    /// How far some work has got.
+    Bar(Bar),
 }
 
 impl Figure {
@@ -53,6 +61,8 @@ impl Figure {
             Figure::Layout(layout) => layout::draw(layout, view),
             Figure::Chart(chart) => chart.draw(view.width),
             Figure::Gallery(gallery) => gallery.draw(view.width),
+            Figure::HeatMap(map) => map.draw(view.width),
+            Figure::Bar(bar) => bar.draw(view.width),
         }
     }
 
@@ -66,9 +76,10 @@ impl Figure {
         match self {
             Figure::Strides(strides) => strides.summary(),
             Figure::Layout(layout) => format!("{layout}\n{}", layout.summary()),
-            Figure::Chart(Chart { title, .. }) | Figure::Gallery(Gallery { title, .. }) => {
-                title.clone()
-            }
+            Figure::Chart(Chart { title, .. })
+            | Figure::Gallery(Gallery { title, .. })
+            | Figure::HeatMap(HeatMap { title, .. })
+            | Figure::Bar(Bar { title, .. }) => title.clone(),
         }
     }
 }

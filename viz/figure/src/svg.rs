@@ -55,24 +55,21 @@ fn element(shape: &Shape) -> String {
                 r#"<text x="{x:.1}" y="{baseline:.1}" font-size="{size:.1}" text-anchor="{anchor}" fill="{fill}">{text}</text>"#
             )
         }
-        Shape::Pixels { rect, columns, levels } => pixels(*rect, *columns, levels),
+        Shape::Pixels { rect, columns, colors } => pixels(*rect, *columns, colors),
     }
 }
 
-/// One path for each of 16 greys is far smaller than a rectangle for each pixel.
-fn pixels(rect: Rect, columns: usize, levels: &[u8]) -> String {
-    let grey = |level: &u8| level / 16 * 17;
-    let mut paths = BTreeMap::<u8, String>::new();
-    for (y, row) in levels.chunks(columns).enumerate() {
+/// One path for each colour is far smaller than a rectangle for each pixel.
+fn pixels(rect: Rect, columns: usize, colors: &[Color]) -> String {
+    let mut paths = BTreeMap::<[u8; 4], String>::new();
+    for (y, row) in colors.chunks(columns).enumerate() {
         let mut x = 0;
-        for run in row.chunk_by(|a, b| grey(a) == grey(b)) {
-            *paths.entry(grey(&run[0])).or_default() += &format!("M{x} {y}.5h{}", run.len());
+        for run in row.chunk_by(|a, b| a == b) {
+            *paths.entry(run[0].0).or_default() += &format!("M{x} {y}.5h{}", run.len());
             x += run.len();
         }
     }
-    let path = |(grey, path): (u8, String)| {
-        format!(r#"<path stroke="{}" d="{path}"/>"#, hex(Color([grey, grey, grey, 255])))
-    };
+    let path = |(color, path)| format!(r#"<path stroke="{}" d="{path}"/>"#, hex(Color(color)));
     let ([x, y], scale) = (rect.corner, rect.size[0] / columns as f32);
     let paths: String = paths.into_iter().map(path).collect();
     format!(

@@ -140,6 +140,26 @@ fn stills() {
 }
 
 #[test]
+fn a_heat_map_colours_by_sign_and_size() {
+    let values = vec![Some(-4.0), Some(-1.0), Some(0.0), Some(1.0), Some(4.0), None];
+    let labels = Vec::from_iter((0..6).map(|number| number.to_string()));
+    let drawing = at_time(
+        &Figure::HeatMap(HeatMap { title: String::new(), shape: vec![2, 3], values, labels }),
+        0.0,
+    );
+    let warmth = drawing.shapes.iter().filter_map(|shape| match shape {
+        Shape::Fill { color: Color([red, _, blue, _]), .. } => {
+            Some(i32::from(*red) - i32::from(*blue))
+        }
+        _ => None,
+    });
+    let warmth = Vec::from_iter(warmth);
+    assert!(warmth[..5].is_sorted_by(|a, b| a < b) && warmth[1] < 0 && warmth[5] == 0);
+    let [first, .., fourth, _, _] = &elements(&drawing)[..] else { panic!("six cells") };
+    assert!(first.1[0] == fourth.1[0] && first.1[1] < fourth.1[1]);
+}
+
+#[test]
 fn text_stays_text() {
     let markup = "</text><script>'\"&\u{1}";
     let picture = Picture { caption: markup.into(), columns: 2, levels: vec![0, 0, 128, 255] };

@@ -4,14 +4,13 @@ mod json;
 mod plain;
 mod questions;
 
-use std::io::{self, ErrorKind, Read, Write};
-
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
 use clap::Args;
 use stridewise::Show;
 use stridewise::layout::{MAX_TEXT_BYTES, Notation, Reading};
 
 use self::questions::Questions;
+use crate::streams;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -44,16 +43,12 @@ impl Request {
             (_, true) => reading.layout.figure().to_svg(),
             _ => plain::report(&reading, &answers),
         };
-        match writeln!(io::stdout(), "{output}") {
-            // A reader such as `head` has seen enough.
-            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-            written => written.context("could not write the answer"),
-        }
+        streams::answer(&output)
     }
 
     fn text(&self) -> Result<String> {
         match &self.text[..] {
-            [text] if text == "-" => standard_input(),
+            [text] if text == "-" => streams::read(text.as_ref(), MAX_TEXT_BYTES),
             [text] => Ok(text.clone()),
             words => bail!(
                 "the layout arrived as {} separate words\n  \
@@ -62,12 +57,4 @@ impl Request {
             ),
         }
     }
-}
-
-fn standard_input() -> Result<String> {
-    let mut bytes = Vec::new();
-    let mut limited = io::stdin().take(MAX_TEXT_BYTES as u64 + 1);
-    limited.read_to_end(&mut bytes).context("could not read standard input")?;
-    ensure!(bytes.len() <= MAX_TEXT_BYTES, "the text is past the limit of {MAX_TEXT_BYTES} bytes");
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }

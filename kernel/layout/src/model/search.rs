@@ -268,6 +268,35 @@ impl Strided {
     pub fn overlap(&self) -> Result<Option<[PerAxis<usize>; 2]>, Undetermined> {
         if self.is_contiguous() { Ok(None) } else { Layout::from(self).overlap() }
     }
+
+    /// An index of this layout and one of `other` that share an offset, and that `matters` accepts.
+    ///
+    /// ```
+    /// # use stridewise_layout::Strided;
+    /// let x = Strided::row_major(&[2, 2])?;
+    /// let [ours, theirs] = x.meeting(&x.transpose(0, 1)?, |i, j| i != j)?.unwrap();
+    /// assert_eq!((&ours[..], &theirs[..]), (&[0, 1][..], &[1, 0][..]));
+    /// # Ok::<(), stridewise_layout::Error>(())
+    /// ```
+    pub fn meeting(
+        &self,
+        other: &Strided,
+        matters: impl Fn(&[usize], &[usize]) -> bool,
+    ) -> Result<Option<[PerAxis<usize>; 2]>, Undetermined> {
+        let backwards =
+            other.leaves().map(|leaf| Leaf { stride: leaf.stride.saturating_neg(), ..leaf });
+        let leaves = self.leaves().chain(backwards).collect();
+        let mut search = Search::new(leaves, (other.start() - self.start()).into());
+        let budget = &mut Budget::full();
+        while let Some(digits) = search.next(budget)? {
+            let positions = Vec::from_iter(digits.into_iter().map(|digit| digit as usize));
+            let (ours, theirs) = positions.split_at(self.rank());
+            if matters(ours, theirs) {
+                return Ok(Some([ours.into(), theirs.into()]));
+            }
+        }
+        Ok(None)
+    }
 }
 
 /// Looks for a collision among the first few sets of digits, which for a small layout is all.

@@ -300,19 +300,10 @@ impl Fields {
     }
 
     fn dense(&self, text: &Cursor, shape: &[usize], place: &Place) -> Result<Strided> {
-        let rank = shape.len();
         let dense = match &self.order {
             None | Some((Order::RowMajor, _)) => Strided::row_major(shape),
             Some((Order::ColumnMajor, _)) => Strided::column_major(shape),
-            Some((Order::ChannelsLast, _)) if matches!(rank, 4 | 5) => {
-                Strided::dense(shape, [1].into_iter().chain((2..rank).rev()).chain([0]))
-            }
-            Some((Order::ChannelsLast, place)) => {
-                return Err(text.error(
-                    place.clone(),
-                    format!("channels_last is for rank 4 or 5, not {rank}"),
-                ));
-            }
+            Some((Order::ChannelsLast, _)) => Strided::channels_last(shape),
         };
         dense.map_err(|error| text.point_at(place.clone(), error))
     }

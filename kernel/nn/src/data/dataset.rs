@@ -2,19 +2,19 @@
 
 use stridewise_tensor::{Error, OrPanic, Tensor};
 
-/// Examples and their classes, matched along axis 0.
+/// Examples and their labels, matched along axis 0.
 #[derive(Clone, Debug)]
 pub struct Dataset {
     /// One example for each position of axis 0.
     pub inputs: Tensor,
-    /// Each example's class, as `i64`.
+    /// Each example's class as `i64`, or whatever else is to be predicted.
     pub labels: Tensor,
 }
 
 impl Dataset {
     /// The number of examples.
     pub fn len(&self) -> usize {
-        self.labels.numel()
+        self.labels.shape().first().copied().unwrap_or(0)
     }
 
     /// Whether there are no examples.
@@ -31,14 +31,24 @@ impl Dataset {
     /// ```
     #[track_caller]
     pub fn batches(&self, size: usize) -> Batches {
+        self.dealt(size, Tensor::randperm(self.len()))
+    }
+
+    /// The same without shuffling, for judging a model.
+    #[track_caller]
+    pub fn batches_in_order(&self, size: usize) -> Batches {
+        self.dealt(size, Tensor::arange(self.len()))
+    }
+
+    #[track_caller]
+    fn dealt(&self, size: usize, order: Tensor) -> Batches {
         let (inputs, labels) = (self.inputs.shape(), self.labels.shape());
-        if size == 0 || labels.len() != 1 || inputs.first() != labels.first() {
+        if size == 0 || labels.is_empty() || inputs.first() != labels.first() {
             let call = format!("batches({size}) of inputs {inputs:?} and labels {labels:?}");
             let rule = "a batch holds at least one example, and each example has one label";
             return Err(Error::new(call).note(rule)).or_panic();
         }
-        let order = Tensor::randperm(self.len()).to(self.inputs.device());
-        Batches { examples: self.clone(), order, size }
+        Batches { examples: self.clone(), order: order.to(self.inputs.device()), size }
     }
 }
 
@@ -60,4 +70,11 @@ impl Iterator for Batches {
         let Dataset { inputs, labels } = &self.examples;
         Some((inputs.index_select(0, &chosen), labels.index_select(0, &chosen)))
     }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let left = self.order.numel().div_ceil(self.size);
+        (left, Some(left))
+    }
 }
+
+impl ExactSizeIterator for Batches {}

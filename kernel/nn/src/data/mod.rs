@@ -12,9 +12,11 @@ pub use fashion_mnist::FashionMnist;
 pub use idx::read_idx;
 pub use patterns::Pattern;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use stridewise_tensor::Error;
+use stridewise_tensor::{Error, Result};
+
+use crate::files::about;
 
 /// Where Stridewise keeps what it has fetched or built: `STRIDEWISE_CACHE`, or else `stridewise`
 /// in the user's cache folder.
@@ -29,6 +31,19 @@ fn setting(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
-fn about(path: &Path, problem: impl std::fmt::Display) -> Error {
-    Error::new(format!("{}: {problem}", path.display()))
+/// The file `name` in the cache's data folder. If it is not there yet, it is fetched from `url`,
+/// which needs the Cargo feature `download`.
+pub fn cached_download(url: &str, name: &str) -> Result<PathBuf> {
+    let cache = cache_folder()
+        .ok_or_else(|| Error::new("there is no cache folder: set STRIDEWISE_CACHE"))?;
+    let path = cache.join("data").join(name);
+    #[cfg(feature = "download")]
+    if !path.is_file() {
+        download::whole(url, &path).map_err(|cause| about(&path, cause))?;
+    }
+    if path.is_file() {
+        Ok(path)
+    } else {
+        Err(about(&path, format!("it is missing; fetch it from {url}")))
+    }
 }

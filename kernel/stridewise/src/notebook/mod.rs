@@ -18,7 +18,7 @@ use stridewise_figure::Figure;
 pub use cell::CellGuard;
 pub use keep::{Keep, KeepByCloning, KeepNothing, restore};
 pub(crate) use live::Live;
-pub use result::DisplayResult;
+pub use result::display_result;
 
 /// What precedes an event's JSON on its line.
 pub const MARK: &str = "\u{1e}stridewise:";
@@ -32,8 +32,8 @@ pub enum Event {
     Started,
     /// A figure, by media type. It replaces this cell's earlier one with the same `id`.
     Display { id: Option<u64>, media: Vec<(String, String)> },
-    /// The value of the cell's last expression.
-    Result(String),
+    /// The value of the cell's last expression, and a picture of it if there is one.
+    Result { text: String, svg: Option<String> },
     /// A thread is panicking. The cell may yet catch it.
     Panic { message: String, file: String, line: usize },
     /// The cell is stopping because the user asked.

@@ -1,38 +1,27 @@
-//! How a cell's last expression is shown: as a figure if it is a layout, and else as text.
+//! How a cell's last expression is shown: a tensor or a layout as a figure, and else as text.
 
 use std::any::Any;
-use std::fmt::Debug;
+
+use stridewise_figure::Figure;
 
 use super::Event;
-use crate::{Layout, Result, Show};
+use crate::{Layout, Result, Show, ShowTensor, Tensor};
 
-/// evcxr tries this method on a cell's last expression. If that does not compile, as for a value
-/// that holds a borrow, it compiles the cell again to print the value. A type's own method wins.
-pub trait DisplayResult: Debug {
-    fn evcxr_display(&self) {
-        print(format!("{self:?}"));
+/// Shows `value`, whose `Debug` form is `text`.
+pub fn display_result(value: &dyn Any, text: String) {
+    if let Some(layout) = find::<Layout>(value) {
+        return layout.show();
     }
-}
-
-impl<T: Debug + Any> DisplayResult for T {
-    fn evcxr_display(&self) {
-        match layout_in(self) {
-            Some(layout) => layout.show(),
-            None => print(format!("{self:?}")),
-        }
+    if let Some(figure) = find::<Figure>(value) {
+        return figure.show();
     }
-}
-
-impl<T: Debug> DisplayResult for [T] {}
-
-impl DisplayResult for str {}
-
-fn layout_in(value: &dyn Any) -> Option<&Layout> {
-    value.downcast_ref().or_else(|| value.downcast_ref::<Result<Layout>>()?.as_ref().ok())
-}
-
-fn print(text: String) {
+    let tensor = find::<Tensor>(value).filter(|tensor| tensor.rank() > 0 && tensor.numel() > 0);
     if text != "()" {
-        Event::Result(text).send();
+        Event::Result { text, svg: tensor.map(|tensor| tensor.heat_map().to_svg()) }.send();
     }
+}
+
+/// The `T` that `value` is, or holds as its successful result.
+fn find<T: Any>(value: &dyn Any) -> Option<&T> {
+    value.downcast_ref().or_else(|| value.downcast_ref::<Result<T>>()?.as_ref().ok())
 }

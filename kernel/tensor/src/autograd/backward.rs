@@ -34,13 +34,13 @@ impl Tensor {
                 Error::new(format!("backward() needs one number, not shape {:?}", self.shape()));
             return Err(error.note("reduce it first, with sum() or mean()")).or_panic();
         }
-        self.try_backward(&(self.zeros_like() + 1.0)).or_panic()
+        self.try_backward(&self.ones_like()).or_panic()
     }
 
     /// Like [`Tensor::backward`] for any shape, given the gradient of this tensor itself.
     /// If it fails, no leaf has changed.
     pub fn try_backward(&self, upstream: &Tensor) -> Result<()> {
-        let Some(root) = &self.node else {
+        let Some(root) = &self.node() else {
             return Err(Error::new("backward() has nothing to differentiate")
                 .note("this tensor depends on no tracked one, or was computed inside no_grad")
                 .note("mark the inputs with requires_grad() before computing with them"));

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use smallvec::SmallVec;
 use stridewise_layout::PerAxis;
 
+use super::Trail;
 use crate::state::is_recording;
 use crate::{DType, Error, OrPanic, Result, Tensor};
 
@@ -25,9 +26,24 @@ pub(crate) struct Node {
 }
 
 impl Node {
-    fn new(op: &'static str, result: &Tensor) -> Node {
-        let (shape, dtype) = (result.shape().into(), result.dtype());
+    fn leaf(like: &Tensor) -> Node {
+        let (op, shape, dtype) = ("leaf", like.shape().into(), like.dtype());
         Node { op, shape, dtype, inputs: SmallVec::new(), rule: None, gradient: Mutex::new(None) }
+    }
+
+    /// The node of a `result` that `op` computed. An input is `None` if it is not tracked.
+    pub fn new(
+        op: &'static str,
+        result: &Tensor,
+        inputs: impl IntoIterator<Item = Option<Arc<Node>>>,
+        rule: impl Fn(&Tensor, usize) -> Result<Tensor> + Send + Sync + 'static,
+    ) -> Arc<Node> {
+        let mut node = Node::leaf(result);
+        node.op = op;
+        node.rule = Some(Box::new(rule));
+        let numbered = inputs.into_iter().enumerate();
+        node.inputs.extend(numbered.filter_map(|(number, input)| Some((number, input?))));
+        Arc::new(node)
     }
 
     pub fn gradient(&self) -> MutexGuard<'_, Option<Tensor>> {
@@ -73,24 +89,31 @@ impl Tensor {
     #[must_use = "this returns the tracked tensor: write `let x = x.requires_grad();`"]
     #[track_caller]
     pub fn requires_grad(&self) -> Tensor {
+        self.try_requires_grad().or_panic()
+    }
+
+    /// Like [`Tensor::requires_grad`], but returns the error.
+    pub fn try_requires_grad(&self) -> Result<Tensor> {
         if !self.dtype().is_float() {
             let error =
                 Error::new(format!("only floats have gradients, and this is {}", self.dtype()));
-            return Err(error.note("convert it first, with float()")).or_panic();
+            return Err(error.note("convert it first, with float()"));
         }
-        let node = self.node.clone().unwrap_or_else(|| Arc::new(Node::new("leaf", self)));
-        Tensor { node: Some(node), ..self.detach() }
+        Ok(match self.is_tracked() {
+            true => self.clone(),
+            false => self.detach().made_by(Arc::new(Node::leaf(self))),
+        })
     }
 
-    /// Whether `backward` can reach or pass through this tensor.
-    pub fn is_tracked(&self) -> bool {
-        self.node.is_some()
+    /// Whether this tensor is tracked, and no op made it.
+    pub fn is_leaf(&self) -> bool {
+        self.node().is_some_and(|node| node.rule.is_none())
     }
 
     /// A view of the same values through which no gradient flows.
     #[must_use]
     pub fn detach(&self) -> Tensor {
-        self.with_layout(self.layout.clone())
+        Tensor { storage: self.storage.clone(), layout: self.layout.clone(), trail: Trail::new() }
     }
 
     /// The sum of the gradients that `backward` has left in this leaf.
@@ -102,7 +125,7 @@ impl Tensor {
     /// Like [`Tensor::grad`], but returns the reason why there is none.
     pub fn try_grad(&self) -> Result<Tensor> {
         let missing = |reason: &str| Error::new("this tensor has no gradient").note(reason);
-        let node = self.node.as_ref();
+        let node = self.node();
         let node =
             node.ok_or_else(|| missing("it is not tracked: make it with requires_grad()"))?;
         let gradient = node.gradient().clone();
@@ -117,35 +140,35 @@ impl Tensor {
 
     /// Forgets the gradient, so that the next `backward` starts from nothing.
     pub fn zero_grad(&self) {
-        if let Some(node) = &self.node {
+        if let Some(node) = self.node() {
             *node.gradient() = None;
         }
     }
 
     pub(crate) fn save(&self) -> Saved {
-        Saved(self.detach(), self.storage.version())
+        Saved(self.with_layout(self.layout.clone()), self.storage.version())
     }
 
     /// Notes that `op` computed this tensor from `inputs`, if any of them is tracked.
     ///
     /// `rule` may return a gradient that is still broadcast, or of a wider type: `backward` fits
     /// it to its input. It must hold tensors as [`Saved`], which keeps no graph alive.
-    pub(crate) fn record<const N: usize>(
-        mut self,
+    pub(crate) fn record<'a>(
+        self,
         op: &'static str,
-        inputs: [&Tensor; N],
+        inputs: impl AsRef<[&'a Tensor]>,
         rule: impl Fn(&Tensor, usize) -> Result<Tensor> + Send + Sync + 'static,
     ) -> Tensor {
-        if inputs.iter().any(|input| input.is_tracked())
-            && is_recording()
-            && self.dtype().is_float()
-        {
-            let mut node = Node::new(op, &self);
-            let tracked = (0..N).filter_map(|number| Some((number, inputs[number].node.clone()?)));
-            node.inputs.extend(tracked);
-            node.rule = Some(Box::new(rule));
-            self.node = Some(Arc::new(node));
+        let inputs = inputs.as_ref();
+        if !self.depends_on_tracked(inputs) {
+            return self;
         }
-        self
+        let node = Node::new(op, &self, inputs.iter().map(|input| input.node()), rule);
+        if self.shares_storage(inputs[0]) { self.viewed_by(node) } else { self.made_by(node) }
+    }
+
+    /// Whether `backward` must be able to get from this tensor to one of `inputs`.
+    pub(crate) fn depends_on_tracked(&self, inputs: &[&Tensor]) -> bool {
+        inputs.iter().any(|input| input.is_tracked()) && is_recording() && self.dtype().is_float()
     }
 }

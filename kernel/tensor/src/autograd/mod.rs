@@ -2,8 +2,11 @@
 //! `backward` visits the nodes from the result back to the leaves.
 
 mod backward;
+mod custom;
 mod gradcheck;
 mod graph;
+mod trail;
 
 pub use gradcheck::gradcheck;
 pub(crate) use graph::Node;
+pub(crate) use trail::Trail;

@@ -1,9 +1,8 @@
 //! What each op does to single numbers. Ops are data rather than closures, so that a backend can
 //! turn one into a SIMD loop or a line of a shader.
 
-use std::ops::{Add, Mul, Neg};
-
-use crate::{Element, Scalar};
+use super::Number;
+use crate::Scalar;
 
 /// A function of one number.
 ///
@@ -12,15 +11,32 @@ use crate::{Element, Scalar};
 /// assert_eq!(MapOp::Relu.apply(-2.0_f32), 0.0);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum MapOp {
     /// `-x`
     Neg,
     /// `max(x, 0)`
     Relu,
+    /// `|x|`
+    Abs,
+    /// The next whole number down.
+    Floor,
+    /// The next whole number up.
+    Ceil,
+    /// The nearest whole number, or the even one of two.
+    Round,
     /// `eˣ`
     Exp,
     /// `ln x`
     Log,
+    /// `ln(1 + x)`, accurate for tiny `x` too.
+    Log1p,
+    /// `sin x`
+    Sin,
+    /// `cos x`
+    Cos,
+    /// The error function.
+    Erf,
     /// `√x`
     Sqrt,
     /// `tanh x`
@@ -36,6 +52,7 @@ pub enum MapOp {
 /// assert_eq!(ZipOp::Less.apply(1_i64, 2), 1);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ZipOp {
     /// `a + b`
     Add,
@@ -47,6 +64,18 @@ pub enum ZipOp {
     Div,
     /// The larger, or NaN if either is.
     Maximum,
+    /// The smaller, or NaN if either is.
+    Minimum,
+    /// `aᵇ`
+    Pow,
+    /// Python's `a // b`, which rounds down.
+    FloorDivide,
+    /// Python's `a % b`, which has the sign of `b`.
+    Remainder,
+    /// `a ≠ b`
+    NotEqual,
+    /// `a ≤ b`
+    LessEqual,
     /// `a = b`
     Equal,
     /// `a < b`
@@ -57,21 +86,40 @@ pub enum ZipOp {
 
 /// A way to fold many numbers into one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ReduceOp {
     /// Their total.
     Sum,
+    /// Their product.
+    Prod,
     /// The largest, or NaN if any is.
     Max,
+    /// The smallest, or NaN if any is.
+    Min,
 }
 
 impl MapOp {
+    /// Every op of this kind.
+    pub const ALL: &[MapOp] = {
+        use MapOp::*;
+        &[Neg, Relu, Abs, Floor, Ceil, Round, Exp, Log, Log1p, Sin, Cos, Erf, Sqrt, Tanh, Sigmoid]
+    };
+
     /// The op's name in messages.
     pub fn name(self) -> &'static str {
         match self {
             MapOp::Neg => "neg",
             MapOp::Relu => "relu",
+            MapOp::Abs => "abs",
+            MapOp::Floor => "floor",
+            MapOp::Ceil => "ceil",
+            MapOp::Round => "round",
             MapOp::Exp => "exp",
             MapOp::Log => "log",
+            MapOp::Log1p => "log1p",
+            MapOp::Sin => "sin",
+            MapOp::Cos => "cos",
+            MapOp::Erf => "erf",
             MapOp::Sqrt => "sqrt",
             MapOp::Tanh => "tanh",
             MapOp::Sigmoid => "sigmoid",
@@ -84,8 +132,22 @@ impl MapOp {
         match self {
             MapOp::Neg => x.negated(),
             MapOp::Relu => ZipOp::Gate.apply(x, x),
+            MapOp::Abs => {
+                if x > T::ZERO {
+                    x
+                } else {
+                    T::ZERO.plus(x.negated())
+                }
+            }
+            MapOp::Floor => x.float(f32::floor, f64::floor),
+            MapOp::Ceil => x.float(f32::ceil, f64::ceil),
+            MapOp::Round => x.float(f32::round_ties_even, f64::round_ties_even),
             MapOp::Exp => x.float(f32::exp, f64::exp),
             MapOp::Log => x.float(f32::ln, f64::ln),
+            MapOp::Log1p => x.float(f32::ln_1p, f64::ln_1p),
+            MapOp::Sin => x.float(f32::sin, f64::sin),
+            MapOp::Cos => x.float(f32::cos, f64::cos),
+            MapOp::Erf => x.float(libm::erff, libm::erf),
             MapOp::Sqrt => x.float(f32::sqrt, f64::sqrt),
             MapOp::Tanh => x.float(f32::tanh, f64::tanh),
             MapOp::Sigmoid => T::ONE.over(T::ONE.plus(x.negated().float(f32::exp, f64::exp))),
@@ -94,6 +156,27 @@ impl MapOp {
 }
 
 impl ZipOp {
+    /// Every op of this kind.
+    pub const ALL: &[ZipOp] = {
+        use ZipOp::*;
+        &[
+            Add,
+            Sub,
+            Mul,
+            Div,
+            Maximum,
+            Minimum,
+            Pow,
+            FloorDivide,
+            Remainder,
+            NotEqual,
+            LessEqual,
+            Equal,
+            Less,
+            Gate,
+        ]
+    };
+
     /// The op's name in messages.
     pub fn name(self) -> &'static str {
         match self {
@@ -102,6 +185,12 @@ impl ZipOp {
             ZipOp::Mul => "mul",
             ZipOp::Div => "div",
             ZipOp::Maximum => "maximum",
+            ZipOp::Minimum => "minimum",
+            ZipOp::Pow => "pow",
+            ZipOp::FloorDivide => "floor_divide",
+            ZipOp::Remainder => "remainder",
+            ZipOp::NotEqual => "not_equal",
+            ZipOp::LessEqual => "less_equal",
             ZipOp::Equal => "equal",
             ZipOp::Less => "less",
             ZipOp::Gate => "gate",
@@ -112,12 +201,24 @@ impl ZipOp {
     #[inline(always)]
     pub fn apply<T: Number>(self, a: T, b: T) -> T {
         let choose = |condition, yes, no| if condition { yes } else { no };
+        // Rust's division rounds towards 0. This tells where that is one step above rounding down.
+        let rounds_up = || a.rest(b) != T::ZERO && (a.rest(b) < T::ZERO) != (b < T::ZERO);
         match self {
             ZipOp::Add => a.plus(b),
             ZipOp::Sub => a.plus(b.negated()),
             ZipOp::Mul => a.times(b),
             ZipOp::Div => a.over(b),
             ZipOp::Maximum => choose((a > b) | a.partial_cmp(&a).is_none(), a, b),
+            ZipOp::Minimum => choose((a < b) | a.partial_cmp(&a).is_none(), a, b),
+            ZipOp::Pow => a.power(b),
+            ZipOp::FloorDivide if b == T::ZERO => a.over(b),
+            ZipOp::FloorDivide => {
+                let quotient = MapOp::Round.apply(a.plus(a.rest(b).negated()).over(b));
+                choose(rounds_up(), quotient.plus(T::ONE.negated()), quotient)
+            }
+            ZipOp::Remainder => choose(rounds_up(), a.rest(b).plus(b), a.rest(b)),
+            ZipOp::NotEqual => choose(a != b, T::ONE, T::ZERO),
+            ZipOp::LessEqual => choose(a <= b, T::ONE, T::ZERO),
             ZipOp::Equal => choose(a == b, T::ONE, T::ZERO),
             ZipOp::Less => choose(a < b, T::ONE, T::ZERO),
             ZipOp::Gate => choose(b <= T::ZERO, T::ZERO, a),
@@ -130,7 +231,9 @@ impl ReduceOp {
     pub fn name(self) -> &'static str {
         match self {
             ReduceOp::Sum => "sum",
+            ReduceOp::Prod => "prod",
             ReduceOp::Max => "max",
+            ReduceOp::Min => "min",
         }
     }
 
@@ -139,7 +242,9 @@ impl ReduceOp {
     pub fn step(self) -> ZipOp {
         match self {
             ReduceOp::Sum => ZipOp::Add,
+            ReduceOp::Prod => ZipOp::Mul,
             ReduceOp::Max => ZipOp::Maximum,
+            ReduceOp::Min => ZipOp::Minimum,
         }
     }
 
@@ -148,63 +253,9 @@ impl ReduceOp {
     pub fn identity<T: Number>(self) -> T {
         match self {
             ReduceOp::Sum => T::ZERO,
+            ReduceOp::Prod => T::ONE,
             ReduceOp::Max => T::from_scalar(Scalar::Float(f64::NEG_INFINITY)),
+            ReduceOp::Min => T::from_scalar(Scalar::Float(f64::INFINITY)),
         }
     }
 }
-
-/// An element type with arithmetic. Integers wrap around on overflow, as PyTorch's do.
-pub trait Number: Element {
-    /// 0
-    const ZERO: Self;
-    /// 1
-    const ONE: Self;
-    /// `-self`
-    fn negated(self) -> Self;
-    /// `self + other`
-    fn plus(self, other: Self) -> Self;
-    /// `self · other`
-    fn times(self, other: Self) -> Self;
-    /// `self / other`
-    fn over(self, other: Self) -> Self;
-    /// Applies whichever of the two functions has this type's precision.
-    fn float(self, single: impl Fn(f32) -> f32, double: impl Fn(f64) -> f64) -> Self;
-}
-
-macro_rules! number {
-    ($type:ty, $neg:ident, $add:ident, $mul:ident, |$x:ident, $single:pat_param, $double:pat_param| $float:expr) => {
-        impl Number for $type {
-            const ZERO: $type = 0 as $type;
-            const ONE: $type = 1 as $type;
-
-            #[inline(always)]
-            fn negated(self) -> $type {
-                self.$neg()
-            }
-
-            #[inline(always)]
-            fn plus(self, other: $type) -> $type {
-                self.$add(other)
-            }
-
-            #[inline(always)]
-            fn times(self, other: $type) -> $type {
-                self.$mul(other)
-            }
-
-            #[inline(always)]
-            fn over(self, other: $type) -> $type {
-                self / other
-            }
-
-            #[inline(always)]
-            fn float(self, $single: impl Fn(f32) -> f32, $double: impl Fn(f64) -> f64) -> $type {
-                let $x = self;
-                $float
-            }
-        }
-    };
-}
-number!(f32, neg, add, mul, |x, single, _| single(x));
-number!(f64, neg, add, mul, |x, _, double| double(x));
-number!(i64, wrapping_neg, wrapping_add, wrapping_mul, |x, _, double| double(x as f64) as i64);

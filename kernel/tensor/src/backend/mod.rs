@@ -8,12 +8,14 @@ mod arithmetic;
 mod buffer;
 mod cpu;
 mod fused;
+mod number;
 mod reference;
 
-pub use arithmetic::{MapOp, Number, ReduceOp, ZipOp};
+pub use arithmetic::{MapOp, ReduceOp, ZipOp};
 pub use buffer::{Buffer, Input, Output};
 pub(crate) use cpu::Cpu;
 pub use fused::AdamStep;
+pub use number::Number;
 pub(crate) use reference::Reference;
 
 use crate::dtype::with_element;

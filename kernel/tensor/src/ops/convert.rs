@@ -2,7 +2,7 @@
 
 use crate::dtype::with_element;
 use crate::storage::launch;
-use crate::{DType, Device, OrPanic, Result, Strided, Tensor};
+use crate::{DType, Device, Error, OrPanic, Result, Strided, Tensor};
 
 impl Tensor {
     /// The same values in storage of their own, with axes in the same order in memory.
@@ -15,7 +15,12 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn copy(&self) -> Tensor {
-        self.converted("copy", self.dtype()).or_panic()
+        self.try_copy().or_panic()
+    }
+
+    /// Like [`Tensor::copy`], but returns the error.
+    pub fn try_copy(&self) -> Result<Tensor> {
+        self.converted("copy", self.dtype())
     }
 
     /// The values as `dtype`. If they have that type already, nothing is copied.
@@ -40,6 +45,24 @@ impl Tensor {
         self.cast(DType::F32)
     }
 
+    /// The values as `f64`.
+    #[track_caller]
+    pub fn double(&self) -> Tensor {
+        self.cast(DType::F64)
+    }
+
+    /// The values as `i64`, rounded towards 0.
+    #[track_caller]
+    pub fn long(&self) -> Tensor {
+        self.cast(DType::I64)
+    }
+
+    /// Whether each value is other than 0.
+    #[track_caller]
+    pub fn bool(&self) -> Tensor {
+        self.cast(DType::Bool)
+    }
+
     /// The values on `device`. If they are there already, nothing is copied.
     #[track_caller]
     pub fn to(&self, device: &Device) -> Tensor {
@@ -55,7 +78,39 @@ impl Tensor {
         let moved = with_element!(self.dtype(), T => {
             Tensor::upload(device, self.try_to_vec::<T>()?, self.shape())?
         });
+        let moved = moved.ordered_like([self])?;
         Ok(moved.record("to", [self], move |gradient, _| gradient.try_to(&origin)))
+    }
+
+    /// The values in the order of `layout`, which has their shape and no gaps. If they are in that
+    /// order already, nothing is copied.
+    pub fn try_arrange(&self, layout: Strided) -> Result<Tensor> {
+        if layout.shape() != self.shape()
+            || layout.storage_needed() != layout.count()
+            || layout.overlap()?.is_some()
+        {
+            return Err(Error::new(format!("{layout} is no order for shape {:?}", self.shape())));
+        }
+        if layout.moving_axes().all(|axis| layout.strides()[axis] == self.strides()[axis]) {
+            return Ok(self.clone());
+        }
+        let copy = self.copy_into(layout, self.dtype())?;
+        Ok(copy.record("copy", [self], |gradient, _| Ok(gradient.clone())))
+    }
+
+    /// Gives a composed op's result the strides that one elementwise op on `operands` would have.
+    pub(crate) fn ordered_like<const N: usize>(&self, operands: [&Tensor; N]) -> Result<Tensor> {
+        let stretch = |operand: &Tensor| operand.layout.broadcast_to(self.shape());
+        let layouts = operands.into_iter().map(stretch).collect::<Result<Vec<_>>>()?;
+        self.try_arrange(Strided::dense_like::<N>(std::array::from_fn(|number| &layouts[number]))?)
+    }
+
+    /// Pictures stay channels-last through convolution, pooling, padding and joining.
+    pub(crate) fn channels_last_if(&self, is_wanted: bool) -> Result<Tensor> {
+        match is_wanted {
+            true => self.try_arrange(Strided::channels_last(self.shape())?),
+            false => self.try_contiguous(),
+        }
     }
 
     fn converted(&self, op: &'static str, dtype: DType) -> Result<Tensor> {

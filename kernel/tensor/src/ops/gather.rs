@@ -1,14 +1,14 @@
-//! Picking elements by positions that are themselves a tensor. No strides can describe that, so
-//! these always copy.
+//! Picking and placing elements by positions that are themselves a tensor. No strides can describe
+//! that, so these always copy.
 
-use stridewise_layout::resolve_axis;
+use stridewise_layout::{Slice, ViewOp, resolve_axis, unravel};
 
 use crate::storage::launch;
-use crate::{DType, Error, Integer, OrPanic, Result, Tensor};
+use crate::{DType, Error, Integer, Integers, Operand, OrPanic, Result, Strided, Tensor};
 
 impl Tensor {
     /// For each element of `index`, the element at that position along `axis`.
-    /// Along every other axis, `index` has this tensor's length.
+    /// Along every other axis, `index` is at most as long as this tensor.
     ///
     /// ```
     /// # use stridewise_tensor::Tensor;
@@ -22,8 +22,7 @@ impl Tensor {
 
     /// Like [`Tensor::gather`], but returns the error.
     pub fn try_gather(&self, axis: impl Integer, index: &Tensor) -> Result<Tensor> {
-        let axis = resolve_axis(axis.widen(), self.shape());
-        axis.and_then(|axis| gather(self, axis, index)).map_err(|error| error.during("gather"))
+        along(self, axis.widen(), index, gather).map_err(|error| error.during("gather"))
     }
 
     /// The slices at `positions` along `axis`, in that order.
@@ -42,11 +41,81 @@ impl Tensor {
     pub fn try_index_select(&self, axis: impl Integer, positions: &Tensor) -> Result<Tensor> {
         index_select(self, axis.widen(), positions).map_err(|error| error.during("index_select"))
     }
+
+    /// A copy to which each element of `source` is added, at its position in `index` along `axis`.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// let counts = Tensor::zeros([3]).scatter_add(0, &Tensor::from([2, 0, 2]), 1);
+    /// assert_eq!(counts, Tensor::from([1, 0, 2]));
+    /// ```
+    #[track_caller]
+    pub fn scatter_add(&self, axis: impl Integer, index: &Tensor, source: impl Operand) -> Tensor {
+        self.try_scatter_add(axis, index, source).or_panic()
+    }
+
+    /// Like [`Tensor::scatter_add`], but returns the error.
+    pub fn try_scatter_add(
+        &self,
+        axis: impl Integer,
+        index: &Tensor,
+        source: impl Operand,
+    ) -> Result<Tensor> {
+        let source = source.beside(self)?;
+        let added =
+            along(self, axis.widen(), index, |x, axis, index| scatter_add(x, axis, index, &source));
+        added.map_err(|error| error.during("scatter_add"))
+    }
+
+    /// Like [`Tensor::scatter_add`], but replaces. Two different values for one place are refused.
+    #[track_caller]
+    pub fn scatter(&self, axis: impl Integer, index: &Tensor, source: impl Operand) -> Tensor {
+        self.try_scatter(axis, index, source).or_panic()
+    }
+
+    /// Like [`Tensor::scatter`], but returns the error.
+    pub fn try_scatter(
+        &self,
+        axis: impl Integer,
+        index: &Tensor,
+        source: impl Operand,
+    ) -> Result<Tensor> {
+        let source = source.beside(self)?;
+        let placed =
+            along(self, axis.widen(), index, |x, axis, index| scatter(x, axis, index, &source));
+        placed.map_err(|error| error.during("scatter"))
+    }
+
+    /// A storage of `length` zeros, to which each element is added at its offset in `layout`.
+    pub(crate) fn spread(&self, layout: &Strided, length: usize) -> Result<Tensor> {
+        let flat = self.zeroed(&[length], self.dtype())?;
+        if layout.overlap() == Ok(None) {
+            return flat.with_layout(layout.clone()).try_assign(self).map(|()| flat);
+        }
+        let mut offsets = layout.offsets();
+        let index =
+            Tensor::generate(self.device(), &[self.numel()], |_| offsets.next().unwrap_or(0))?;
+        scatter_add(&flat, 0, &index, &self.reshaped(&[self.numel()])?)
+    }
+}
+
+/// Runs `op` on the axis that is named. As in PyTorch, a scalar may be said to have one.
+fn along(
+    x: &Tensor,
+    axis: i64,
+    index: &Tensor,
+    op: impl FnOnce(&Tensor, usize, &Tensor) -> Result<Tensor>,
+) -> Result<Tensor> {
+    if (x.rank(), index.rank()) == (0, 0) {
+        return op(&x.reshaped(&[1])?, resolve_axis(axis, &[1])?, &index.reshaped(&[1])?)?
+            .reshaped(&[]);
+    }
+    op(x, resolve_axis(axis, x.shape())?, index)
 }
 
 fn index_select(x: &Tensor, axis: i64, positions: &Tensor) -> Result<Tensor> {
     let axis = resolve_axis(axis, x.shape())?;
-    let &[count] = positions.shape() else {
+    let ((&[count], _) | (&[], count)) = (positions.shape(), 1) else {
         return Err(Error::new(format!(
             "the positions need one axis, not shape {:?}",
             positions.shape()
@@ -57,29 +126,73 @@ fn index_select(x: &Tensor, axis: i64, positions: &Tensor) -> Result<Tensor> {
     gather(x, axis, &positions.reshaped(&line)?.stretched(&shape)?)
 }
 
-fn gather(x: &Tensor, axis: usize, index: &Tensor) -> Result<Tensor> {
+/// Checks that `index` has the rank of `x`, and is no longer along any axis but `free`.
+/// Returns the part of `x` that it reaches.
+fn reached(x: &Tensor, index: &Tensor, free: Option<usize>) -> Result<Tensor> {
     if index.dtype() != DType::I64 {
         return Err(Error::new(format!("positions must be i64, not {}", index.dtype()))
-            .note("convert them with cast(DType::I64)"));
+            .note("convert them with long()"));
     }
-    let shape = x.shape().to_vec();
-    let agrees = |other: usize| other == axis || index.shape()[other] == shape[other];
-    if index.rank() != x.rank() || !(0..x.rank()).all(agrees) {
+    let (ours, theirs) = (x.shape(), index.shape());
+    let bound = || (0..x.rank()).filter(|&axis| Some(axis) != free);
+    if index.rank() != x.rank() || bound().any(|axis| theirs[axis] > ours[axis]) {
+        let exception = free.map(|axis| format!(", except along axis {axis}")).unwrap_or_default();
         return Err(Error::new(format!(
-            "an index of shape {:?} does not fit shape {shape:?}",
-            index.shape()
+            "an index of shape {theirs:?} does not fit shape {ours:?}"
         ))
-        .note(format!("they may differ only along axis {axis}")));
+        .note(format!("it has the same rank, and is no longer{exception}")));
     }
+    let mut shorter = bound().filter(|&axis| theirs[axis] < ours[axis]);
+    shorter.try_fold(x.clone(), |x, axis| x.sliced(Slice::along(axis, ..theirs[axis])))
+}
+
+fn gather(x: &Tensor, axis: usize, index: &Tensor) -> Result<Tensor> {
+    let x = &reached(x, index, Some(axis))?;
     let out = x.zeroed(index.shape(), x.dtype())?;
     launch([&out], [x, index], |[out], [from, index]| x.device().gather(out, from, axis, index))?;
 
-    let index = index.save();
+    let (index, shape) = (index.save(), x.shape().to_vec());
     Ok(out.record("gather", [x], move |gradient, _| {
         let total = gradient.zeroed(&shape, gradient.dtype())?;
-        launch([&total], [gradient, index.get()?], |[total], [shares, index]| {
-            gradient.device().scatter_add(total, shares, axis, index)
-        })?;
-        Ok(total)
+        add_at(&total, axis, index.get()?, gradient).map(|()| total)
     }))
+}
+
+fn scatter_add(x: &Tensor, axis: usize, index: &Tensor, source: &Tensor) -> Result<Tensor> {
+    let working = x.dtype().max(DType::I64);
+    let source = match source.rank() {
+        0 => source.try_rearrange(ViewOp::Expand(index.shape().widen_all().into_vec()))?,
+        _ if source.dtype() == x.dtype() => reached(source, index, None)?,
+        _ => return Err(Error::new(format!("{} cannot go into {}", source.dtype(), x.dtype()))),
+    };
+    let out = x.row_major_copy(working)?;
+    add_at(&reached(&out, index, Some(axis))?, axis, index, &source.try_cast(working)?)?;
+
+    let index = index.save();
+    let out = out.record("scatter_add", [x, &source], move |gradient, input| match input {
+        0 => Ok(gradient.clone()),
+        _ => gather(gradient, axis, index.get()?),
+    });
+    out.try_cast(x.dtype())
+}
+
+fn scatter(x: &Tensor, axis: usize, index: &Tensor, source: &Tensor) -> Result<Tensor> {
+    let zeros = x.zeroed(x.shape(), DType::I64)?;
+    let counts = scatter_add(&zeros, axis, index, &1.beside(&zeros)?)?;
+    let placed = match counts.try_to_vec::<i64>()?.iter().position(|&count| count > 1) {
+        _ if source.rank() == 0 => source.try_cast(x.dtype())?,
+        None => scatter_add(&x.try_full_like(0)?, axis, index, source)?,
+        Some(position) => {
+            let place = unravel(position as u64, x.shape());
+            return Err(Error::new(format!("several writes would race for {place:?}"))
+                .note("to add them up, use scatter_add"));
+        }
+    };
+    counts.try_greater(0)?.try_if_else(placed, x)?.try_contiguous()
+}
+
+fn add_at(totals: &Tensor, axis: usize, index: &Tensor, more: &Tensor) -> Result<()> {
+    launch([totals], [more, index], |[out], [more, index]| {
+        totals.device().scatter_add(out, more, axis, index)
+    })
 }

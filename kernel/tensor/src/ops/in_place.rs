@@ -1,14 +1,17 @@
-//! Writing into a tensor that exists already. Every view of its storage sees the change.
+//! Elementwise ops in place, or into an output that the caller owns. Every view of that storage
+//! sees the change. `write.rs` has the rules.
 
-use super::zip::promote;
-use crate::backend::ZipOp;
-use crate::state::is_recording;
+use stridewise_layout::broadcast_shapes;
+
+use super::map::result_type;
+use super::zip::{types_of, zip};
+use crate::backend::{MapOp, ZipOp};
 use crate::storage::launch;
-use crate::{DType, Error, Operand, OrPanic, Result, Tensor};
+use crate::{Operand, OrPanic, Reads, Result, Scalar, Tensor};
 
 impl Tensor {
     /// Overwrites the elements with `source`, broadcast and converted to fit.
-    /// Python's `x[0] = 9` is `x.slice(0).assign(9)`.
+    /// This is PyTorch's `copy_`, and Python's `x[0] = 9` is `x.slice(0).assign(9)`.
     ///
     /// ```
     /// # use stridewise_tensor::Tensor;
@@ -23,54 +26,128 @@ impl Tensor {
 
     /// Like [`Tensor::assign`], but returns the error.
     pub fn try_assign(&self, source: impl Operand) -> Result<()> {
-        let source =
-            self.prepare_write(&source.beside(self)?).map_err(|error| error.during("assign"))?;
-        launch([self], [&source], |[out], [source]| self.device().copy(out, source))
+        let assign = |source: Tensor| {
+            source.layout.broadcast_to(self.shape())?;
+            self.check_races(Reads::SameIndex, &[&source])?;
+            self.store(&source, false)
+        };
+        assign(source.beside(self)?).map_err(|error| error.during("assign"))
+    }
+
+    /// Sets every element to `value`. Here elements may share memory, since all get the same.
+    #[track_caller]
+    pub fn fill_(&self, value: impl Into<Scalar>) -> &Tensor {
+        self.try_fill(value).map(|()| self).or_panic()
+    }
+
+    /// Like [`Tensor::fill_`], but returns the error.
+    pub fn try_fill(&self, value: impl Into<Scalar>) -> Result<()> {
+        let value = Tensor::constant(self.device(), self.dtype(), value.into())?;
+        if self.layout.overlap() == Ok(None) || self.must_follow_write(&[])? {
+            return self.try_assign(value);
+        }
+        let ones = Tensor::constant(self.device(), crate::DType::I64, 1.into())?
+            .stretched(self.shape())?;
+        let is_ours = ones.spread(&self.layout, self.storage.length)?.try_greater(0)?;
+        let storage = self.storage();
+        storage.try_assign(storage.try_masked_fill(&is_ours, value)?)
+    }
+
+    /// Adds in place, and returns this tensor for the next call. Unlike `+=`, it needs no variable.
+    ///
+    /// ```
+    /// # use stridewise_tensor::{Tensor, s};
+    /// let x = Tensor::from([[1, -2], [3, 4]]);
+    /// x.slice(s![:, 0]).add_(x.slice(s![:, 1])).relu_();
+    /// assert_eq!(x, Tensor::from([[0, -2], [7, 4]]));
+    /// ```
+    #[track_caller]
+    pub fn add_(&self, other: impl Operand) -> &Tensor {
+        self.try_zip_assign(ZipOp::Add, other).map(|()| self).or_panic()
+    }
+
+    /// Subtracts in place.
+    #[track_caller]
+    pub fn sub_(&self, other: impl Operand) -> &Tensor {
+        self.try_zip_assign(ZipOp::Sub, other).map(|()| self).or_panic()
+    }
+
+    /// Multiplies in place.
+    #[track_caller]
+    pub fn mul_(&self, other: impl Operand) -> &Tensor {
+        self.try_zip_assign(ZipOp::Mul, other).map(|()| self).or_panic()
+    }
+
+    /// Divides in place.
+    #[track_caller]
+    pub fn div_(&self, other: impl Operand) -> &Tensor {
+        self.try_zip_assign(ZipOp::Div, other).map(|()| self).or_panic()
+    }
+
+    /// ReLU in place. For any other such op, give [`Tensor::map_into`] this tensor as its output.
+    #[track_caller]
+    pub fn relu_(&self) -> &Tensor {
+        self.map_into(MapOp::Relu, self);
+        self
     }
 
     /// What `+=` and its siblings do, with the op given as data. Returns the error.
     pub fn try_zip_assign(&self, op: ZipOp, other: impl Operand) -> Result<()> {
-        let other = other.beside(self)?;
-        self.zip_assign(op, &other).map_err(|error| error.during(format!("{} in place", op.name())))
+        let done = zip_into(op, self, &other.beside(self)?, self);
+        done.map_err(|error| error.during(format!("{} in place", op.name())))
     }
 
-    fn zip_assign(&self, op: ZipOp, other: &Tensor) -> Result<()> {
-        let (own, promoted) = (self.dtype(), promote(op, self, other));
-        if promoted > own && !own.is_float() {
-            return Err(Error::new(format!(
-                "the result is {promoted}, but the destination is {own}"
-            ))
-            .note("make a new tensor instead: write x = &x / 2 for x /= 2"));
-        }
-        let other = self.prepare_write(&other.try_cast(promoted)?)?;
-        if promoted != own || own == DType::Bool {
-            return self.try_assign(self.try_zip(op, other)?);
-        }
-        launch([self], [&other], |[out], [other]| self.device().zip_assign(op, out, other))
+    /// Writes an op's result into `out`, which has its shape.
+    ///
+    /// ```
+    /// # use stridewise_tensor::{Tensor, ZipOp};
+    /// let out = Tensor::zeros([2]);
+    /// Tensor::from([1.0, 2.0]).zip_into(ZipOp::Mul, 3, &out);
+    /// assert_eq!(out, Tensor::from([3.0, 6.0]));
+    /// ```
+    #[track_caller]
+    pub fn zip_into(&self, op: ZipOp, other: impl Operand, out: &Tensor) {
+        self.try_zip_into(op, other, out).or_panic()
     }
 
-    /// Checks that `source` may be written here, and returns it as the kernel should read it.
-    fn prepare_write(&self, source: &Tensor) -> Result<Tensor> {
-        if is_recording() && (self.is_tracked() || source.is_tracked()) {
-            return Err(Error::new(
-                "backward cannot follow a write that involves a tracked tensor",
-            )
-            .note("to update a parameter, write it inside no_grad(|| ...)")
-            .note("otherwise make a new tensor: write y = &y + &b for y += &b"));
-        }
-        if let Some([first, second]) = self.layout.overlap()? {
-            return Err(Error::new(format!(
-                "elements of the destination share memory: {}",
-                self.layout
-            ))
-            .note(format!(
-                "{first:?} and {second:?} are both at offset {}",
-                self.layout.offset_of(&first)
-            ))
-            .note("write to a copy() instead"));
-        }
-        // Reading a storage while writing it would make the result depend on the order of the loop.
-        let snapshot = source.shares_storage(self).then(|| source.row_major_copy(source.dtype()));
-        snapshot.transpose()?.as_ref().unwrap_or(source).stretched(self.shape())
+    /// Like [`Tensor::zip_into`], but returns the error.
+    pub fn try_zip_into(&self, op: ZipOp, other: impl Operand, out: &Tensor) -> Result<()> {
+        zip_into(op, self, &other.beside(self)?, out).map_err(|error| error.during(op.name()))
     }
+
+    /// The same for an op of one tensor.
+    #[track_caller]
+    pub fn map_into(&self, op: MapOp, out: &Tensor) {
+        self.try_map_into(op, out).or_panic()
+    }
+
+    /// Like [`Tensor::map_into`], but returns the error.
+    pub fn try_map_into(&self, op: MapOp, out: &Tensor) -> Result<()> {
+        map_into(op, self, out).map_err(|error| error.during(op.name()))
+    }
+}
+
+fn map_into(op: MapOp, x: &Tensor, out: &Tensor) -> Result<()> {
+    let dtype = result_type(op, x.dtype())?;
+    if !out.takes_directly(dtype, &[x])? {
+        return out.try_compute(Reads::SameIndex, &[x], |x| x[0].try_map(op));
+    }
+    out.check_fits(x.shape(), dtype)?;
+    out.check_races(Reads::SameIndex, &[x])?;
+    let x = out.apart(x)?.try_cast(dtype)?;
+    launch([out], [&x], |[y], [x]| out.device().map(op, y, x))
+}
+
+fn zip_into(op: ZipOp, a: &Tensor, b: &Tensor, out: &Tensor) -> Result<()> {
+    let [working, result] = types_of(op, a, b)?;
+    out.check_fits(&broadcast_shapes(a.shape(), b.shape())?, result)?;
+    if working != result || !out.takes_directly(result, &[a, b])? {
+        return out.try_compute(Reads::SameIndex, &[a, b], |x| zip(op, &x[0], &x[1]));
+    }
+    out.check_races(Reads::SameIndex, &[a, b])?;
+    let operand = |x: &Tensor| out.apart(x)?.try_cast(working)?.stretched(out.shape());
+    if a.is_same_view(out) {
+        return launch([out], [&operand(b)?], |[y], [b]| out.device().zip_assign(op, y, b));
+    }
+    launch([out], [&operand(a)?, &operand(b)?], |[y], [a, b]| out.device().zip(op, y, a, b))
 }

@@ -1,8 +1,10 @@
 //! Functions of one tensor, element by element.
 
+use std::f64::consts::FRAC_2_SQRT_PI;
+
 use crate::backend::{MapOp, ZipOp};
 use crate::storage::launch;
-use crate::{DType, OrPanic, Result, Strided, Tensor};
+use crate::{DType, Error, Operand, OrPanic, Result, Strided, Tensor};
 
 impl Tensor {
     /// Each element, or 0 if it is negative.
@@ -46,31 +48,102 @@ impl Tensor {
         self.try_map(MapOp::Sigmoid).or_panic()
     }
 
+    /// Each element without its sign.
+    #[track_caller]
+    pub fn abs(&self) -> Tensor {
+        self.try_map(MapOp::Abs).or_panic()
+    }
+
+    /// `ln(1 + x)` of each element, which stays accurate where `1 + x` rounds to 1.
+    #[track_caller]
+    pub fn log1p(&self) -> Tensor {
+        self.try_map(MapOp::Log1p).or_panic()
+    }
+
+    /// The sine of each element.
+    #[track_caller]
+    pub fn sin(&self) -> Tensor {
+        self.try_map(MapOp::Sin).or_panic()
+    }
+
+    /// The cosine of each element.
+    #[track_caller]
+    pub fn cos(&self) -> Tensor {
+        self.try_map(MapOp::Cos).or_panic()
+    }
+
+    /// The error function of each element.
+    #[track_caller]
+    pub fn erf(&self) -> Tensor {
+        self.try_map(MapOp::Erf).or_panic()
+    }
+
+    /// Each element rounded down.
+    #[track_caller]
+    pub fn floor(&self) -> Tensor {
+        self.try_map(MapOp::Floor).or_panic()
+    }
+
+    /// Each element rounded up.
+    #[track_caller]
+    pub fn ceil(&self) -> Tensor {
+        self.try_map(MapOp::Ceil).or_panic()
+    }
+
+    /// Each element rounded to the nearest whole number, and a half to the even one.
+    #[track_caller]
+    pub fn round(&self) -> Tensor {
+        self.try_map(MapOp::Round).or_panic()
+    }
+
     /// Any of the ops above, given as data. Returns the error.
     pub fn try_map(&self, op: MapOp) -> Result<Tensor> {
-        let narrowest =
-            if matches!(op, MapOp::Neg | MapOp::Relu) { DType::I64 } else { DType::F32 };
-        let x = self.try_cast(self.dtype().max(narrowest))?;
+        let x = self.try_cast(result_type(op, self.dtype())?)?;
         let y = x.allocate(Strided::dense_like([&x.layout])?, x.dtype())?;
         launch([&y], [&x], |[y], [x]| self.device().map(op, y, x))?;
-
-        // Most derivatives are simplest in terms of the result, and then the input can be freed.
-        let saved = if op == MapOp::Log { x.save() } else { y.save() };
+        if !y.depends_on_tracked(&[&x]) {
+            return Ok(y);
+        }
+        // A derivative that can be had from the result lets the input be freed.
+        use MapOp::*;
+        let saved =
+            if matches!(op, Relu | Exp | Sqrt | Tanh | Sigmoid) { y.save() } else { x.save() };
         Ok(y.record(op.name(), [&x], move |gradient, _| {
             let (x, y) = (|| saved.get(), || saved.get());
             match op {
-                MapOp::Neg => gradient.try_map(MapOp::Neg),
-                MapOp::Relu => gradient.try_zip(ZipOp::Gate, y()?),
-                MapOp::Exp => gradient.try_mul(y()?),
-                MapOp::Log => gradient.try_div(x()?),
-                MapOp::Sqrt => gradient.try_div(y()?.try_mul(2.0)?),
-                MapOp::Tanh => gradient.try_mul(one_minus(&y()?.try_mul(y()?)?)?),
-                MapOp::Sigmoid => gradient.try_mul(y()?)?.try_mul(one_minus(y()?)?),
+                Neg => gradient.try_map(Neg),
+                Relu => gradient.try_zip(ZipOp::Gate, y()?),
+                Abs => gradient.try_mul(x()?.try_sign()?),
+                Floor | Ceil | Round => gradient.try_full_like(0),
+                Exp => gradient.try_mul(y()?),
+                Log => gradient.try_div(x()?),
+                Log1p => gradient.try_div(x()?.try_add(1)?),
+                Sin => gradient.try_mul(x()?.try_map(Cos)?),
+                Cos => gradient.try_mul(x()?.try_map(Sin)?)?.try_map(Neg),
+                Erf => {
+                    let bell = x()?.try_mul(x()?)?.try_map(Neg)?.try_map(Exp)?;
+                    gradient.try_mul(bell)?.try_mul(FRAC_2_SQRT_PI)
+                }
+                Sqrt => gradient.try_div(y()?.try_mul(2)?),
+                Tanh => gradient.try_mul(one_minus(&y()?.try_mul(y()?)?)?),
+                Sigmoid => gradient.try_mul(y()?)?.try_mul(one_minus(y()?)?),
             }
         }))
     }
 }
 
+pub(super) fn result_type(op: MapOp, input: DType) -> Result<DType> {
+    use MapOp::*;
+    match op {
+        Neg | Relu | Abs | Floor | Ceil | Round if input == DType::Bool => {
+            Err(Error::new(format!("{} is not defined for bool", op.name()))
+                .note("to invert a mask, write !mask, which is Python's ~mask"))
+        }
+        Neg | Relu | Abs | Floor | Ceil | Round => Ok(input),
+        _ => Ok(input.max(DType::F32)),
+    }
+}
+
 fn one_minus(x: &Tensor) -> Result<Tensor> {
-    x.try_map(MapOp::Neg)?.try_add(1.0)
+    1.beside(x)?.try_sub(x)
 }

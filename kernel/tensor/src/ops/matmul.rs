@@ -3,7 +3,7 @@
 use stridewise_layout::{ViewOp, broadcast_shapes};
 
 use crate::storage::launch;
-use crate::{DType, Error, OrPanic, Result, Tensor};
+use crate::{DType, Error, OrPanic, Reads, Result, Tensor};
 
 impl Tensor {
     /// The matrix product, Python's `a @ b`. Axes before the last two are a batch, and broadcast.
@@ -25,6 +25,17 @@ impl Tensor {
         matmul(self, other).map_err(|error| error.during(call()))
     }
 
+    /// Writes the product into `out`, which may share no element with either factor.
+    #[track_caller]
+    pub fn matmul_into(&self, other: &Tensor, out: &Tensor) {
+        self.try_matmul_into(other, out).or_panic()
+    }
+
+    /// Like [`Tensor::matmul_into`], but returns the error.
+    pub fn try_matmul_into(&self, other: &Tensor, out: &Tensor) -> Result<()> {
+        matmul_into(self, other, out).map_err(|error| error.during("matmul"))
+    }
+
     fn flipped(&self) -> Result<Tensor> {
         self.try_rearrange(ViewOp::Transpose(-2, -1))
     }
@@ -39,14 +50,33 @@ fn matmul(a: &Tensor, b: &Tensor) -> Result<Tensor> {
         (1, _) => {
             matmul(&a.try_rearrange(ViewOp::Unsqueeze(0))?, b)?.try_rearrange(ViewOp::Squeeze(-2))
         }
-        _ => {
-            let dtype = a.dtype().max(b.dtype()).max(DType::I64);
-            matrices(&a.try_cast(dtype)?, &b.try_cast(dtype)?)
+        // A batch times one matrix is one tall product, and so is that matrix's gradient.
+        (3.., 2) if a.is_contiguous() && a.shape().last() == b.shape().first() => {
+            let shape = [&a.shape()[..a.rank() - 1], &b.shape()[1..]].concat();
+            matrices(&a.try_rearrange(ViewOp::Flatten(0, -2))?, b)?.reshaped(&shape)
         }
+        _ => matrices(a, b),
     }
 }
 
-fn matrices(a: &Tensor, b: &Tensor) -> Result<Tensor> {
+fn matmul_into(a: &Tensor, b: &Tensor, out: &Tensor) -> Result<()> {
+    let is_plain =
+        |x: &Tensor| x.rank() >= 2 && !x.shares_storage(out) && x.device() == out.device();
+    if !(is_plain(a)
+        && is_plain(b)
+        && out.is_contiguous()
+        && out.takes_directly(a.dtype(), &[a, b])?)
+    {
+        return out.try_compute(Reads::Anywhere, &[a, b], |x| matmul(&x[0], &x[1]));
+    }
+    let (shape, [left, right]) = line_up(a, b)?;
+    out.check_fits(&shape, a.dtype())?;
+    out.try_fill(0)?;
+    launch([out], [&left, &right], |[out], [left, right]| a.device().matmul(out, left, right))
+}
+
+/// The shape of the product, and the two factors with their batches broadcast.
+fn line_up(a: &Tensor, b: &Tensor) -> Result<(Vec<usize>, [Tensor; 2])> {
     let (a_batch, &[rows, depth]) = a.shape().split_last_chunk().expect("rank 2 or more");
     let (b_batch, &[b_rows, columns]) = b.shape().split_last_chunk().expect("rank 2 or more");
     if depth != b_rows {
@@ -59,11 +89,19 @@ fn matrices(a: &Tensor, b: &Tensor) -> Result<Tensor> {
             _ => error,
         });
     }
+    if a.dtype() != b.dtype() || a.dtype() == DType::Bool {
+        return Err(Error::new(format!("the types are {} and {}", a.dtype(), b.dtype()))
+            .note("a product takes two of one numeric type: convert with float() or double()"));
+    }
     let batch = broadcast_shapes(a_batch, b_batch)?;
     let batched = |sides: [usize; 2]| [&batch[..], &sides].concat();
-    let out = a.zeroed(&batched([rows, columns]), a.dtype())?;
-    let (left, right) =
-        (a.stretched(&batched([rows, depth]))?, b.stretched(&batched([depth, columns]))?);
+    let factors = [a.stretched(&batched([rows, depth]))?, b.stretched(&batched([depth, columns]))?];
+    Ok((batched([rows, columns]), factors))
+}
+
+fn matrices(a: &Tensor, b: &Tensor) -> Result<Tensor> {
+    let (shape, [left, right]) = line_up(a, b)?;
+    let out = a.zeroed(&shape, a.dtype())?;
     launch([&out], [&left, &right], |[out], [left, right]| a.device().matmul(out, left, right))?;
 
     let b_is_transposed = matches!(b.strides(), [.., 1, across] if *across > 1);

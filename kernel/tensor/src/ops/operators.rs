@@ -1,15 +1,16 @@
-//! `+ - * /` and their in-place forms, for tensors, references to tensors, and numbers.
+//! `+ - * / %` and their in-place forms, for tensors, references to tensors, and numbers; and
+//! `& | ^ !` for masks.
 
 use std::ops;
 
 use crate::backend::{MapOp, ZipOp};
 use crate::{Operand, OrPanic, Tensor};
 
-macro_rules! operator {
-    ($op:ident::$method:ident, $assign:ident::$assign_method:ident) => {
-        operator!(@tensor_left $op::$method: Tensor, &Tensor);
+macro_rules! arithmetic {
+    ($trait:ident::$method:ident, $assign:ident::$assign_method:ident, $op:ident) => {
+        tensor_left!($trait::$method => try_zip($op));
         // One type for each kind of literal, or Rust could not tell the type of `(1.0 - x).sum()`.
-        operator!(@number_left $op::$method: f64 => Tensor, f64 => &Tensor, i64 => Tensor, i64 => &Tensor);
+        number_left!($trait::$method: f64 => Tensor, f64 => &Tensor, i64 => Tensor, i64 => &Tensor);
 
         impl<Right: Operand> ops::$assign<Right> for Tensor {
             #[track_caller]
@@ -18,18 +19,27 @@ macro_rules! operator {
             }
         }
     };
-    (@tensor_left $op:ident::$method:ident: $($left:ty),*) => {$(
-        impl<Right: Operand> ops::$op<Right> for $left {
+}
+
+macro_rules! tensor_left {
+    ($trait:ident::$method:ident => $call:ident($op:ident)) => {
+        tensor_left!($trait::$method => $call($op): Tensor, &Tensor);
+    };
+    ($trait:ident::$method:ident => $call:ident($op:ident): $($left:ty),*) => {$(
+        impl<Right: Operand> ops::$trait<Right> for $left {
             type Output = Tensor;
 
             #[track_caller]
             fn $method(self, right: Right) -> Tensor {
-                self.try_zip(ZipOp::$op, right).or_panic()
+                self.$call(ZipOp::$op, right).or_panic()
             }
         }
     )*};
-    (@number_left $op:ident::$method:ident: $($left:ty => $right:ty),*) => {$(
-        impl ops::$op<$right> for $left {
+}
+
+macro_rules! number_left {
+    ($trait:ident::$method:ident: $($left:ty => $right:ty),*) => {$(
+        impl ops::$trait<$right> for $left {
             type Output = Tensor;
 
             #[track_caller]
@@ -39,25 +49,36 @@ macro_rules! operator {
         }
     )*};
 }
-operator!(Add::add, AddAssign::add_assign);
-operator!(Sub::sub, SubAssign::sub_assign);
-operator!(Mul::mul, MulAssign::mul_assign);
-operator!(Div::div, DivAssign::div_assign);
 
-impl ops::Neg for &Tensor {
-    type Output = Tensor;
+macro_rules! prefix {
+    ($trait:ident::$method:ident => $call:ident($($argument:expr),*)) => {
+        impl ops::$trait for &Tensor {
+            type Output = Tensor;
 
-    #[track_caller]
-    fn neg(self) -> Tensor {
-        self.try_map(MapOp::Neg).or_panic()
-    }
+            #[track_caller]
+            fn $method(self) -> Tensor {
+                self.$call($($argument),*).or_panic()
+            }
+        }
+
+        impl ops::$trait for Tensor {
+            type Output = Tensor;
+
+            #[track_caller]
+            fn $method(self) -> Tensor {
+                (&self).$method()
+            }
+        }
+    };
 }
 
-impl ops::Neg for Tensor {
-    type Output = Tensor;
-
-    #[track_caller]
-    fn neg(self) -> Tensor {
-        -&self
-    }
-}
+arithmetic!(Add::add, AddAssign::add_assign, Add);
+arithmetic!(Sub::sub, SubAssign::sub_assign, Sub);
+arithmetic!(Mul::mul, MulAssign::mul_assign, Mul);
+arithmetic!(Div::div, DivAssign::div_assign, Div);
+arithmetic!(Rem::rem, RemAssign::rem_assign, Remainder);
+tensor_left!(BitAnd::bitand => try_logic(Minimum));
+tensor_left!(BitOr::bitor => try_logic(Maximum));
+tensor_left!(BitXor::bitxor => try_logic(NotEqual));
+prefix!(Neg::neg => try_map(MapOp::Neg));
+prefix!(Not::not => try_logic(ZipOp::Equal, false));

@@ -1,10 +1,10 @@
-//! Folding axes away: sums, means and maxima.
+//! Folding axes away: sums, products, maxima and minima.
 
-use stridewise_layout::{PerAxis, resolve_axes, resolve_axis};
+use stridewise_layout::{PerAxis, resolve_axes};
 
 use crate::backend::{ReduceOp, ZipOp};
 use crate::storage::launch;
-use crate::{DType, Error, Integer, Integers, OrPanic, Result, Tensor};
+use crate::{DType, Error, Integers, OrPanic, Reads, Result, Tensor};
 
 /// The axes to fold: one, a list, [`Axes::ALL`], or any of those inside [`keepdim`].
 #[derive(Clone, Debug)]
@@ -34,8 +34,10 @@ impl Axes {
     /// Every axis.
     pub const ALL: Axes = Axes { named: None, keep: false };
 
-    fn resolve(&self, shape: &[usize]) -> Result<PerAxis<usize>> {
+    pub(super) fn resolve(&self, shape: &[usize]) -> Result<PerAxis<usize>> {
         match &self.named {
+            // As in PyTorch, a scalar may be said to have an axis.
+            Some(axes) if shape.is_empty() && matches!(axes[..], [-1 | 0]) => Ok(PerAxis::new()),
             Some(axes) => resolve_axes(axes, shape),
             None => Ok((0..shape.len()).collect()),
         }
@@ -60,24 +62,16 @@ impl Tensor {
         self.try_reduce(ReduceOp::Sum, axes).or_panic()
     }
 
-    /// The average of all elements. For `bool` it is the share that is true.
+    /// The product of all elements.
     #[track_caller]
-    pub fn mean(&self) -> Tensor {
-        self.mean_over(Axes::ALL)
+    pub fn prod(&self) -> Tensor {
+        self.prod_over(Axes::ALL)
     }
 
-    /// The averages along `axes`.
+    /// The products along `axes`.
     #[track_caller]
-    pub fn mean_over(&self, axes: impl Into<Axes>) -> Tensor {
-        self.try_mean(axes).or_panic()
-    }
-
-    /// Like [`Tensor::mean_over`], but returns the error.
-    pub fn try_mean(&self, axes: impl Into<Axes>) -> Result<Tensor> {
-        let axes = axes.into();
-        let folded = axes.resolve(self.shape()).map_err(|error| error.during("mean"))?;
-        let count: f64 = folded.iter().map(|&axis| self.shape()[axis] as f64).product();
-        self.try_reduce(ReduceOp::Sum, axes)?.try_div(count)
+    pub fn prod_over(&self, axes: impl Into<Axes>) -> Tensor {
+        self.try_reduce(ReduceOp::Prod, axes).or_panic()
     }
 
     /// The largest element.
@@ -86,72 +80,144 @@ impl Tensor {
         self.max_over(Axes::ALL)
     }
 
-    /// The largest elements along `axes`. Ties share the gradient equally.
+    /// The largest elements along `axes`: PyTorch's `amax`. Ties share the gradient equally.
     #[track_caller]
     pub fn max_over(&self, axes: impl Into<Axes>) -> Tensor {
         self.try_reduce(ReduceOp::Max, axes).or_panic()
     }
 
-    /// The position of the first largest element along `axis`. NaN counts as largest.
+    /// The smallest element.
+    #[track_caller]
+    pub fn min(&self) -> Tensor {
+        self.min_over(Axes::ALL)
+    }
+
+    /// The smallest elements along `axes`: PyTorch's `amin`.
+    #[track_caller]
+    pub fn min_over(&self, axes: impl Into<Axes>) -> Tensor {
+        self.try_reduce(ReduceOp::Min, axes).or_panic()
+    }
+
+    /// The position of the first largest element along an axis. NaN counts as largest. Along
+    /// several axes, positions count through them row-major.
     ///
     /// ```
     /// # use stridewise_tensor::Tensor;
     /// assert_eq!(Tensor::from([[1, 5, 5], [7, 0, 2]]).argmax(1), Tensor::from([1, 0]));
     /// ```
     #[track_caller]
-    pub fn argmax(&self, axis: impl Integer) -> Tensor {
-        self.try_argmax(axis).or_panic()
+    pub fn argmax(&self, axes: impl Into<Axes>) -> Tensor {
+        self.try_argmax(axes).or_panic()
     }
 
     /// Like [`Tensor::argmax`], but returns the error.
-    pub fn try_argmax(&self, axis: impl Integer) -> Result<Tensor> {
-        let axis =
-            resolve_axis(axis.widen(), self.shape()).map_err(|error| error.during("argmax"))?;
-        let (x, length) = (self.detach(), self.shape()[axis]);
-        let is_nan = x.try_zip(ZipOp::Equal, &x)?.try_zip(ZipOp::Equal, false)?;
-        let is_largest = x.try_zip(ZipOp::Equal, x.try_reduce(ReduceOp::Max, keepdim(axis))?)?;
-        // Earlier positions get higher scores, so the best score among the winners is the first's.
-        let mut shape = vec![1; self.rank()];
-        shape[axis] = length;
-        let scores = Tensor::generate(x.device(), &shape, |position| (length - position) as i64)?;
-        let best = is_largest.try_add(is_nan)?.try_mul(scores)?.try_reduce(ReduceOp::Max, axis)?;
-        best.try_mul(-1)?.try_add(length)
+    pub fn try_argmax(&self, axes: impl Into<Axes>) -> Result<Tensor> {
+        position_of(ReduceOp::Max, self, axes.into()).map_err(|error| error.during("argmax"))
     }
 
-    /// A sum or a maximum, given as data. Returns the error.
+    /// The position of the first smallest element. NaN counts as smallest.
+    #[track_caller]
+    pub fn argmin(&self, axes: impl Into<Axes>) -> Tensor {
+        self.try_argmin(axes).or_panic()
+    }
+
+    /// Like [`Tensor::argmin`], but returns the error.
+    pub fn try_argmin(&self, axes: impl Into<Axes>) -> Result<Tensor> {
+        position_of(ReduceOp::Min, self, axes.into()).map_err(|error| error.during("argmin"))
+    }
+
+    /// A sum, product, maximum or minimum, given as data. Returns the error.
     pub fn try_reduce(&self, op: ReduceOp, axes: impl Into<Axes>) -> Result<Tensor> {
         reduce(op, self, axes.into()).map_err(|error| error.during(op.name()))
     }
+
+    /// Writes a reduction into `out`, which may share no element with this tensor.
+    #[track_caller]
+    pub fn reduce_into(&self, op: ReduceOp, axes: impl Into<Axes>, out: &Tensor) {
+        self.try_reduce_into(op, axes, out).or_panic()
+    }
+
+    /// Like [`Tensor::reduce_into`], but returns the error.
+    pub fn try_reduce_into(&self, op: ReduceOp, axes: impl Into<Axes>, out: &Tensor) -> Result<()> {
+        reduce_into(op, self, axes.into(), out).map_err(|error| error.during(op.name()))
+    }
+}
+
+/// The result's shape with the folded axes kept at length 1, and as the caller wants it.
+fn shapes_of(op: ReduceOp, shape: &[usize], axes: &Axes) -> Result<[PerAxis<usize>; 2]> {
+    let folded = axes.resolve(shape)?;
+    if matches!(op, ReduceOp::Max | ReduceOp::Min) && folded.iter().any(|&axis| shape[axis] == 0) {
+        return Err(Error::new(format!(
+            "shape {shape:?} has an empty axis, with no element to pick"
+        )));
+    }
+    let mut kept = PerAxis::from_slice(shape);
+    folded.iter().for_each(|&axis| kept[axis] = 1);
+    let remaining = (0..shape.len()).filter(|axis| axes.keep || !folded.contains(axis));
+    let remaining = remaining.map(|axis| kept[axis]).collect();
+    Ok([kept, remaining])
+}
+
+fn reduce_into(op: ReduceOp, x: &Tensor, axes: Axes, out: &Tensor) -> Result<()> {
+    let is_plain = x.dtype() != DType::Bool && out.is_contiguous() && !out.shares_storage(x);
+    if !(is_plain && out.takes_directly(x.dtype(), &[x])?) {
+        return out.try_compute(Reads::Anywhere, &[x], |x| reduce(op, &x[0], axes));
+    }
+    let [kept, remaining] = shapes_of(op, x.shape(), &axes)?;
+    out.check_fits(&remaining, x.dtype())?;
+    launch([&out.reshaped(&kept)?], [x], |[totals], [x]| out.device().reduce(op, totals, x))
 }
 
 fn reduce(op: ReduceOp, input: &Tensor, axes: Axes) -> Result<Tensor> {
-    let shape = PerAxis::from_slice(input.shape());
-    let folded = axes.resolve(&shape)?;
-    if op == ReduceOp::Max && folded.iter().any(|&axis| shape[axis] == 0) {
-        return Err(Error::new(format!(
-            "shape {shape:?} has an empty axis, with no largest element"
-        )));
-    }
-    let mut kept = shape.clone();
-    folded.iter().for_each(|&axis| kept[axis] = 1);
+    let [kept, remaining] = shapes_of(op, input.shape(), &axes)?;
     let x = input.try_cast(input.dtype().max(DType::I64))?;
     let out = x.zeroed(&kept, x.dtype())?;
     launch([&out], [&x], |[out], [x]| input.device().reduce(op, out, x))?;
 
-    let remaining = (0..shape.len()).filter(|axis| axes.keep || !folded.contains(axis));
-    let remaining: PerAxis<usize> = remaining.map(|axis| kept[axis]).collect();
-    let result = out.reshaped(&remaining)?;
+    let (result, axes) = (out.reshaped(&remaining)?, keepdim(axes));
+    let total = move |x: &Tensor, op| x.try_reduce(op, axes.clone());
     match op {
-        ReduceOp::Sum => Ok(result
-            .record("sum", [&x], move |gradient, _| gradient.reshaped(&kept)?.stretched(&shape))),
-        ReduceOp::Max => {
-            let (values, largest) = (x.save(), out.save());
-            let result = result.record("max", [&x], move |gradient, _| {
-                let winners = values.get()?.try_zip(ZipOp::Equal, largest.get()?)?;
-                let ties = winners.try_reduce(ReduceOp::Sum, keepdim(&folded[..]))?;
-                gradient.reshaped(&kept)?.try_div(ties)?.try_mul(winners)
+        ReduceOp::Sum => {
+            let shape = PerAxis::from_slice(x.shape());
+            Ok(result.record("sum", [&x], move |gradient, _| {
+                gradient.reshaped(&kept)?.stretched(&shape)
+            }))
+        }
+        // The slope is the product of the others. Dividing the whole by each would fail at 0.
+        ReduceOp::Prod => {
+            let values = x.save();
+            Ok(result.record("prod", [&x], move |gradient, _| {
+                let is_zero = values.get()?.try_zip(ZipOp::Equal, 0)?;
+                let nonzero = values.get()?.try_add(&is_zero)?;
+                let others = total(&nonzero, ReduceOp::Prod)?.try_div(nonzero)?;
+                let has_other_zero = total(&is_zero, ReduceOp::Sum)?.try_greater(is_zero)?;
+                has_other_zero.try_if_else(0, others)?.try_mul(gradient.reshaped(&kept)?)
+            }))
+        }
+        ReduceOp::Max | ReduceOp::Min => {
+            let (values, best) = (x.save(), out.save());
+            let result = result.record(op.name(), [&x], move |gradient, _| {
+                let winners = values.get()?.matches(best.get()?)?;
+                gradient.reshaped(&kept)?.try_div(total(&winners, ReduceOp::Sum)?)?.try_mul(winners)
             });
             result.try_cast(input.dtype())
         }
+    }
+}
+
+/// Every element that is not the best is given a position past the end. The least is then right.
+fn position_of(op: ReduceOp, x: &Tensor, axes: Axes) -> Result<Tensor> {
+    let x = x.detach();
+    let winners = x.matches(&reduce(op, &x, keepdim(axes.clone()))?)?;
+    let mut shape = vec![1; x.rank()];
+    axes.resolve(x.shape())?.iter().for_each(|&axis| shape[axis] = x.shape()[axis]);
+    let positions = Tensor::generate(x.device(), &shape, |position| position as i64 - i64::MAX)?;
+    reduce(ReduceOp::Min, &winners.try_mul(positions)?, axes)?.try_add(i64::MAX)
+}
+
+impl Tensor {
+    /// Which elements are the `best` of their group. A NaN always is, since it would have won.
+    pub(super) fn matches(&self, best: &Tensor) -> Result<Tensor> {
+        self.try_zip(ZipOp::Equal, best)?.try_add(self.try_zip(ZipOp::NotEqual, self)?)
     }
 }

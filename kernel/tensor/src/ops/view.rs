@@ -35,8 +35,37 @@ impl Tensor {
         }
     }
 
-    /// A view of part of the tensor. Python's `x[1:, ::2, 0]` is
-    /// `x.slice((1.., (..).step(2), 0))`.
+    /// A view with axis `from` moved to place `to`.
+    #[track_caller]
+    pub fn movedim(&self, from: impl Integer, to: impl Integer) -> Tensor {
+        self.try_rearrange(ViewOp::Movedim(from.widen(), to.widen())).or_panic()
+    }
+
+    /// A view of `length` positions of `axis`, from `start` on.
+    #[track_caller]
+    pub fn narrow(&self, axis: impl Integer, start: impl Integer, length: impl Integer) -> Tensor {
+        self.try_rearrange(ViewOp::Narrow(axis.widen(), start.widen(), length.widen())).or_panic()
+    }
+
+    /// A view of a diagonal of two axes, as a new last axis. The main one has offset 0.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// assert_eq!(Tensor::arange(9).view([3, 3]).diagonal(-1, 0, 1), Tensor::from([3, 7]));
+    /// ```
+    #[track_caller]
+    pub fn diagonal(
+        &self,
+        offset: impl Integer,
+        first: impl Integer,
+        second: impl Integer,
+    ) -> Tensor {
+        self.try_rearrange(ViewOp::Diagonal(offset.widen(), first.widen(), second.widen()))
+            .or_panic()
+    }
+
+    /// A view of part of the tensor. Python's `x[1:, ::2, 0]` is `x.slice(s![1:, ::2, 0])`, or with
+    /// Rust's own ranges, `x.slice((1.., (..).step(2), 0))`.
     ///
     /// ```
     /// # use stridewise_tensor::{Step, Tensor};
@@ -108,13 +137,28 @@ impl Tensor {
         self.try_rearrange(ViewOp::Reshape(shape.widen_all().into_vec())).or_panic()
     }
 
+    /// A reshape that merges the axes from `first` to `last`.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// assert_eq!(Tensor::zeros([5, 2, 3]).flatten(1, -1).shape(), [5, 6]);
+    /// ```
+    #[track_caller]
+    pub fn flatten(&self, first: impl Integer, last: impl Integer) -> Tensor {
+        self.try_rearrange(ViewOp::Flatten(first.widen(), last.widen())).or_panic()
+    }
+
     /// This tensor if it is row-major without gaps, and otherwise a copy that is.
     #[track_caller]
     pub fn contiguous(&self) -> Tensor {
-        self.try_rearrange(ViewOp::Contiguous).or_panic()
+        self.try_contiguous().or_panic()
     }
 
-    /// An untracked view with any strides and start that stay inside the storage.
+    pub(crate) fn try_contiguous(&self) -> Result<Tensor> {
+        if self.is_contiguous() { Ok(self.clone()) } else { self.try_rearrange(ViewOp::Contiguous) }
+    }
+
+    /// A view with any strides and start that stay inside the storage.
     ///
     /// ```
     /// # use stridewise_tensor::Tensor;
@@ -136,22 +180,19 @@ impl Tensor {
 
     /// Like [`Tensor::as_strided`], but returns the error.
     pub fn try_as_strided(&self, layout: Strided) -> Result<Tensor> {
-        if self.is_tracked() && crate::state::is_recording() {
-            return Err(Error::new("as_strided has no gradient").note("call detach() first"));
-        }
         let (needed, length) = (layout.storage_needed(), self.storage.length);
         if needed > length as u64 {
             return Err(Error::new(format!("{layout} reaches offset {}", needed - 1))
                 .note(format!("the storage holds only {length} elements")));
         }
-        Ok(self.with_layout(layout))
+        Ok(self.relative_of_base(layout))
     }
 
     /// Any of the ops above, given as data. Returns the error.
     pub fn try_rearrange(&self, op: ViewOp) -> Result<Tensor> {
         let result = match self.layout.apply(&op, self.dtype().bytes())? {
-            Outcome::View(layout) => self.with_layout(layout),
-            Outcome::Copy { layout, .. } => self.row_major_copy(self.dtype())?.with_layout(layout),
+            Outcome::View(layout) => self.relative(layout),
+            Outcome::Copy { layout, .. } => self.row_major_copy(self.dtype())?.relative(layout),
         };
         let before = self.layout.clone();
         Ok(result.record(op.name(), [self], move |gradient, _| undo(&op, gradient, before.shape())))
@@ -159,6 +200,10 @@ impl Tensor {
 
     pub(crate) fn reshaped(&self, shape: &[usize]) -> Result<Tensor> {
         self.try_rearrange(ViewOp::Reshape(shape.widen_all().into_vec()))
+    }
+
+    pub(crate) fn sliced(&self, slices: impl Slices) -> Result<Tensor> {
+        self.try_rearrange(ViewOp::Slice(slices.into_slices()))
     }
 
     /// An untracked view, broadcast to `shape` for a kernel.
@@ -178,7 +223,8 @@ fn undo(op: &ViewOp, gradient: &Tensor, shape: &[usize]) -> Result<Tensor> {
             gradient.try_rearrange(ViewOp::Permute(inverse))
         }
         ViewOp::Transpose(..) => gradient.try_rearrange(op.clone()),
-        ViewOp::Slice(_) => {
+        &ViewOp::Movedim(from, to) => gradient.try_rearrange(ViewOp::Movedim(to, from)),
+        ViewOp::Slice(_) | ViewOp::Narrow(..) | ViewOp::Diagonal(..) => {
             let whole = gradient.zeroed(shape, gradient.dtype())?;
             whole.try_rearrange(op.clone())?.try_assign(gradient)?;
             Ok(whole)
@@ -188,17 +234,17 @@ fn undo(op: &ViewOp, gradient: &Tensor, shape: &[usize]) -> Result<Tensor> {
             let whole = gradient.zeroed(shape, gradient.dtype())?;
             let windows = whole.try_rearrange(ViewOp::Unfold(axis, length, step))?;
             for position in 0..length {
-                let take = || ViewOp::Slice(Slice::along(shape.len(), position));
-                windows
-                    .try_rearrange(take())?
-                    .try_zip_assign(ZipOp::Add, gradient.try_rearrange(take())?)?;
+                let take = |all: &Tensor| all.sliced(Slice::along(shape.len(), position));
+                take(&windows)?.try_zip_assign(ZipOp::Add, take(gradient)?)?;
             }
             Ok(whole)
         }
         // `backward` itself sums over whatever was broadcast.
         ViewOp::Expand(_) | ViewOp::Contiguous => Ok(gradient.clone()),
-        ViewOp::Unsqueeze(_) | ViewOp::Squeeze(_) | ViewOp::View(_) | ViewOp::Reshape(_) => {
-            gradient.reshaped(shape)
-        }
+        ViewOp::Unsqueeze(_)
+        | ViewOp::Squeeze(_)
+        | ViewOp::View(_)
+        | ViewOp::Reshape(_)
+        | ViewOp::Flatten(..) => gradient.reshaped(shape),
     }
 }

@@ -4,31 +4,31 @@ use stridewise_layout::broadcast_shapes;
 
 use crate::backend::{MapOp, ZipOp};
 use crate::storage::launch;
-use crate::{DType, OrPanic, Result, Scalar, Strided, Tensor};
+use crate::{DType, Error, OrPanic, Result, Scalar, Strided, Tensor};
 
 /// What can stand beside a tensor in an op: another tensor, or a plain number.
 #[diagnostic::on_unimplemented(message = "expected a tensor or a number, not `{Self}`")]
 pub trait Operand {
     /// The operand as a tensor. A number takes the device of `other`, and its type if that is
     /// wide enough, so `x * 2.0` leaves `f32` as `f32`.
-    fn beside(self, other: &Tensor) -> Result<Tensor>;
+    fn beside(&self, other: &Tensor) -> Result<Tensor>;
 }
 
 impl Operand for Tensor {
-    fn beside(self, _: &Tensor) -> Result<Tensor> {
-        Ok(self)
-    }
-}
-
-impl Operand for &Tensor {
-    fn beside(self, _: &Tensor) -> Result<Tensor> {
+    fn beside(&self, _: &Tensor) -> Result<Tensor> {
         Ok(self.clone())
     }
 }
 
-impl<Number: Into<Scalar>> Operand for Number {
-    fn beside(self, other: &Tensor) -> Result<Tensor> {
-        let value: Scalar = self.into();
+impl Operand for &Tensor {
+    fn beside(&self, _: &Tensor) -> Result<Tensor> {
+        Ok(Tensor::clone(self))
+    }
+}
+
+impl<Number: Into<Scalar> + Copy> Operand for Number {
+    fn beside(&self, other: &Tensor) -> Result<Tensor> {
+        let value: Scalar = (*self).into();
         Tensor::constant(other.device(), other.dtype().max(value.dtype()), value)
     }
 }
@@ -45,27 +45,22 @@ impl Tensor {
         self.try_zip(ZipOp::Maximum, other).or_panic()
     }
 
-    /// Whether each pair of elements is equal. (`==` compares two tensors as wholes.)
-    ///
-    /// ```
-    /// # use stridewise_tensor::Tensor;
-    /// assert_eq!(Tensor::arange(2).equal(1), Tensor::from([false, true]));
-    /// ```
+    /// The smaller of each pair of elements.
     #[track_caller]
-    pub fn equal(&self, other: impl Operand) -> Tensor {
-        self.try_zip(ZipOp::Equal, other).or_panic()
+    pub fn minimum(&self, other: impl Operand) -> Tensor {
+        self.try_zip(ZipOp::Minimum, other).or_panic()
     }
 
-    /// Whether each element is less than its counterpart.
+    /// Each element to the power of its counterpart: Python's `**`.
     #[track_caller]
-    pub fn less(&self, other: impl Operand) -> Tensor {
-        self.try_zip(ZipOp::Less, other).or_panic()
+    pub fn pow(&self, other: impl Operand) -> Tensor {
+        self.try_zip(ZipOp::Pow, other).or_panic()
     }
 
-    /// Whether each element is greater than its counterpart.
+    /// Each quotient, rounded down: Python's `//`.
     #[track_caller]
-    pub fn greater(&self, other: impl Operand) -> Tensor {
-        other.beside(self).or_panic().less(self)
+    pub fn floor_divide(&self, other: impl Operand) -> Tensor {
+        self.try_zip(ZipOp::FloorDivide, other).or_panic()
     }
 
     /// Any of the ops above, or an arithmetic operator, given as data. Returns the error.
@@ -73,81 +68,112 @@ impl Tensor {
         zip(op, self, &other.beside(self)?).map_err(|error| error.during(op.name()))
     }
 
-    pub(crate) fn try_add(&self, other: impl Operand) -> Result<Tensor> {
+    /// Like `+`, but returns the error.
+    pub fn try_add(&self, other: impl Operand) -> Result<Tensor> {
         self.try_zip(ZipOp::Add, other)
     }
 
-    pub(crate) fn try_sub(&self, other: impl Operand) -> Result<Tensor> {
+    /// Like `-`, but returns the error.
+    pub fn try_sub(&self, other: impl Operand) -> Result<Tensor> {
         self.try_zip(ZipOp::Sub, other)
     }
 
-    pub(crate) fn try_mul(&self, other: impl Operand) -> Result<Tensor> {
+    /// Like `*`, but returns the error.
+    pub fn try_mul(&self, other: impl Operand) -> Result<Tensor> {
         self.try_zip(ZipOp::Mul, other)
     }
 
-    pub(crate) fn try_div(&self, other: impl Operand) -> Result<Tensor> {
+    /// Like `/`, but returns the error.
+    pub fn try_div(&self, other: impl Operand) -> Result<Tensor> {
         self.try_zip(ZipOp::Div, other)
     }
 }
 
-/// The type of `op`'s result. A tensor of rank 0 counts as a plain number: it can turn integers
-/// into floats, but does not widen `f32`.
-pub(super) fn promote(op: ZipOp, a: &Tensor, b: &Tensor) -> DType {
-    let common = match (a.rank(), b.rank()) {
+/// The type in which two operands meet. A tensor of rank 0 counts as a plain number: it can turn
+/// integers into floats, but does not widen `f32`.
+pub(super) fn common_type(a: &Tensor, b: &Tensor) -> DType {
+    match (a.rank(), b.rank()) {
         (1.., 0) if a.dtype().is_float() => a.dtype(),
         (0, 1..) if b.dtype().is_float() => b.dtype(),
         _ => a.dtype().max(b.dtype()),
-    };
-    if op == ZipOp::Div { common.max(DType::F32) } else { common }
+    }
 }
 
-fn zip(op: ZipOp, a: &Tensor, b: &Tensor) -> Result<Tensor> {
+/// The type that the kernel works in, and the type of the result.
+pub(super) fn types_of(op: ZipOp, a: &Tensor, b: &Tensor) -> Result<[DType; 2]> {
+    let common = common_type(a, b);
+    match op {
+        ZipOp::Sub if a.dtype().min(b.dtype()) == DType::Bool => {
+            Err(Error::new("subtraction is not defined for bool")
+                .note("to invert a mask, write !mask, which is Python's ~mask")
+                .note("to count true as 1, convert it first, with float() or long()"))
+        }
+        ZipOp::FloorDivide | ZipOp::Remainder
+            if !common.is_float() && b.try_to_vec::<bool>()?.contains(&false) =>
+        {
+            Err(Error::new("an integer cannot be divided by 0"))
+        }
+        ZipOp::Div => Ok([common.max(DType::F32); 2]),
+        ZipOp::Equal | ZipOp::NotEqual | ZipOp::Less | ZipOp::LessEqual => {
+            Ok([common.max(DType::I64), DType::Bool])
+        }
+        _ => Ok([common.max(DType::I64), common]),
+    }
+}
+
+pub(super) fn zip(op: ZipOp, a: &Tensor, b: &Tensor) -> Result<Tensor> {
     let shape = broadcast_shapes(a.shape(), b.shape())?;
-    let promoted = promote(op, a, b);
-    let working = promoted.max(DType::I64);
+    let [working, result] = types_of(op, a, b)?;
     let (a, b) = (a.try_cast(working)?, b.try_cast(working)?);
     let (wide_a, wide_b) = (a.stretched(&shape)?, b.stretched(&shape)?);
     let out = a.allocate(Strided::dense_like([&wide_a.layout, &wide_b.layout])?, working)?;
     launch([&out], [&wide_a, &wide_b], |[out], [left, right]| {
         a.device().zip(op, out, left, right)
     })?;
+    if result != working || !out.depends_on_tracked(&[&a, &b]) {
+        return out.try_cast(result);
+    }
+    let saved = (!matches!(op, ZipOp::Add | ZipOp::Sub)).then(|| [a.save(), b.save()]);
+    Ok(out.record(op.name(), [&a, &b], move |gradient, input| {
+        let value = |number: usize| saved.as_ref().expect("this op saves them")[number].get();
+        share(op, gradient, input, value)
+    }))
+}
 
-    let inputs = [&a, &b];
-    let out = match op {
-        ZipOp::Equal | ZipOp::Less => return out.try_cast(DType::Bool),
-        ZipOp::Add => out.record("add", inputs, |gradient, _| Ok(gradient.clone())),
-        ZipOp::Sub => out.record("sub", inputs, |gradient, input| match input {
-            0 => Ok(gradient.clone()),
-            _ => gradient.try_map(MapOp::Neg),
-        }),
-        ZipOp::Mul => {
-            let saved = inputs.map(Tensor::save);
-            out.record("mul", inputs, move |gradient, input| {
-                gradient.try_mul(saved[1 - input].get()?)
-            })
+/// The gradient of one input. A `value` is asked for only if it is needed, as it may have changed.
+fn share<'a>(
+    op: ZipOp,
+    gradient: &Tensor,
+    input: usize,
+    value: impl Fn(usize) -> Result<&'a Tensor>,
+) -> Result<Tensor> {
+    use ZipOp::*;
+    let (a, b) = (|| value(0), || value(1));
+    match (op, input) {
+        (Add, _) | (Sub | Remainder, 0) => Ok(gradient.clone()),
+        (Sub, _) => gradient.try_map(MapOp::Neg),
+        (Mul, _) => gradient.try_mul(value(1 - input)?),
+        (Div, 0) => gradient.try_div(b()?),
+        (Div, _) => gradient.try_mul(a()?.try_div(b()?)?.try_div(b()?)?)?.try_map(MapOp::Neg),
+        (Remainder, _) => gradient.try_mul(a()?.try_zip(FloorDivide, b()?)?)?.try_map(MapOp::Neg),
+        (Maximum | Minimum, _) => {
+            let (own, rival) = (value(input)?, value(1 - input)?);
+            let loses =
+                if op == Maximum { own.try_zip(Less, rival) } else { rival.try_zip(Less, own) };
+            let halved_if_tied = gradient.try_div(own.try_zip(Equal, rival)?.try_add(1)?)?;
+            loses?.try_if_else(0, halved_if_tied)
         }
-        ZipOp::Div => {
-            let [a, b] = inputs.map(Tensor::save);
-            out.record("div", inputs, move |gradient, input| {
-                let over_b = gradient.try_div(b.get()?)?;
-                match input {
-                    0 => Ok(over_b),
-                    _ => over_b.try_mul(a.get()?)?.try_div(b.get()?)?.try_map(MapOp::Neg),
-                }
-            })
+        // At a⁰ and at 0ᵇ the slope is 0, where the formulas would multiply 0 by ∞.
+        (Pow, 0) => {
+            let slope = a()?.try_zip(Pow, b()?.try_sub(1)?)?.try_mul(b()?)?;
+            b()?.try_zip(Equal, 0)?.try_if_else(0, gradient.try_mul(slope)?)
         }
-        ZipOp::Maximum => {
-            let saved = inputs.map(Tensor::save);
-            out.record("maximum", inputs, move |gradient, input| {
-                let (own, rival) = (saved[input].get()?, saved[1 - input].get()?);
-                let half_if_tied = own.try_zip(ZipOp::Equal, rival)?.try_mul(0.5)?;
-                gradient.try_mul(half_if_tied.try_add(rival.try_zip(ZipOp::Less, own)?)?)
-            })
+        (Pow, _) => {
+            let slope = a()?.try_zip(Pow, b()?)?.try_mul(a()?.try_map(MapOp::Log)?)?;
+            let is_flat = a()?.try_zip(Equal, 0)?.try_mul(b()?.try_greater_equal(0)?)?;
+            gradient.try_mul(is_flat.try_if_else(0, slope)?)
         }
-        ZipOp::Gate => {
-            let gate = b.save();
-            out.record("gate", [&a], move |gradient, _| gradient.try_zip(ZipOp::Gate, gate.get()?))
-        }
-    };
-    out.try_cast(promoted)
+        (Gate, 0) => gradient.try_zip(Gate, b()?),
+        (Gate | FloorDivide | Equal | NotEqual | Less | LessEqual, _) => gradient.try_full_like(0),
+    }
 }

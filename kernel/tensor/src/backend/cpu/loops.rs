@@ -6,7 +6,8 @@ use fearless_simd::{Level, dispatch};
 use crate::backend::{MapOp, Number, ReduceOp, ZipOp};
 
 /// Repeats `$body` for each variant, with `$op` a constant in it: a `match` that stayed inside
-/// the loop would keep it from being vectorized.
+/// the loop would keep it from being vectorized. The variants that are not listed gain nothing by
+/// that, and share one loop.
 macro_rules! specialize {
     ($level:expr, $op:ident: $type:ident { $($variant:ident),* } => $body:expr) => {
         dispatch!($level, _ => match $op {
@@ -14,15 +15,19 @@ macro_rules! specialize {
                 let $op = $type::$variant;
                 $body
             })*
+            #[allow(unreachable_patterns)]
+            _ => $body,
         })
     };
     ($level:expr, $op:ident: ZipOp => $body:expr) => {
-        specialize!($level, $op: ZipOp { Add, Sub, Mul, Div, Maximum, Equal, Less, Gate } => $body)
+        specialize!($level, $op: ZipOp {
+            Add, Sub, Mul, Div, Maximum, Minimum, NotEqual, LessEqual, Equal, Less, Gate
+        } => $body)
     };
 }
 
 pub fn map<T: Number>(level: Level, op: MapOp, out: &mut [T], x: &[T]) {
-    specialize!(level, op: MapOp { Neg, Relu, Exp, Log, Sqrt, Tanh, Sigmoid } => {
+    specialize!(level, op: MapOp { Neg, Relu, Abs, Exp, Log, Sqrt, Tanh, Sigmoid } => {
         for (out, &x) in out.iter_mut().zip(x) {
             *out = op.apply(x);
         }
@@ -50,7 +55,7 @@ pub fn zip_assign<T: Number>(level: Level, op: ZipOp, out: &mut [T], b: &[T]) {
 pub fn fold<T: Number>(level: Level, op: ReduceOp, x: &[T]) -> T {
     const TOTALS: usize = 32;
     let (blocks, rest) = x.as_chunks::<TOTALS>();
-    specialize!(level, op: ReduceOp { Sum, Max } => {
+    specialize!(level, op: ReduceOp { Sum, Prod, Max, Min } => {
         let step = |total, &next: &T| op.step().apply(total, next);
         let mut totals = [op.identity(); TOTALS];
         for block in blocks {

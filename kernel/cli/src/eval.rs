@@ -1,0 +1,137 @@
+//! `stridewise eval`: runs pasted PyTorch, and answers in words or as JSON.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use serde_json::{Map, Value, json};
+use stridewise::{DType, Device, Tensor};
+use stridewise_script::{Line, MAX_SOURCE_BYTES, Origin, Report, Run};
+
+use crate::streams;
+
+const VERSION: u32 = 1;
+/// The most numbers that the JSON lists, over all tensors.
+const MAX_VALUES: u64 = 1 << 22;
+
+#[derive(Args)]
+pub struct Request {
+    /// A file of straight-line PyTorch, or - to read standard input
+    #[arg(required_unless_present = "list")]
+    file: Option<PathBuf>,
+    /// List the functions and methods that are supported
+    #[arg(long, exclusive = true)]
+    list: bool,
+    /// Whose kernels to run
+    #[arg(long, default_value = "cpu")]
+    device: DeviceName,
+    /// Answer in JSON, with every tensor's values and gradient
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum DeviceName {
+    /// SIMD and threads
+    Cpu,
+    /// Plain loops
+    Reference,
+}
+
+impl Request {
+    pub fn run(&self) -> Result<()> {
+        let Some(file) = &self.file else {
+            return streams::answer(&stridewise_script::supported_names().join("\n"));
+        };
+        let device = match self.device {
+            DeviceName::Cpu => Device::cpu(),
+            DeviceName::Reference => Device::reference(),
+        };
+        let run = stridewise_script::run(&streams::read(file, MAX_SOURCE_BYTES)?, &device);
+        if !self.json {
+            let lines = Vec::from_iter(run.lines.iter().flat_map(in_words));
+            streams::answer(&lines.join("\n"))?;
+        }
+        match run.error {
+            Some(error) => Err(error.into()),
+            None if self.json => streams::answer(&as_json(&run)?.to_string()),
+            None => Ok(()),
+        }
+    }
+}
+
+fn in_words(line: &Line) -> Vec<String> {
+    let mut words = vec![format!("{:>3}  {}", line.number, line.text)];
+    for Report { name, dtype, layout, origin, reason, .. } in &line.results {
+        let (shape, strides, offset) = (layout.shape(), layout.strides(), layout.start());
+        let name = name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+        let origin = match origin {
+            Origin::View => "view",
+            Origin::Copy => "copy",
+            Origin::New => "new",
+            Origin::InPlace => "in place",
+        };
+        let dtype = Report::type_name(*dtype);
+        words.push(format!(
+            "       {name}{dtype}, shape {shape:?}, strides {strides:?}, offset {offset}"
+        ));
+        words.push(format!("       {origin}: {reason}"));
+    }
+    // A script's own text may not steer the terminal.
+    let printable = |text: &str| text.replace(|next: char| next.is_control() && next != '\t', " ");
+    words.extend(line.printed.lines().map(|text| format!("     | {}", printable(text))));
+    words
+}
+
+fn as_json(run: &Run) -> Result<Value> {
+    let (mut tensors, mut storages, mut room) = (Map::new(), Vec::new(), MAX_VALUES);
+    for (name, tensor) in &run.tensors {
+        let storage =
+            storages.iter().position(|&id| id == tensor.storage_id()).unwrap_or_else(|| {
+                storages.push(tensor.storage_id());
+                storages.len() - 1
+            });
+        let entry = json!({
+            "shape": tensor.shape(),
+            "dtype": Report::type_name(tensor.dtype()),
+            "strides": tensor.strides(),
+            "offset": tensor.storage_offset(),
+            "storage": storage,
+            "values": values(tensor, &mut room)?,
+            "grad": tensor.try_grad().ok().map(|gradient| values(&gradient, &mut room)).transpose()?,
+        });
+        tensors.insert(name.clone(), entry);
+    }
+    let result = |report: &Report| {
+        json!({
+            "name": report.name,
+            "dtype": Report::type_name(report.dtype),
+            "shape": report.layout.shape(),
+            "strides": report.layout.strides(),
+            "offset": report.layout.start(),
+            "origin": report.origin,
+            "reason": report.reason,
+        })
+    };
+    let line = |line: &Line| {
+        let results = Vec::from_iter(line.results.iter().map(result));
+        json!({ "line": line.number, "printed": line.printed, "results": results })
+    };
+    Ok(
+        json!({ "version": VERSION, "lines": Vec::from_iter(run.lines.iter().map(line)), "tensors": tensors }),
+    )
+}
+
+/// The elements in index order, or null if there is no room left for so many.
+fn values(tensor: &Tensor, room: &mut u64) -> Result<Value> {
+    let Some(left) = room.checked_sub(tensor.layout().count()) else { return Ok(Value::Null) };
+    *room = left;
+    let float = |value: f64| {
+        if value.is_finite() { json!(value) } else { json!(value.to_string().to_lowercase()) }
+    };
+    Ok(match tensor.dtype() {
+        DType::Bool => json!(tensor.try_to_vec::<bool>()?),
+        DType::I64 => json!(tensor.try_to_vec::<i64>()?),
+        DType::F32 | DType::F64 => tensor.try_to_vec()?.into_iter().map(float).collect(),
+    })
+}

@@ -1,0 +1,29 @@
+//! Text in, and an answer out.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+/// The text of a file, or for `-` of standard input.
+pub fn read(path: &Path, limit: usize) -> Result<String> {
+    let mut bytes = Vec::new();
+    let mut fill = |source: &mut dyn Read| source.take(limit as u64 + 1).read_to_end(&mut bytes);
+    match path.to_str() {
+        Some("-") => fill(&mut io::stdin()).context("could not read standard input")?,
+        _ => File::open(path)
+            .and_then(|mut file| fill(&mut file))
+            .with_context(|| format!("could not read {}", path.display()))?,
+    };
+    ensure!(bytes.len() <= limit, "the text is past the limit of {limit} bytes");
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+pub fn answer(text: &str) -> Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        // A reader such as `head` has seen enough.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("could not write the answer"),
+    }
+}

@@ -1,0 +1,42 @@
+//! Tensors on disk, in the formats that PyTorch and NumPy use.
+//!
+//! An error names its file. A file is written under another name and then renamed, so a save that
+//! fails leaves the old one whole.
+
+mod csv;
+mod npy;
+mod safetensors;
+
+use std::fmt::Display;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+use stridewise_tensor::{Error, Result};
+
+pub use self::csv::{Table, read_csv, write_csv};
+pub use self::npy::{read_npy, write_npy};
+pub use self::safetensors::{read_safetensors, write_safetensors};
+
+type Attempt<T> = Result<T, Box<dyn std::error::Error>>;
+
+pub(crate) fn about(path: &Path, problem: impl Display) -> Error {
+    Error::new(format!("{}: {problem}", path.display()))
+}
+
+fn read<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Attempt<T>) -> Result<T> {
+    let bytes = std::fs::read(path).map_err(|cause| about(path, cause))?;
+    if bytes.is_empty() {
+        return Err(about(path, "the file is empty"));
+    }
+    parse(&bytes).map_err(|cause| about(path, cause))
+}
+
+fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Attempt<()>) -> Result<()> {
+    let attempt = || -> Attempt<()> {
+        let mut file = BufWriter::new(AtomicWriteFile::open(path)?);
+        fill(&mut file)?;
+        Ok(file.into_inner().map_err(|error| error.into_error())?.commit()?)
+    };
+    attempt().map_err(|cause| about(path, format!("it could not be saved: {cause}")))
+}

@@ -1,0 +1,139 @@
+//! NumPy's npy: one array, whose header says whether it is stored in C's order or in Fortran's.
+
+use std::io::Write;
+use std::path::Path;
+
+use half::f16;
+use npyz::{
+    AutoSerialize, Deserialize, NpyFile, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder,
+};
+use stridewise_tensor::{DType, Element, Error, Result, Strided, Tensor};
+
+use super::Attempt;
+
+/// NumPy itself reads no longer header unless it is told to.
+const MAX_HEADER_BYTES: usize = 10_000;
+
+/// The array in a file. `float16` widens to `f32`, and integers to `i64`. Fortran's order becomes
+/// strides, and nothing is rearranged.
+///
+/// ```
+/// # use stridewise_nn::files::{read_npy, write_npy};
+/// # use stridewise_tensor::Tensor;
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = folder.path().join("matrix.npy");
+/// write_npy(&path, &Tensor::zeros([2, 3]).t())?;
+/// assert_eq!(read_npy(&path)?.strides(), [1, 3]);
+/// # Ok::<(), stridewise_tensor::Error>(())
+/// ```
+pub fn read_npy(path: impl AsRef<Path>) -> Result<Tensor> {
+    super::read(path.as_ref(), |bytes| {
+        let mut data = bytes;
+        check_header(bytes)?;
+        let header = NpyHeader::from_reader(&mut data)
+            .map_err(|cause| format!("its header is damaged: {cause}"))?;
+        let shape = header
+            .shape()
+            .iter()
+            .map(|&length| length.try_into())
+            .collect::<Result<Vec<usize>, _>>()?;
+        let layout = match header.order() {
+            Order::C => Strided::row_major(&shape)?,
+            Order::Fortran => Strided::column_major(&shape)?,
+        };
+        Ok(decode(NpyFile::with_header(header, data), data.len())?.try_as_strided(layout)?)
+    })
+}
+
+/// What the parser would take on trust: the header's length, its depth, and the size of its shape.
+fn check_header(bytes: &[u8]) -> Attempt<()> {
+    let (length, rest) = match bytes {
+        [0x93, b'N', b'U', b'M', b'P', b'Y', 1, _, a, b, rest @ ..] => {
+            (u16::from_le_bytes([*a, *b]).into(), rest)
+        }
+        [0x93, b'N', b'U', b'M', b'P', b'Y', _, _, a, b, c, d, rest @ ..] => {
+            (u32::from_le_bytes([*a, *b, *c, *d]), rest)
+        }
+        [b'P', b'K', ..] => {
+            return Err("this is a zip archive, such as an npz: unzip it first".into());
+        }
+        _ => return Err("this is no npy file".into()),
+    };
+    let text = rest.get(..length as usize).ok_or("the file is cut short, within its header")?;
+    if text.len() > MAX_HEADER_BYTES || text.iter().filter(|byte| b"([{".contains(byte)).count() > 3
+    {
+        return Err("its elements are records, and a tensor holds plain numbers".into());
+    }
+    let text = String::from_utf8_lossy(text);
+    let lengths = text.split(['(', ')']).nth(1).unwrap_or_default().split(',');
+    let count: f64 = lengths
+        .filter_map(|length| length.trim().parse().ok())
+        .map(|length: f64| length.max(1.0))
+        .product();
+    if count >= i64::MAX as f64 {
+        Err("its shape is past the limit of 2⁶³ elements".into())
+    } else {
+        Ok(())
+    }
+}
+
+/// The elements, in the order in which the file has them.
+fn decode(file: NpyFile<&[u8]>, present: usize) -> Attempt<Tensor> {
+    fn each<Stored: Deserialize, T: Element>(
+        file: NpyFile<&[u8]>,
+        widen: fn(Stored) -> T,
+    ) -> Attempt<Tensor> {
+        let values = file.data()?.map(|value| value.map(widen)).collect::<Result<Vec<T>, _>>()?;
+        let count = values.len();
+        Ok(Tensor::try_new(values, count)?)
+    }
+    let unknown = format!("a tensor here cannot hold {}", file.dtype().descr());
+    let npyz::DType::Plain(element) = file.dtype() else { return Err(unknown.into()) };
+    let needed = u128::from(file.len()) * u128::from(element.size_field());
+    match (element.type_char(), element.size_field()) {
+        (TypeChar::Bool | TypeChar::Int | TypeChar::Uint | TypeChar::Float, _)
+            if needed > present as u128 =>
+        {
+            Err(Error::new("the file is cut short")
+                .note(format!(
+                    "shape {:?} needs {needed} bytes, and {present} are there",
+                    file.shape()
+                ))
+                .into())
+        }
+        (TypeChar::Bool, 1) => each::<bool, bool>(file, Into::into),
+        (TypeChar::Uint, 1) => each::<u8, i64>(file, Into::into),
+        (TypeChar::Uint, 2) => each::<u16, i64>(file, Into::into),
+        (TypeChar::Uint, 4) => each::<u32, i64>(file, Into::into),
+        (TypeChar::Int, 1) => each::<i8, i64>(file, Into::into),
+        (TypeChar::Int, 2) => each::<i16, i64>(file, Into::into),
+        (TypeChar::Int, 4) => each::<i32, i64>(file, Into::into),
+        (TypeChar::Int, 8) => each::<i64, i64>(file, Into::into),
+        (TypeChar::Float, 2) => each::<f16, f32>(file, Into::into),
+        (TypeChar::Float, 4) => each::<f32, f32>(file, Into::into),
+        (TypeChar::Float, 8) => each::<f64, f64>(file, Into::into),
+        _ => Err(unknown.into()),
+    }
+}
+
+/// Writes one tensor. As in NumPy, a column-major one keeps its order, and any other is row-major.
+pub fn write_npy(path: impl AsRef<Path>, tensor: &Tensor) -> Result<()> {
+    super::write(path.as_ref(), |file| match tensor.dtype() {
+        DType::Bool => encode::<bool>(file, tensor),
+        DType::I64 => encode::<i64>(file, tensor),
+        DType::F32 => encode::<f32>(file, tensor),
+        DType::F64 => encode::<f64>(file, tensor),
+    })
+}
+
+fn encode<T: Element + AutoSerialize>(file: &mut dyn Write, tensor: &Tensor) -> Attempt<()> {
+    let (order, in_order) = match tensor.layout().is_column_major() && !tensor.is_contiguous() {
+        true => (Order::Fortran, tensor.detach().permute(Vec::from_iter((0..tensor.rank()).rev()))),
+        false => (Order::C, tensor.detach()),
+    };
+    let shape = Vec::from_iter(tensor.shape().iter().map(|&length| length as u64));
+    let options = WriteOptions::<T>::new().default_dtype().order(order).shape(&shape);
+    let mut writer = options.writer(file).begin_nd()?;
+    writer.extend(in_order.try_to_vec()?)?;
+    Ok(writer.finish()?)
+}

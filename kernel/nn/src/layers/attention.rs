@@ -1,0 +1,83 @@
+//! Attention in which each token sees only itself and those before it.
+
+use stridewise_tensor::{Error, OrPanic, Tensor};
+
+use crate::{Linear, Module, functional, parts};
+
+/// Causal self-attention with several heads, over `[.., tokens, width]`.
+///
+/// ```
+/// # use stridewise_nn::{CausalAttention, Module};
+/// # use stridewise_tensor::Tensor;
+/// assert_eq!(CausalAttention::new(12, 3).forward(&Tensor::ones([2, 5, 12])).shape(), [2, 5, 12]);
+/// ```
+#[derive(Clone, Debug)]
+pub struct CausalAttention {
+    /// Makes each token's query, key and value, side by side.
+    pub project: Linear,
+    /// Mixes what the heads have found.
+    pub combine: Linear,
+    /// How many parts of the width attend independently.
+    pub heads: usize,
+}
+
+/// The keys and values of earlier tokens. They never change, so a new token need not redo them.
+#[derive(Clone, Debug, Default)]
+pub struct KeyValueCache(Option<[Tensor; 2]>);
+
+impl KeyValueCache {
+    /// How many tokens it has seen.
+    pub fn tokens(&self) -> usize {
+        self.0.as_ref().map_or(0, |[keys, _]| keys.shape()[keys.rank() - 2])
+    }
+}
+
+impl CausalAttention {
+    /// A layer with random weights.
+    #[track_caller]
+    pub fn new(width: usize, heads: usize) -> CausalAttention {
+        if heads == 0 || !width.is_multiple_of(heads) {
+            return Err(Error::new(format!(
+                "{heads} heads cannot share a width of {width} evenly"
+            )))
+            .or_panic();
+        }
+        CausalAttention {
+            project: Linear::new(width, 3 * width),
+            combine: Linear::new(width, width),
+            heads,
+        }
+    }
+
+    /// The output for tokens that follow those in `cache`, to which they are added.
+    #[track_caller]
+    pub fn continue_from(&self, cache: &mut KeyValueCache, input: &Tensor) -> Tensor {
+        let [batch @ .., tokens, width] = input.shape() else {
+            let shape = input.shape();
+            return Err(Error::new(format!("attention takes [.., tokens, width], not {shape:?}")))
+                .or_panic();
+        };
+        // Giving each head its own [tokens, width] matrix only changes strides.
+        let by_head = [batch, &[*tokens, self.heads, width / self.heads]].concat();
+        let [query, mut key, mut value] =
+            self.project.forward(input).chunk(-1).map(|part| part.view(&by_head).transpose(-3, -2));
+
+        let earlier = cache.tokens();
+        if let Some([keys, values]) = &cache.0 {
+            (key, value) = (Tensor::cat([keys, &key], -2), Tensor::cat([values, &value], -2));
+        }
+        let everything = Tensor::from(true).to(input.device()).expand([*tokens, earlier + tokens]);
+        let mask = (*tokens > 1).then(|| everything.tril(earlier));
+        let found = functional::attention([&query, &key, &value], mask.as_ref()).or_panic();
+        cache.0 = Some([key, value]);
+        self.combine.forward(&found.transpose(-3, -2).flatten(-2, -1))
+    }
+}
+
+impl Module for CausalAttention {
+    parts!(project, combine);
+
+    fn forward(&self, input: &Tensor) -> Tensor {
+        self.continue_from(&mut KeyValueCache::default(), input)
+    }
+}

@@ -1,0 +1,115 @@
+//! Layers that slide a window along one axis or two.
+
+use std::fmt;
+
+use stridewise_tensor::{Integers, OrPanic, Sliding, Tensor};
+
+use super::weight_and_bias;
+use crate::{Module, parts};
+
+/// Filters that slide along `RANK` axes.
+#[derive(Clone)]
+pub struct Conv<const RANK: usize> {
+    /// `[filters, channels]`, and then the window.
+    pub weight: Tensor,
+    /// One number for each filter.
+    pub bias: Option<Tensor>,
+    /// The stride, padding and dilation.
+    pub sliding: Sliding,
+}
+
+/// Convolution of `[examples, channels, length]`.
+pub type Conv1d = Conv<1>;
+
+/// Convolution of `[examples, channels, height, width]`.
+///
+/// ```
+/// # use stridewise_nn::{Conv2d, MaxPool2d, Module, Sequential};
+/// # use stridewise_tensor::Tensor;
+/// let block = Sequential::new().then(Conv2d::new(1, 8, 3).padding(1)).then(MaxPool2d::new(2));
+/// assert_eq!(block.forward(&Tensor::zeros([5, 1, 28, 28])).shape(), [5, 8, 14, 14]);
+/// ```
+pub type Conv2d = Conv<2>;
+
+impl<const RANK: usize> Conv<RANK> {
+    /// Random filters whose window has length `side` along each axis.
+    #[track_caller]
+    pub fn new(channels: usize, filters: usize, side: usize) -> Self {
+        let (weight, bias) = weight_and_bias(&[&[filters, channels], &[side; RANK][..]].concat());
+        Conv { weight, bias, sliding: Sliding::new() }
+    }
+
+    /// See [`Sliding::stride`].
+    #[must_use]
+    pub fn stride(self, steps: impl Integers) -> Self {
+        Conv { sliding: self.sliding.stride(steps), ..self }
+    }
+
+    /// See [`Sliding::padding`].
+    #[must_use]
+    pub fn padding(self, widths: impl Integers) -> Self {
+        Conv { sliding: self.sliding.padding(widths), ..self }
+    }
+}
+
+impl<const RANK: usize> Module for Conv<RANK> {
+    parts!(weight, bias);
+
+    fn forward(&self, input: &Tensor) -> Tensor {
+        input.try_conv(RANK, &self.weight, self.bias.as_ref(), &self.sliding).or_panic()
+    }
+}
+
+impl<const RANK: usize> fmt::Debug for Conv<RANK> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Conv{RANK}d({:?})", self.weight.shape())
+    }
+}
+
+/// The largest element, or else the mean, of each window along `RANK` axes.
+#[derive(Clone)]
+pub struct Pool<const RANK: usize, const IS_MAX: bool> {
+    side: usize,
+    sliding: Sliding,
+}
+
+/// The largest element of each window along the last axis.
+pub type MaxPool1d = Pool<1, true>;
+/// The largest element of each window over the last two axes.
+pub type MaxPool2d = Pool<2, true>;
+/// The mean of each window along the last axis.
+pub type AvgPool1d = Pool<1, false>;
+/// The mean of each window over the last two axes.
+pub type AvgPool2d = Pool<2, false>;
+
+impl<const RANK: usize, const IS_MAX: bool> Pool<RANK, IS_MAX> {
+    /// Windows of length `side` along each axis, side by side.
+    pub fn new(side: usize) -> Self {
+        Pool { side, sliding: Sliding::new() }
+    }
+
+    /// See [`Sliding::stride`].
+    #[must_use]
+    pub fn stride(self, steps: impl Integers) -> Self {
+        Pool { sliding: self.sliding.stride(steps), ..self }
+    }
+
+    /// See [`Sliding::padding`].
+    #[must_use]
+    pub fn padding(self, widths: impl Integers) -> Self {
+        Pool { sliding: self.sliding.padding(widths), ..self }
+    }
+}
+
+impl<const RANK: usize, const IS_MAX: bool> Module for Pool<RANK, IS_MAX> {
+    fn forward(&self, input: &Tensor) -> Tensor {
+        let pool = if IS_MAX { Tensor::try_max_pool } else { Tensor::try_avg_pool };
+        pool(input, RANK, self.side, &self.sliding).or_panic()
+    }
+}
+
+impl<const RANK: usize, const IS_MAX: bool> fmt::Debug for Pool<RANK, IS_MAX> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}Pool{RANK}d({})", if IS_MAX { "Max" } else { "Avg" }, self.side)
+    }
+}

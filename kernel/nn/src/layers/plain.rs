@@ -1,0 +1,71 @@
+//! Layers with no parameters.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use stridewise_tensor::{OrPanic, Tensor};
+
+use crate::{Module, functional};
+
+macro_rules! layers {
+    ($($(#[$doc:meta])* $name:ident: $method:ident($($argument:expr),*);)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug)]
+        pub struct $name;
+
+        impl Module for $name {
+            fn forward(&self, input: &Tensor) -> Tensor {
+                input.$method($($argument),*)
+            }
+        }
+    )*};
+}
+
+layers! {
+    /// Turns negative numbers into 0. Without it, two linear layers would be no better than one.
+    Relu: relu();
+    /// A smooth ReLU.
+    Gelu: gelu();
+    /// Squashes each number to between -1 and 1.
+    Tanh: tanh();
+    /// Squashes each number to between 0 and 1.
+    Sigmoid: sigmoid();
+    /// Makes each example one vector.
+    Flatten: flatten(1, -1);
+}
+
+/// While training, zeroes a random share of its input, so that no one feature is relied on.
+///
+/// ```
+/// # use stridewise_nn::{Dropout, Module};
+/// # use stridewise_tensor::Tensor;
+/// let (dropout, x) = (Dropout::new(0.5), Tensor::ones([100]));
+/// assert_eq!(dropout.forward(&x).max().item(), 2.0);
+/// dropout.eval();
+/// assert_eq!(dropout.forward(&x), x);
+/// ```
+#[derive(Debug)]
+pub struct Dropout {
+    /// The chance that an element is zeroed.
+    pub rate: f64,
+    is_training: AtomicBool,
+}
+
+impl Dropout {
+    /// A layer that is training.
+    pub fn new(rate: f64) -> Dropout {
+        Dropout { rate, is_training: true.into() }
+    }
+}
+
+impl Module for Dropout {
+    fn forward(&self, input: &Tensor) -> Tensor {
+        if !self.is_training.load(Ordering::Relaxed) {
+            return input.clone();
+        }
+        functional::dropout(input, self.rate, &Tensor::rand(input.shape())).or_panic()
+    }
+
+    fn set_training(&self, is_training: bool) {
+        self.is_training.store(is_training, Ordering::Relaxed);
+    }
+}

@@ -1,0 +1,246 @@
+//! A network is a tree: each module has named parts, which are tensors or further modules.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+
+use stridewise_tensor::{Error, Result, Tensor, no_grad};
+
+use crate::files::{about, read_safetensors, write_safetensors};
+
+/// A layer, or a whole network.
+///
+/// ```
+/// # use stridewise_nn::{Linear, Module, parts};
+/// # use stridewise_tensor::Tensor;
+/// #[derive(Debug)]
+/// struct Residual {
+///     inner: Linear,
+///     gain: Tensor,
+/// }
+///
+/// impl Module for Residual {
+///     parts!(inner, gain);
+///
+///     fn forward(&self, x: &Tensor) -> Tensor {
+///         x + self.inner.forward(x) * &self.gain
+///     }
+/// }
+///
+/// let block = Residual { inner: Linear::new(4, 4), gain: Tensor::zeros([4]).requires_grad() };
+/// let names = Vec::from_iter(block.named_parameters().into_iter().map(|(name, _)| name));
+/// assert_eq!(names, ["inner.weight", "inner.bias", "gain"]);
+/// ```
+pub trait Module: fmt::Debug + Send + Sync {
+    /// The output for a batch of inputs.
+    #[track_caller]
+    fn forward(&self, input: &Tensor) -> Tensor;
+
+    /// The tensors and modules that this one holds, by name. [`parts!`](crate::parts) writes it.
+    fn parts(&self) -> Vec<(String, Part<'_>)> {
+        Vec::new()
+    }
+
+    /// Every tensor in the tree, tracked or not, under a name such as `0.weight`, as in PyTorch.
+    fn state(&self) -> Vec<(String, Tensor)> {
+        let mut found = Vec::new();
+        self.parts().into_iter().for_each(|(name, part)| part.collect(name, &mut found));
+        found
+    }
+
+    /// The tracked tensors of [`Module::state`]. One that two layers share is listed once.
+    fn named_parameters(&self) -> Vec<(String, Tensor)> {
+        let mut listed: Vec<(String, Tensor)> = Vec::new();
+        for (name, tensor) in self.state() {
+            let is_it = |(_, other): &(_, Tensor)| {
+                other.shares_storage(&tensor) && other.layout() == tensor.layout()
+            };
+            if tensor.is_leaf() && !listed.iter().any(is_it) {
+                listed.push((name, tensor));
+            }
+        }
+        listed
+    }
+
+    /// The tensors that an optimizer should adjust. They share storage with the module's own.
+    fn parameters(&self) -> Vec<Tensor> {
+        self.named_parameters().into_iter().map(|(_, tensor)| tensor).collect()
+    }
+
+    /// Tells the whole tree whether it is training. A layer that cares overrides this.
+    fn set_training(&self, is_training: bool) {
+        self.parts().iter().for_each(|(_, part)| part.set_training(is_training));
+    }
+
+    /// Turns dropout on, as it is in a new module.
+    fn train(&self) {
+        self.set_training(true);
+    }
+
+    /// Turns dropout off. To stop recording as well, use `no_grad`.
+    fn eval(&self) {
+        self.set_training(false);
+    }
+
+    /// Writes [`Module::state`] as a safetensors file.
+    fn save(&self, path: impl AsRef<Path>) -> Result<()>
+    where
+        Self: Sized,
+    {
+        write_safetensors(path, self.state())
+    }
+
+    /// Reads a safetensors file into the module's tensors. On any mismatch, none has changed.
+    fn load(&self, path: impl AsRef<Path>) -> Result<()>
+    where
+        Self: Sized,
+    {
+        self.load_state(&read_safetensors(&path)?).map_err(|error| about(path.as_ref(), error))
+    }
+
+    /// Copies `state` into the module's tensors. Its names and shapes must be exactly theirs.
+    fn load_state(&self, state: &BTreeMap<String, Tensor>) -> Result<()> {
+        let own = self.state();
+        let mut flaws =
+            Vec::from_iter(own.iter().filter_map(|(name, tensor)| match state.get(name) {
+                None => Some(format!("{name} is missing")),
+                Some(given) if given.shape() != tensor.shape() => Some(format!(
+                    "{name} has shape {:?}, where the model has {:?}",
+                    given.shape(),
+                    tensor.shape()
+                )),
+                Some(_) => None,
+            }));
+        let strangers = state.keys().filter(|&name| own.iter().all(|(known, _)| known != name));
+        flaws.extend(strangers.map(|name| format!("{name} is no part of the model")));
+        if !flaws.is_empty() {
+            let more = (flaws.len() > LISTED).then(|| format!("and {} more", flaws.len() - LISTED));
+            let notes = flaws.into_iter().take(LISTED).chain(more);
+            return Err(notes.fold(Error::new("the tensors do not match the model"), Error::note));
+        }
+        let copy = |(name, tensor): &(String, Tensor)| {
+            tensor.try_assign(state[name].try_to(tensor.device())?)
+        };
+        no_grad(|| own.iter().try_for_each(copy))
+    }
+}
+
+/// How many mismatches an error lists.
+const LISTED: usize = 8;
+
+/// Writes [`Module::parts`] from the names of a struct's fields.
+#[macro_export]
+macro_rules! parts {
+    ($($field:ident),* $(,)?) => {
+        fn parts(&self) -> Vec<(String, $crate::Part<'_>)> {
+            vec![$((stringify!($field).to_owned(), $crate::AsPart::as_part(&self.$field))),*]
+        }
+    };
+}
+
+/// A branch of a module's tree.
+pub enum Part<'a> {
+    /// A parameter, or a tensor that is saved but not trained.
+    Tensor(&'a Tensor),
+    /// Another module.
+    Module(&'a dyn Module),
+    /// Parts that are named by their numbers.
+    List(Vec<Part<'a>>),
+}
+
+impl Part<'_> {
+    fn collect(self, name: String, found: &mut Vec<(String, Tensor)>) {
+        let children = match self {
+            Part::Tensor(tensor) => return found.push((name, tensor.clone())),
+            Part::Module(module) => module.parts(),
+            Part::List(parts) => numbered(parts),
+        };
+        children
+            .into_iter()
+            .for_each(|(child, part)| part.collect(format!("{name}.{child}"), found));
+    }
+
+    fn set_training(&self, is_training: bool) {
+        match self {
+            Part::Tensor(_) => {}
+            Part::Module(module) => module.set_training(is_training),
+            Part::List(parts) => parts.iter().for_each(|part| part.set_training(is_training)),
+        }
+    }
+}
+
+fn numbered<'a>(parts: impl IntoIterator<Item = Part<'a>>) -> Vec<(String, Part<'a>)> {
+    parts.into_iter().enumerate().map(|(number, part)| (number.to_string(), part)).collect()
+}
+
+/// What a field must be for [`parts!`](crate::parts) to list it.
+#[diagnostic::on_unimplemented(
+    message = "a part is a tensor, a module, or a Vec or an Option of those, not `{Self}`"
+)]
+pub trait AsPart {
+    /// The field, as a branch.
+    fn as_part(&self) -> Part<'_>;
+}
+
+impl AsPart for Tensor {
+    fn as_part(&self) -> Part<'_> {
+        Part::Tensor(self)
+    }
+}
+
+impl<M: Module> AsPart for M {
+    fn as_part(&self) -> Part<'_> {
+        Part::Module(self)
+    }
+}
+
+impl<P: AsPart> AsPart for Vec<P> {
+    fn as_part(&self) -> Part<'_> {
+        Part::List(self.iter().map(P::as_part).collect())
+    }
+}
+
+impl<P: AsPart> AsPart for Option<P> {
+    fn as_part(&self) -> Part<'_> {
+        self.as_ref().map_or(Part::List(Vec::new()), P::as_part)
+    }
+}
+
+/// Layers that run one after another.
+///
+/// ```
+/// # use stridewise_nn::{Linear, Module, Relu, Sequential};
+/// let model = Sequential::new().then(Linear::new(4, 8)).then(Relu).then(Linear::new(8, 2));
+/// assert_eq!(model.parameters().len(), 4);
+/// ```
+#[derive(Debug, Default)]
+pub struct Sequential(Vec<Box<dyn Module>>);
+
+impl Sequential {
+    /// No layers yet.
+    pub fn new() -> Sequential {
+        Sequential::default()
+    }
+
+    /// Adds a layer at the end.
+    #[must_use]
+    pub fn then(mut self, layer: impl Module + 'static) -> Sequential {
+        self.0.push(Box::new(layer));
+        self
+    }
+}
+
+impl Module for Sequential {
+    fn forward(&self, input: &Tensor) -> Tensor {
+        // A loop rather than a fold: through a closure, a panic would lose the caller's line.
+        let mut activations = input.clone();
+        for layer in &self.0 {
+            activations = layer.forward(&activations);
+        }
+        activations
+    }
+
+    fn parts(&self) -> Vec<(String, Part<'_>)> {
+        numbered(self.0.iter().map(|layer| Part::Module(&**layer)))
+    }
+}

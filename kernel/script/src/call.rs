@@ -1,0 +1,261 @@
+//! Calls: matches arguments to a function's signature, and gives it PyTorch's in-place and `out=`
+//! forms.
+
+use stridewise_layout::Outcome;
+use stridewise_tensor::{Axes, DType, Error, Reads, Result, Tensor, ViewOp, keepdim};
+
+use crate::Origin;
+use crate::attributes::unknown;
+use crate::functions::{Body, Function, METHOD, PYTHON, find, place_of};
+use crate::machine::{Arguments, Machine};
+use crate::value::{FromValue, ListKind, Value};
+
+/// A function's arguments, by the names of its parameters.
+#[derive(Clone)]
+pub struct Call(Vec<(&'static str, Value)>);
+
+impl Call {
+    pub fn get<T: FromValue>(&self, name: &str) -> Result<T> {
+        let value = self
+            .0
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map_or(&Value::None, |(_, value)| value);
+        T::from_value(value).map_err(|error| error.during(name))
+    }
+
+    pub fn input(&self) -> Result<Tensor> {
+        self.get("input")
+    }
+
+    pub fn int(&self, name: &str) -> Result<i64> {
+        self.get(name)
+    }
+
+    pub fn ints(&self, name: &str) -> Result<Vec<i64>> {
+        self.get(name)
+    }
+
+    pub fn value(&self, name: &str) -> Result<Value> {
+        self.get(name)
+    }
+
+    pub fn dtype_or(&self, usual: DType) -> Result<DType> {
+        Ok(self.get::<Option<DType>>("dtype")?.unwrap_or(usual))
+    }
+
+    /// `dim` and `keepdim`. With no axes named, all are meant.
+    pub fn axes(&self) -> Result<Axes> {
+        let named = self.get::<Option<Vec<i64>>>("dim")?.filter(|axes| !axes.is_empty());
+        let axes = named.map_or(Axes::ALL, Axes::from);
+        Ok(if self.get("keepdim")? { keepdim(axes) } else { axes })
+    }
+
+    fn bind(signature: &'static str, (plain, mut named): Arguments) -> Result<Call> {
+        let (mut plain, mut bound) = (plain.into_iter(), Vec::new());
+        for (name, _) in &mut named {
+            match name.as_str() {
+                "axis" => "dim".clone_into(name),
+                "keepdims" => "keepdim".clone_into(name),
+                _ => {}
+            }
+        }
+        let parameters = || {
+            signature.split_terminator(", ").map(|each| {
+                each.split_once('=').map_or((each, None), |(name, default)| (name, Some(default)))
+            })
+        };
+        let mut takes_positions = true;
+        for (name, default) in parameters() {
+            let (is_spread, name) = (name.starts_with('*'), name.trim_start_matches('*'));
+            let by_position = match (is_spread, plain.as_slice()) {
+                (true, [Value::List(_)]) if name != "objects" => plain.next(),
+                (true, [_, ..]) if !name.is_empty() => {
+                    Some(Value::list(ListKind::Tuple, plain.by_ref())?)
+                }
+                (false, _) if takes_positions => plain.next(),
+                _ => None,
+            };
+            takes_positions &= !is_spread;
+            let by_name =
+                named.iter().position(|(given, _)| given == name).map(|at| named.remove(at).1);
+            bound.push((
+                name,
+                match (by_position, by_name, default) {
+                    (Some(_), Some(_), _) => {
+                        return Err(Error::new(format!("`{name}` is given twice")));
+                    }
+                    (Some(value), ..) | (_, Some(value), _) => value,
+                    (_, _, Some(default)) => literal(default),
+                    _ if is_spread => Value::list(ListKind::Tuple, [0; 0])?,
+                    _ => return Err(Error::new(format!("`{name}` is missing"))),
+                },
+            ));
+        }
+        if let Some((name, _)) = named.first() {
+            let known =
+                bound.iter().map(|(name, _)| name.to_string()).filter(|name| !name.is_empty());
+            return Err(unknown(format!("the keyword `{name:.40}` is not supported"), name, known));
+        }
+        if plain.next().is_some() {
+            Err(Error::new("there are too many arguments"))
+        } else {
+            Ok(Call(bound))
+        }
+    }
+
+    fn tensors(&self) -> Vec<Tensor> {
+        self.0.iter().filter_map(|(_, value)| value.tensor()).collect()
+    }
+
+    /// The same call, with `others` in place of its tensors.
+    fn with_tensors(&self, others: &[Tensor]) -> Call {
+        let mut call = self.clone();
+        let slots = call.0.iter_mut().filter(|(_, value)| matches!(value, Value::Tensor(_)));
+        slots.zip(others).for_each(|((_, slot), other)| *slot = other.clone().into());
+        call
+    }
+}
+
+/// A default, as a signature writes it.
+fn literal(text: &str) -> Value {
+    let number = text.parse().map(Value::Int).or(text.parse().map(Value::Float));
+    match text {
+        "None" => Value::None,
+        "True" | "False" => Value::Bool(text == "True"),
+        _ => number.unwrap_or_else(|_| Value::text(text.trim_matches('\''))),
+    }
+}
+
+impl Machine {
+    pub(crate) fn call(
+        &mut self,
+        callee: &Value,
+        (mut plain, mut named): Arguments,
+    ) -> Result<Value> {
+        let (place, name) = match callee {
+            Value::Method(object, name) => {
+                plain.insert(0, Value::Tensor(object.clone()));
+                (Some(METHOD), &**name)
+            }
+            Value::Path(path) => path
+                .rsplit_once('.')
+                .map_or((Some(PYTHON), &**path), |(module, name)| (place_of(module), name)),
+            _ => return Err(callee.is_not("a function")),
+        };
+        let (function, is_in_place) = find(place, name)?;
+        let mut take = |keyword: &str| {
+            let at = named.iter().position(|(name, _)| name == keyword)?;
+            Some(named.remove(at).1)
+                .filter(|value| !matches!(value, Value::None | Value::Bool(false)))
+        };
+        let (out, mut is_tracked) = (
+            function
+                .has_out()
+                .then(|| take("out").or(take("inplace").and(plain.first().cloned())))
+                .flatten(),
+            false,
+        );
+        if let Body::Create(_) = function.body {
+            // There is one device here, whatever it is called.
+            take("device");
+            is_tracked =
+                take("requires_grad").map_or(Ok(false), |value| bool::from_value(&value))?;
+        }
+        let usage = |error: Error| {
+            error.during(name).note(format!("here it takes {name}({})", function.signature))
+        };
+        let call = Call::bind(function.signature, (plain, named)).map_err(usage)?;
+        match if is_in_place { Some(call.0[0].1.clone()) } else { out } {
+            Some(target) => self.write(function, &call, &target).map(|()| target),
+            None => {
+                let result = self.produce(function, name, &call)?;
+                if is_tracked {
+                    result.set_attribute("requires_grad", &true.into())?;
+                }
+                Ok(result)
+            }
+        }
+    }
+
+    fn produce(&mut self, function: &Function, name: &str, call: &Call) -> Result<Value> {
+        let (result, origin, reason) = match function.body {
+            Body::Any(body) => return body(self, call),
+            Body::Rearrange(body) => return self.rearrange(call, body(call)?),
+            Body::Create(body) => {
+                (body(self, call)?.try_to(&self.device)?, Origin::New, "makes new values")
+            }
+            Body::Copy(body) => (body(call)?, Origin::Copy, "copies"),
+            _ => (function.compute(call)?, Origin::New, "computes new values"),
+        };
+        Ok(self.result(call, result, origin, format!("{name} {reason}")))
+    }
+
+    /// Notes where a result's storage came from.
+    pub(crate) fn result(
+        &mut self,
+        call: &Call,
+        result: Tensor,
+        origin: Origin,
+        reason: String,
+    ) -> Value {
+        if call.tensors().iter().all(|input| !input.shares_storage(&result)) {
+            self.events.made(&result, origin, reason);
+        }
+        result.into()
+    }
+
+    pub(crate) fn rearrange(&mut self, call: &Call, op: ViewOp) -> Result<Value> {
+        let x = call.input()?;
+        let result = x.try_rearrange(op.clone())?;
+        match (x.layout().apply(&op, 0)?, &op) {
+            (Outcome::Copy { reason, .. }, _) => {
+                self.events.made(&result, Origin::Copy, format!("{op}: {reason}"))
+            }
+            (_, ViewOp::Contiguous) => {
+                self.events.spared = Some("it was contiguous already".to_owned());
+                return call.value("input");
+            }
+            (_, ViewOp::Reshape(_) | ViewOp::Flatten(..)) => {
+                self.events.spared = Some(format!("strides alone can give {op}"));
+            }
+            _ => {}
+        }
+        Ok(result.into())
+    }
+
+    fn write(&mut self, function: &Function, call: &Call, target: &Value) -> Result<()> {
+        let out = Tensor::from_value(target).map_err(|error| error.during("out"))?;
+        let inputs = call.tensors();
+        let compute = |reads| {
+            out.try_compute(reads, &Vec::from_iter(&inputs), |kept| {
+                function.compute(&call.with_tensors(kept))
+            })
+        };
+        match (&function.body, target) {
+            (Body::Rearrange(body), Value::Tensor(object)) => {
+                let view = out.try_rearrange(body(call)?)?;
+                *object.borrow_mut() = view;
+                return Ok(());
+            }
+            (&Body::Map(op), _) => call.input()?.try_map_into(op, &out)?,
+            (&Body::Zip(op), _) => {
+                call.zip_operands(op).and_then(|(op, a, b)| a.try_zip_into(op, b, &out))?
+            }
+            (Body::Each(_), _) => compute(Reads::SameIndex)?,
+            // Such a method reads its own elements only where it writes them.
+            _ if function.has_in_place()
+                && inputs.first().is_some_and(|first| {
+                    first.shares_storage(&out) && first.layout() == out.layout()
+                }) =>
+            {
+                out.try_compute(Reads::SameIndex, &[&out], |old| {
+                    function.compute(&call.with_tensors(old))
+                })?
+            }
+            _ => compute(Reads::Anywhere)?,
+        }
+        self.events.written.push(out);
+        Ok(())
+    }
+}

@@ -1,0 +1,215 @@
+//! Functions that make tensors. Random ones follow our generator, so their values are not
+//! PyTorch's.
+
+use stridewise_tensor::{DType, Element, Error, Generator, Result, Scalar, Strided, Tensor};
+
+use super::Body::*;
+use super::rearrange::in_format;
+use super::{Function, METHOD, TORCH, define};
+use crate::call::Call;
+use crate::machine::Machine;
+use crate::value::{Value, numbers};
+
+const SIZED: &str = "*size, dtype=None, memory_format=None";
+const LIKE: &str = "input, *, dtype=None";
+
+pub const ALL: &[Function] = &[
+    define(
+        TORCH,
+        "tensor as_tensor",
+        "data, dtype=None",
+        Create(|_, c| from_data(&c.value("data")?, c.get("dtype")?)),
+    ),
+    define(TORCH, "Tensor FloatTensor", "data", Create(|_, c| legacy(c, DType::F32))),
+    define(TORCH, "LongTensor", "data", Create(|_, c| legacy(c, DType::I64))),
+    define(TORCH, "zeros empty", SIZED, Create(|_, c| full(c, 0.0.into()))),
+    define(TORCH, "ones", SIZED, Create(|_, c| full(c, 1.0.into()))),
+    define(
+        TORCH,
+        "full",
+        "size, fill_value, *, dtype=None",
+        Create(|_, c| full(c, c.get("fill_value")?)),
+    ),
+    define(TORCH, "zeros_like empty_like", LIKE, Create(|_, c| full_like(c, 0.into()))),
+    define(TORCH, "ones_like", LIKE, Create(|_, c| full_like(c, 1.into()))),
+    define(
+        TORCH,
+        "full_like",
+        "input, fill_value, *, dtype=None",
+        Create(|_, c| full_like(c, c.get("fill_value")?)),
+    ),
+    define(
+        METHOD,
+        "new_zeros",
+        "input, *size",
+        Create(|_, c| Tensor::try_full(c.ints("size")?, 0, c.input()?.dtype())),
+    ),
+    define(
+        METHOD,
+        "new_ones",
+        "input, *size",
+        Create(|_, c| Tensor::try_full(c.ints("size")?, 1, c.input()?.dtype())),
+    ),
+    define(
+        TORCH,
+        "arange",
+        "start=None, end=None, step=1, *, dtype=None",
+        Create(|_, c| arange(c)),
+    ),
+    define(TORCH, "linspace", "start, end, steps, *, dtype=None", Create(|_, c| linspace(c))),
+    define(TORCH, "eye", "n, m=None, *, dtype=None", Create(|_, c| eye(c))),
+    define(TORCH, "rand", SIZED, Create(|machine, c| random(machine, c, Generator::uniform))),
+    define(TORCH, "randn", SIZED, Create(|machine, c| random(machine, c, Generator::normal))),
+    define(
+        TORCH,
+        "rand_like",
+        LIKE,
+        Create(|machine, c| random_like(machine, c, Generator::uniform)),
+    ),
+    define(
+        TORCH,
+        "randn_like",
+        LIKE,
+        Create(|machine, c| random_like(machine, c, Generator::normal)),
+    ),
+    define(TORCH, "randint", "low=None, high=None, size=None, *, dtype=None", Create(randint)),
+    define(TORCH, "randperm", "n", Create(randperm)),
+    define(TORCH, "manual_seed", "seed", Any(manual_seed)),
+];
+
+/// A tensor from a number or nested lists. By default its type is the widest among them.
+pub fn from_data(data: &Value, dtype: Option<DType>) -> Result<Tensor> {
+    if let Some(tensor) = data.tensor() {
+        return tensor.detach().try_copy()?.try_cast(dtype.unwrap_or(tensor.dtype()));
+    }
+    let (mut shape, mut level) = (Vec::new(), vec![data.clone()]);
+    while let Some(Value::List(first)) = level.first() {
+        let length = first.items.len();
+        if level.iter().any(|item| !matches!(item, Value::List(list) if list.items.len() == length))
+        {
+            return Err(Error::new(format!(
+                "the lists along axis {} differ in length",
+                shape.len()
+            )));
+        }
+        shape.push(length);
+        level = level.iter().map(Value::items).collect::<Result<Vec<_>>>()?.concat();
+    }
+    let number = |item: &Value| {
+        let lone = item
+            .tensor()
+            .filter(|tensor| tensor.layout().count() == 1)
+            .map(|tensor| numbers(&tensor))
+            .transpose()?;
+        lone.as_ref().map_or(item, |one| &one[0]).scalar().ok_or_else(|| item.is_not("a number"))
+    };
+    let values = level.iter().map(number).collect::<Result<Vec<Scalar>>>()?;
+    let dtype = dtype.or(values.iter().map(|value| value.dtype()).max()).unwrap_or(DType::F32);
+    generate(&shape, dtype, |at| values[at])
+}
+
+fn generate(
+    shape: &[usize],
+    dtype: DType,
+    mut value: impl FnMut(usize) -> Scalar,
+) -> Result<Tensor> {
+    match dtype {
+        DType::Bool => Tensor::try_from_fn(shape, |at| bool::from_scalar(value(at))),
+        DType::I64 => Tensor::try_from_fn(shape, |at| i64::from_scalar(value(at))),
+        DType::F32 => Tensor::try_from_fn(shape, |at| f32::from_scalar(value(at))),
+        DType::F64 => Tensor::try_from_fn(shape, |at| f64::from_scalar(value(at))),
+    }
+}
+
+/// These take a list as data, but a number as a size.
+fn legacy(c: &Call, dtype: DType) -> Result<Tensor> {
+    match c.value("data")? {
+        Value::Int(length) => Tensor::try_full(length, 0, dtype),
+        data => from_data(&data, Some(dtype)),
+    }
+}
+
+fn full(c: &Call, value: Scalar) -> Result<Tensor> {
+    in_format(c, Tensor::try_full(c.ints("size")?, value, c.dtype_or(value.dtype())?)?)
+}
+
+fn full_like(c: &Call, value: Scalar) -> Result<Tensor> {
+    like(c, |_| value)
+}
+
+fn like(c: &Call, value: impl FnMut(usize) -> Scalar) -> Result<Tensor> {
+    let x = c.input()?;
+    generate(x.shape(), c.dtype_or(x.dtype())?, value)?
+        .try_as_strided(Strided::dense_like([x.layout()])?)
+}
+
+fn arange(c: &Call) -> Result<Tensor> {
+    let (start, end): (Scalar, Scalar) = match (c.get("start")?, c.get("end")?) {
+        (Some(start), Some(end)) => (start, end),
+        (Some(end), None) | (None, Some(end)) => (0.into(), end),
+        (None, None) => return Err(Error::new("arange: `end` is missing")),
+    };
+    let step: Scalar = c.get("step")?;
+    let usual = start.dtype().max(end.dtype()).max(step.dtype()).max(DType::I64);
+    let [from, to, by] = [start, end, step].map(f64::from_scalar);
+    let [first, last, whole_step] =
+        [start, end, step].map(|number| i128::from(i64::from_scalar(number)));
+    let steps = if usual.is_float() { to - from } else { (last - first) as f64 } / by;
+    if !(0.0..f64::INFINITY).contains(&steps) {
+        return Err(Error::new(format!("arange: steps of {by} never lead from {from} to {to}")));
+    }
+    generate(&[steps.ceil() as usize], c.dtype_or(usual)?, |at| match usual {
+        DType::I64 => ((first + whole_step * at as i128) as i64).into(),
+        _ => (from + by * at as f64).into(),
+    })
+}
+
+fn linspace(c: &Call) -> Result<Tensor> {
+    let (start, end, count): (f64, f64, usize) = (c.get("start")?, c.get("end")?, c.get("steps")?);
+    let step = (end - start) / (count.max(2) - 1) as f64;
+    generate(&[count], c.dtype_or(DType::F32)?, |at| (start + step * at as f64).into())
+}
+
+fn eye(c: &Call) -> Result<Tensor> {
+    let rows: usize = c.get("n")?;
+    let columns = c.get::<Option<usize>>("m")?.unwrap_or(rows);
+    generate(&[rows, columns], c.dtype_or(DType::F32)?, |at| (at / columns == at % columns).into())
+}
+
+fn random(machine: &mut Machine, c: &Call, draw: fn(&mut Generator) -> f32) -> Result<Tensor> {
+    let (shape, dtype) = (c.get::<Vec<usize>>("size")?, c.dtype_or(DType::F32)?);
+    in_format(c, generate(&shape, dtype, |_| draw(&mut machine.generator).into())?)
+}
+
+fn random_like(machine: &mut Machine, c: &Call, draw: fn(&mut Generator) -> f32) -> Result<Tensor> {
+    like(c, |_| draw(&mut machine.generator).into())
+}
+
+/// Its first argument, and not its last, may be left out.
+fn randint(machine: &mut Machine, c: &Call) -> Result<Tensor> {
+    let (low, high, shape): (i64, i64, Vec<usize>) =
+        match [c.value("low")?, c.value("high")?, c.value("size")?] {
+            [_, _, Value::None] => (0, c.int("low")?, c.get("high")?),
+            [_, Value::None, _] => (0, c.int("low")?, c.get("size")?),
+            [Value::None, ..] => (0, c.int("high")?, c.get("size")?),
+            _ => (c.int("low")?, c.int("high")?, c.get("size")?),
+        };
+    if low >= high {
+        return Err(Error::new(format!("randint: there is no integer from {low} up to {high}")));
+    }
+    generate(&shape, c.dtype_or(DType::I64)?, |_| {
+        low.wrapping_add_unsigned(machine.generator.below(high.abs_diff(low))).into()
+    })
+}
+
+fn randperm(machine: &mut Machine, c: &Call) -> Result<Tensor> {
+    let count: usize = c.get("n")?;
+    let mut order: Vec<i64> = Tensor::try_from_fn(count, |at| at as i64)?.try_to_vec()?;
+    (1..count).for_each(|last| order.swap(last, machine.generator.below(last as u64 + 1) as usize));
+    Tensor::try_new(order, count)
+}
+
+fn manual_seed(machine: &mut Machine, c: &Call) -> Result<Value> {
+    machine.generator = Generator::new(c.int("seed")? as u64);
+    Ok(Value::None)
+}

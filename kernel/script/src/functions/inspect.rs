@@ -1,0 +1,156 @@
+//! Methods that tell something about a tensor, overwrite it, or drive autograd.
+
+use stridewise_layout::resolve_axis;
+use stridewise_tensor::{Axes, DType, Error, MapOp, Result, Tensor, ZipOp};
+
+use super::Body::*;
+use super::rearrange::format_of;
+use super::{BOTH, Function, METHOD, TORCH, define};
+use crate::call::Call;
+use crate::machine::Machine;
+use crate::value::{ListKind, Value, numbers};
+
+pub const ALL: &[Function] = &[
+    define(
+        METHOD,
+        "size",
+        "input, dim=None",
+        Any(|_, c| per_axis(c, ListKind::Size, |x, axis| x.shape()[axis].into())),
+    ),
+    define(
+        METHOD,
+        "stride",
+        "input, dim=None",
+        Any(|_, c| per_axis(c, ListKind::Tuple, |x, axis| x.strides()[axis].into())),
+    ),
+    define(METHOD, "storage_offset", "input", Any(|_, c| Ok(c.input()?.storage_offset().into()))),
+    define(METHOD, "dim", "input", Any(|_, c| Ok(c.input()?.rank().into()))),
+    define(BOTH, "numel", "input", Any(|_, c| Ok((c.input()?.layout().count() as i64).into()))),
+    define(METHOD, "element_size", "input", Any(|_, c| Ok(c.input()?.dtype().bytes().into()))),
+    define(
+        METHOD,
+        "is_contiguous",
+        "input, *, memory_format=None",
+        Any(|_, c| is_contiguous(c).map(Value::from)),
+    ),
+    define(METHOD, "data_ptr", "input", Any(|_, c| Ok(address(&c.input()?).into()))),
+    define(
+        METHOD,
+        "item",
+        "input",
+        Any(|_, c| c.get::<stridewise_tensor::Scalar>("input").map(Value::from)),
+    ),
+    define(METHOD, "tolist", "input", Any(|_, c| to_list(&c.input()?))),
+    define(TORCH, "Size", "*size", Any(|_, c| Value::list(ListKind::Size, c.ints("size")?))),
+    define(BOTH, "equal", "input, other", Any(|_, c| are_equal(c).map(Value::from))),
+    define(
+        BOTH,
+        "allclose",
+        "input, other, rtol=1e-5, atol=1e-8",
+        Any(|_, c| are_close(c).map(Value::from)),
+    ),
+    define(
+        METHOD,
+        "copy_",
+        "input, src",
+        Any(|machine, c| overwrite(machine, c, |x| x.try_assign(&c.value("src")?))),
+    ),
+    define(METHOD, "fill_", "input, value", Any(fill)),
+    define(METHOD, "zero_", "input", Any(|machine, c| overwrite(machine, c, |x| x.try_fill(0)))),
+    define(METHOD, "requires_grad_", "input, requires_grad=True", Any(|_, c| requires_grad(c))),
+    define(
+        METHOD,
+        "backward",
+        "input, gradient=None, retain_graph=None",
+        Any(|_, c| backward(c).map(|()| Value::None)),
+    ),
+];
+
+fn per_axis(c: &Call, kind: ListKind, fact: fn(&Tensor, usize) -> Value) -> Result<Value> {
+    let x = c.input()?;
+    match c.get("dim")? {
+        Some(axis) => Ok(fact(&x, resolve_axis(axis, x.shape())?)),
+        None => Value::list(kind, (0..x.rank()).map(|axis| fact(&x, axis))),
+    }
+}
+
+fn is_contiguous(c: &Call) -> Result<bool> {
+    let x = c.input()?;
+    Ok(match format_of(c, x.shape())? {
+        Some(order) => order.moving_axes().all(|axis| order.strides()[axis] == x.strides()[axis]),
+        None => x.is_contiguous(),
+    })
+}
+
+/// A made-up address, which is right in what it is used for: comparing and subtracting.
+fn address(x: &Tensor) -> i64 {
+    let base = (x.storage_id() as i64 & 0xffff_ffff) << 30;
+    base.wrapping_add(x.storage_offset().wrapping_mul(x.dtype().bytes() as i64))
+}
+
+fn to_list(x: &Tensor) -> Result<Value> {
+    let mut level = numbers(x)?;
+    for (axis, &length) in x.shape().iter().enumerate().rev() {
+        let count =
+            x.shape()[..axis].iter().fold(1_usize, |count, &length| count.saturating_mul(length));
+        let lists = (0..count).map(|number| {
+            Value::list(ListKind::List, level[number * length..][..length].iter().cloned())
+        });
+        level = lists.take(crate::value::MAX_ITEMS + 1).collect::<Result<_>>()?;
+        if level.len() < count {
+            return Err(Error::new("the list is past the limit"));
+        }
+    }
+    Ok(level.remove(0))
+}
+
+fn is_everywhere(mask: Tensor) -> Result<bool> {
+    Ok(mask.try_all(Axes::ALL)?.try_to_vec()?[0])
+}
+
+fn are_equal(c: &Call) -> Result<bool> {
+    let (a, b): (Tensor, Tensor) = (c.input()?, c.get("other")?);
+    Ok(a.shape() == b.shape() && is_everywhere(a.try_zip(ZipOp::Equal, b)?)?)
+}
+
+fn are_close(c: &Call) -> Result<bool> {
+    let (a, b) =
+        (c.input()?.try_cast(DType::F64)?, c.get::<Tensor>("other")?.try_cast(DType::F64)?);
+    let slack =
+        b.try_map(MapOp::Abs)?.try_mul(c.get::<f64>("rtol")?)?.try_add(c.get::<f64>("atol")?)?;
+    let excess = a.try_sub(&b)?.try_map(MapOp::Abs)?.try_sub(slack)?;
+    is_everywhere(excess.try_zip(ZipOp::LessEqual, 0)?.try_add(a.try_zip(ZipOp::Equal, b)?)?)
+}
+
+fn overwrite(
+    machine: &mut Machine,
+    c: &Call,
+    write: impl FnOnce(&Tensor) -> Result<()>,
+) -> Result<Value> {
+    write(&c.input()?)?;
+    machine.events.written.push(c.input()?);
+    c.value("input")
+}
+
+fn fill(machine: &mut Machine, c: &Call) -> Result<Value> {
+    let value = c.value("value")?;
+    overwrite(machine, c, |x| match value.tensor().filter(|value| value.rank() == 0) {
+        Some(value) => x.try_assign(value.try_copy()?),
+        None => x.try_fill(value.scalar().ok_or_else(|| value.is_not("one number"))?),
+    })
+}
+
+fn requires_grad(c: &Call) -> Result<Value> {
+    let x = c.value("input")?;
+    x.set_attribute("requires_grad", &c.value("requires_grad")?).map(|()| x)
+}
+
+fn backward(c: &Call) -> Result<()> {
+    let x = c.input()?;
+    match c.get::<Option<Tensor>>("gradient")? {
+        Some(gradient) => x.try_backward(&gradient),
+        None if x.layout().count() == 1 => x.try_backward(&x.try_full_like(1)?),
+        None => Err(Error::new(format!("backward() needs one number, not shape {:?}", x.shape()))
+            .note("reduce it first, with sum() or mean()")),
+    }
+}

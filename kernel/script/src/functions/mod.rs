@@ -1,0 +1,129 @@
+//! Every PyTorch name that is supported, as one entry each: where it is found, its signature, and
+//! the call on our library that it comes to.
+
+mod create;
+mod elementwise;
+mod inspect;
+mod network;
+mod python;
+mod rearrange;
+mod reduce;
+
+pub use create::from_data;
+pub use rearrange::unbind;
+use stridewise_tensor::{Error, MapOp, Result, Tensor, ViewOp, ZipOp};
+
+use crate::attributes::unknown;
+use crate::call::Call;
+use crate::machine::Machine;
+use crate::value::Value;
+
+/// Where a name is found, as bits.
+pub type Places = u8;
+pub const TORCH: Places = 1;
+pub const METHOD: Places = 2;
+pub const F: Places = 4;
+pub const PYTHON: Places = 8;
+pub const MATH: Places = 16;
+/// It also has a method whose name ends in `_`. Every elementwise method has.
+const IN_PLACE: Places = 32;
+const BOTH: Places = TORCH | METHOD;
+
+pub struct Function {
+    places: Places,
+    /// One or more, with spaces between.
+    names: &'static str,
+    /// As Python writes it.
+    pub signature: &'static str,
+    pub body: Body,
+}
+
+#[derive(Clone, Copy)]
+pub enum Body {
+    Map(MapOp),
+    Zip(ZipOp),
+    /// Any other elementwise op.
+    Each(fn(&Call) -> Result<Tensor>),
+    Compute(fn(&Call) -> Result<Tensor>),
+    /// Moves or converts elements, and computes nothing.
+    Copy(fn(&Call) -> Result<Tensor>),
+    Rearrange(fn(&Call) -> Result<ViewOp>),
+    /// Also takes `device` and `requires_grad`.
+    Create(fn(&mut Machine, &Call) -> Result<Tensor>),
+    Any(fn(&mut Machine, &Call) -> Result<Value>),
+}
+
+const fn define(
+    places: Places,
+    names: &'static str,
+    signature: &'static str,
+    body: Body,
+) -> Function {
+    Function { places, names, signature, body }
+}
+
+fn all_in(place: Places) -> impl Iterator<Item = &'static Function> {
+    let tables = [
+        create::ALL,
+        elementwise::ALL,
+        inspect::ALL,
+        network::ALL,
+        python::ALL,
+        rearrange::ALL,
+        reduce::ALL,
+    ];
+    tables.into_iter().flatten().filter(move |function| function.places & place != 0)
+}
+
+pub fn place_of(module: &str) -> Option<Places> {
+    match module {
+        "torch" => Some(TORCH),
+        "torch.nn" | "torch.nn.functional" => Some(F),
+        "math" => Some(MATH),
+        _ => None,
+    }
+}
+
+pub fn names_in(place: Places) -> impl Iterator<Item = String> {
+    all_in(place).flat_map(move |function| {
+        let endings =
+            if function.has_in_place() && place & BOTH != 0 { &["", "_"][..] } else { &[""] };
+        function
+            .names
+            .split(' ')
+            .flat_map(move |name| endings.iter().map(move |ending| format!("{name}{ending}")))
+    })
+}
+
+/// The function, and whether `name` is its in-place form.
+pub fn find(place: Option<Places>, name: &str) -> Result<(&'static Function, bool)> {
+    let place = place.unwrap_or(0);
+    let called = |name: &str| {
+        all_in(place).find(|function| function.names.split(' ').any(|known| known == name))
+    };
+    let in_place = || called(name.strip_suffix('_')?).filter(|function| function.has_in_place());
+    let found =
+        called(name).map(|function| (function, false)).or_else(|| Some((in_place()?, true)));
+    found.ok_or_else(|| unknown(format!("`{name:.40}` is not supported"), name, names_in(place)))
+}
+
+impl Function {
+    pub fn has_in_place(&self) -> bool {
+        self.places & IN_PLACE != 0
+            || matches!(self.body, Body::Map(_) | Body::Zip(_) | Body::Each(_))
+    }
+
+    pub fn has_out(&self) -> bool {
+        !matches!(self.body, Body::Rearrange(_) | Body::Create(_) | Body::Any(_))
+    }
+
+    /// The result of a function that has an `out`.
+    pub fn compute(&self, call: &Call) -> Result<Tensor> {
+        match self.body {
+            Body::Map(op) => call.input()?.try_map(op),
+            Body::Zip(op) => call.zip_operands(op).and_then(|(op, a, b)| a.try_zip(op, b)),
+            Body::Each(body) | Body::Compute(body) | Body::Copy(body) => body(call),
+            _ => Err(Error::new("this has no output to write")),
+        }
+    }
+}

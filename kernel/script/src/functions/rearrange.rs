@@ -1,0 +1,325 @@
+//! Views, and the copies that move elements without changing them.
+
+use stridewise_layout::{resolve_axes, resolve_axis, resolve_lengths};
+use stridewise_tensor::{DType, Error, Integers, Result, Scalar, Slice, Strided, Tensor, ViewOp};
+
+use super::Body::*;
+use super::{BOTH, F, Function, IN_PLACE, METHOD, TORCH, define};
+use crate::call::Call;
+use crate::value::{ListKind, Value};
+
+/// The most views that one tensor is cut into.
+const MAX_PIECES: usize = 4096;
+
+pub const ALL: &[Function] = &[
+    define(METHOD, "view", "input, *shape", Rearrange(|c| Ok(ViewOp::View(c.ints("shape")?)))),
+    define(BOTH, "reshape", "input, *shape", Rearrange(|c| Ok(ViewOp::Reshape(c.ints("shape")?)))),
+    define(METHOD, "expand", "input, *size", Rearrange(|c| Ok(ViewOp::Expand(c.ints("size")?)))),
+    define(
+        BOTH,
+        "broadcast_to",
+        "input, *size",
+        Rearrange(|c| Ok(ViewOp::Expand(c.ints("size")?))),
+    ),
+    define(METHOD, "view_as", "input, other", Rearrange(|c| Ok(ViewOp::View(other_shape(c)?)))),
+    define(
+        METHOD,
+        "reshape_as",
+        "input, other",
+        Rearrange(|c| Ok(ViewOp::Reshape(other_shape(c)?))),
+    ),
+    define(METHOD, "expand_as", "input, other", Rearrange(|c| Ok(ViewOp::Expand(other_shape(c)?)))),
+    define(BOTH, "permute", "input, *dims", Rearrange(|c| Ok(ViewOp::Permute(c.ints("dims")?)))),
+    define(
+        BOTH | IN_PLACE,
+        "transpose swapaxes swapdims",
+        "input, dim0, dim1",
+        Rearrange(|c| Ok(ViewOp::Transpose(c.int("dim0")?, c.int("dim1")?))),
+    ),
+    define(BOTH | IN_PLACE, "t", "input", Rearrange(transpose_matrix)),
+    define(BOTH, "movedim moveaxis", "input, source, destination", Rearrange(movedim)),
+    define(
+        BOTH | IN_PLACE,
+        "unsqueeze",
+        "input, dim",
+        Rearrange(|c| Ok(ViewOp::Unsqueeze(c.int("dim")?))),
+    ),
+    define(BOTH | IN_PLACE, "squeeze", "input, *dim", Rearrange(squeeze)),
+    define(
+        BOTH,
+        "flatten",
+        "input, start_dim=0, end_dim=-1",
+        Rearrange(|c| Ok(ViewOp::Flatten(c.int("start_dim")?, c.int("end_dim")?))),
+    ),
+    define(BOTH, "unflatten", "input, dim, sizes", Rearrange(unflatten)),
+    define(
+        BOTH,
+        "narrow",
+        "input, dim, start, length",
+        Rearrange(|c| Ok(ViewOp::Narrow(c.int("dim")?, c.int("start")?, c.int("length")?))),
+    ),
+    define(
+        BOTH,
+        "select",
+        "input, dim, index",
+        Rearrange(|c| Ok(ViewOp::Slice(Slice::along(axis(c)?, c.int("index")?)))),
+    ),
+    define(
+        BOTH,
+        "diagonal",
+        "input, offset=0, dim1=0, dim2=1",
+        Rearrange(|c| Ok(ViewOp::Diagonal(c.int("offset")?, c.int("dim1")?, c.int("dim2")?))),
+    ),
+    define(
+        METHOD,
+        "unfold",
+        "input, dimension, size, step",
+        Rearrange(|c| Ok(ViewOp::Unfold(c.int("dimension")?, c.int("size")?, c.int("step")?))),
+    ),
+    define(METHOD, "contiguous", "input, *, memory_format=None", Any(contiguous)),
+    define(
+        BOTH,
+        "as_strided",
+        "input, size, stride, storage_offset=None",
+        Any(|_, c| as_strided(c).map(Value::from)),
+    ),
+    define(BOTH, "detach", "input", Any(|_, c| Ok(c.input()?.detach().into()))),
+    define(METHOD, "storage", "input", Any(|_, c| Ok(c.input()?.storage().into()))),
+    define(
+        BOTH,
+        "split",
+        "input, split_size, dim=0",
+        Any(|_, c| Value::list(ListKind::Tuple, split(c)?)),
+    ),
+    define(
+        BOTH,
+        "chunk",
+        "input, chunks, dim=0",
+        Any(|_, c| Value::list(ListKind::Tuple, chunk(c)?)),
+    ),
+    define(
+        BOTH,
+        "unbind",
+        "input, dim=0",
+        Any(|_, c| Value::list(ListKind::Tuple, unbind(&c.input()?, axis(c)?)?)),
+    ),
+    define(
+        BOTH,
+        "clone",
+        "input, *, memory_format=None",
+        Copy(|c| in_format(c, c.input()?.try_copy()?)),
+    ),
+    define(METHOD, "float", "input", Copy(|c| c.input()?.try_cast(DType::F32))),
+    define(METHOD, "double", "input", Copy(|c| c.input()?.try_cast(DType::F64))),
+    define(METHOD, "long", "input", Copy(|c| c.input()?.try_cast(DType::I64))),
+    define(METHOD, "bool", "input", Copy(|c| c.input()?.try_cast(DType::Bool))),
+    define(
+        METHOD,
+        "to type type_as cpu",
+        "input, other=None, dtype=None, *, device=None, memory_format=None",
+        Copy(convert),
+    ),
+    define(
+        TORCH,
+        "cat concat concatenate",
+        "tensors, dim=0",
+        Copy(|c| Tensor::try_cat(parts(c)?, c.int("dim")?)),
+    ),
+    define(TORCH, "stack", "tensors, dim=0", Copy(|c| Tensor::try_stack(parts(c)?, c.int("dim")?))),
+    define(BOTH, "flip", "input, *dims", Copy(|c| c.input()?.try_flip(c.ints("dims")?))),
+    define(
+        METHOD,
+        "repeat",
+        "input, *repeats",
+        Copy(|c| c.input()?.try_repeat(c.ints("repeats")?)),
+    ),
+    define(F, "pad", "input, pad, mode='constant', value=None", Copy(pad)),
+    define(
+        BOTH,
+        "gather",
+        "input, dim, index",
+        Copy(|c| c.input()?.try_gather(c.int("dim")?, &c.get("index")?)),
+    ),
+    define(
+        BOTH,
+        "index_select",
+        "input, dim, index",
+        Copy(|c| c.input()?.try_index_select(c.int("dim")?, &c.get("index")?)),
+    ),
+    define(
+        BOTH | IN_PLACE,
+        "scatter",
+        "input, dim, index, src",
+        Copy(|c| c.input()?.try_scatter(c.int("dim")?, &c.get("index")?, &c.value("src")?)),
+    ),
+    define(
+        BOTH | IN_PLACE,
+        "scatter_add",
+        "input, dim, index, src",
+        Compute(|c| c.input()?.try_scatter_add(c.int("dim")?, &c.get("index")?, &c.value("src")?)),
+    ),
+];
+
+fn axis(c: &Call) -> Result<usize> {
+    resolve_axis(c.int("dim")?, c.input()?.shape())
+}
+
+fn other_shape(c: &Call) -> Result<Vec<i64>> {
+    Ok(c.get::<Tensor>("other")?.shape().widen_all().into_vec())
+}
+
+fn transpose_matrix(c: &Call) -> Result<ViewOp> {
+    match c.input()?.shape() {
+        [] | [_] | [_, _] => Ok(ViewOp::Transpose(0, -1)),
+        shape => Err(Error::new(format!("t() is for matrices, not shape {shape:?}"))
+            .note("say which two axes to swap, as in transpose(-2, -1)")),
+    }
+}
+
+fn movedim(c: &Call) -> Result<ViewOp> {
+    let (x, from, to) = (c.input()?, c.ints("source")?, c.ints("destination")?);
+    match (&from[..], &to[..]) {
+        (&[from], &[to]) => Ok(ViewOp::Movedim(from, to)),
+        _ if from.len() != to.len() => {
+            Err(Error::new("movedim: each source needs one destination"))
+        }
+        _ => {
+            let (from, to) = (resolve_axes(&from, x.shape())?, resolve_axes(&to, x.shape())?);
+            let mut staying = (0..x.rank()).filter(|axis| !from.contains(axis));
+            let source = |place| {
+                to.iter()
+                    .position(|&to| to == place)
+                    .map(|moved| from[moved])
+                    .or_else(|| staying.next())
+            };
+            Ok(ViewOp::Permute((0..x.rank()).filter_map(source).map(|axis| axis as i64).collect()))
+        }
+    }
+}
+
+fn squeeze(c: &Call) -> Result<ViewOp> {
+    let (x, named) = (c.input()?, c.ints("dim")?);
+    if let [axis] = named[..] {
+        return Ok(ViewOp::Squeeze(axis));
+    }
+    let named = resolve_axes(&named, x.shape())?;
+    let goes = |axis: usize| x.shape()[axis] == 1 && (named.is_empty() || named.contains(&axis));
+    Ok(ViewOp::Slice(
+        (0..x.rank()).map(|axis| if goes(axis) { Slice::At(0) } else { (..).into() }).collect(),
+    ))
+}
+
+fn unflatten(c: &Call) -> Result<ViewOp> {
+    let (shape, axis) = (c.input()?.shape().widen_all(), axis(c)?);
+    let line = Strided::row_major(&[shape[axis] as usize])?;
+    let parts = line.apply(&ViewOp::View(c.ints("sizes")?), 0)?.layout().shape().widen_all();
+    Ok(ViewOp::View([&shape[..axis], &parts, &shape[axis + 1..]].concat()))
+}
+
+fn as_strided(c: &Call) -> Result<Tensor> {
+    let (x, strides) = (c.input()?, c.ints("stride")?);
+    if strides.iter().any(|&stride| stride < 0) {
+        return Err(Error::new("PyTorch has no negative strides"));
+    }
+    let start = c.get::<Option<i64>>("storage_offset")?.unwrap_or(x.storage_offset());
+    x.try_as_strided(Strided::new(&resolve_lengths(&c.ints("size")?)?, &strides, start)?)
+}
+
+/// The order that `memory_format` asks for, if it asks for one.
+pub fn format_of(c: &Call, shape: &[usize]) -> Result<Option<Strided>> {
+    match c.value("memory_format")? {
+        Value::None => Ok(None),
+        Value::Path(path) if path.ends_with("preserve_format") => Ok(None),
+        Value::Path(path) if path.ends_with("contiguous_format") => {
+            Strided::row_major(shape).map(Some)
+        }
+        Value::Path(path) if path.ends_with("channels_last") => {
+            Strided::channels_last(shape).map(Some)
+        }
+        other => Err(other.is_not("a memory format")),
+    }
+}
+
+pub fn in_format(c: &Call, x: Tensor) -> Result<Tensor> {
+    format_of(c, x.shape())?.map_or(Ok(x.clone()), |layout| x.try_arrange(layout))
+}
+
+fn contiguous(machine: &mut crate::machine::Machine, c: &Call) -> Result<Value> {
+    let x = c.input()?;
+    match format_of(c, x.shape())? {
+        Some(layout) if !layout.is_contiguous() => {
+            let reason = format!(
+                "channels-last order needs strides {:?}, not {:?}",
+                layout.strides(),
+                x.strides()
+            );
+            Ok(machine.result(c, x.try_arrange(layout)?, crate::Origin::Copy, reason))
+        }
+        _ => machine.rearrange(c, ViewOp::Contiguous),
+    }
+}
+
+/// `to` takes a type, a tensor whose type is meant, or a device, of which there is only one here.
+fn convert(c: &Call) -> Result<Tensor> {
+    let (x, other) = (c.input()?, c.value("other")?);
+    let dtype = match (&other, other.tensor()) {
+        (_, Some(like)) => like.dtype(),
+        (Value::None | Value::Text(_), _) => c.dtype_or(x.dtype())?,
+        _ => c.get("other")?,
+    };
+    in_format(c, x.try_cast(dtype)?)
+}
+
+fn parts(c: &Call) -> Result<Vec<Tensor>> {
+    match c.value("tensors")? {
+        Value::List(_) => c.get("tensors"),
+        other => Err(other.is_not("a list of tensors")),
+    }
+}
+
+fn pad(c: &Call) -> Result<Tensor> {
+    if c.get::<String>("mode")? != "constant" {
+        return Err(Error::new("pad: the only mode that is supported is 'constant'"));
+    }
+    c.input()?.try_pad(c.ints("pad")?, c.get::<Option<Scalar>>("value")?.unwrap_or(0.into()))
+}
+
+fn check_pieces(count: usize) -> Result<()> {
+    if count > MAX_PIECES {
+        Err(Error::new(format!("{count} pieces are past the limit of {MAX_PIECES}")))
+    } else {
+        Ok(())
+    }
+}
+
+pub fn unbind(x: &Tensor, axis: usize) -> Result<Vec<Tensor>> {
+    check_pieces(x.shape()[axis])?;
+    (0..x.shape()[axis]).map(|at| x.try_rearrange(ViewOp::Slice(Slice::along(axis, at)))).collect()
+}
+
+fn split(c: &Call) -> Result<Vec<Tensor>> {
+    let (x, axis) = (c.input()?, axis(c)?);
+    let (lengths, whole) = (c.get::<Vec<usize>>("split_size")?, x.shape()[axis]);
+    if !matches!(c.value("split_size")?, Value::List(_)) {
+        return check_pieces(whole / lengths[0].max(1))
+            .and_then(|()| x.try_split(lengths[0], axis));
+    }
+    check_pieces(lengths.len())?;
+    if lengths.iter().try_fold(whole, |left, &length| left.checked_sub(length)) != Some(0) {
+        return Err(Error::new(format!("split: the lengths must add up to {whole}")));
+    }
+    let ranges = lengths
+        .iter()
+        .scan(0, |start, length| Some(std::mem::replace(start, *start + length)..*start));
+    ranges.map(|range| x.try_rearrange(ViewOp::Slice(Slice::along(axis, range)))).collect()
+}
+
+fn chunk(c: &Call) -> Result<Vec<Tensor>> {
+    let (x, axis, count) = (c.input()?, axis(c)?, c.get::<usize>("chunks")?);
+    check_pieces(count)?;
+    match (x.shape()[axis], count) {
+        (_, 0) => Err(Error::new("chunk: there is at least one")),
+        (0, _) => Ok(vec![x; count]),
+        (whole, _) => x.try_split(whole.div_ceil(count), axis),
+    }
+}

@@ -1,0 +1,240 @@
+//! Runs statements, and keeps the variables between them.
+
+use std::collections::BTreeMap;
+
+use stridewise_tensor::{Device, Error, Generator, Result, Slice, Tensor, no_grad};
+
+use crate::report::{Events, Line, Report};
+use crate::syntax::{Action, Argument, Atom, Expression, Link, Statement};
+use crate::value::{FromValue, ListKind, MAX_ITEMS, Value};
+
+/// The most items that all of a script's lists and printing may come to.
+const ALLOWANCE: usize = 16 * MAX_ITEMS;
+/// How many results one line reports.
+const MAX_REPORTS: usize = 16;
+
+pub struct Machine {
+    variables: BTreeMap<String, Value>,
+    pub device: Device,
+    pub generator: Generator,
+    pub events: Events,
+    allowance: usize,
+}
+
+/// A call's arguments: those that go by position, and those that go by name.
+pub type Arguments = (Vec<Value>, Vec<(String, Value)>);
+
+impl Machine {
+    pub fn new(device: &Device) -> Machine {
+        let modules = [("torch", "torch"), ("F", "torch.nn.functional"), ("math", "math")];
+        Machine {
+            variables: modules
+                .map(|(name, path)| (name.to_owned(), Value::Path(path.into())))
+                .into(),
+            device: device.clone(),
+            generator: Generator::new(0),
+            events: Events::default(),
+            allowance: ALLOWANCE,
+        }
+    }
+
+    pub fn tensors(&self) -> impl Iterator<Item = (&str, Tensor)> {
+        self.variables.iter().filter_map(|(name, value)| Some((name.as_str(), value.tensor()?)))
+    }
+
+    /// The variables whose storage is that of `tensor`.
+    pub fn sharers(&self, tensor: &Tensor) -> impl Iterator<Item = &str> {
+        let shares = |value: &Value| matches!(value, Value::Tensor(own) if own.borrow().shares_storage(tensor));
+        self.variables.iter().filter(move |(_, value)| shares(value)).map(|(name, _)| name.as_str())
+    }
+
+    pub fn spend(&mut self, items: usize) -> Result<()> {
+        let refusal = || {
+            Error::new(format!("its lists and text are past the limit of {ALLOWANCE} items in all"))
+        };
+        self.allowance = self.allowance.checked_sub(items).ok_or_else(refusal)?;
+        Ok(())
+    }
+
+    pub fn run(&mut self, Statement { place, is_in_no_grad, action }: &Statement) -> Result<Line> {
+        let named = if *is_in_no_grad { no_grad(|| self.act(action)) } else { self.act(action) };
+        let named = named.map_err(|error| place.blame(error))?;
+        let mut results = self.report_writes();
+        // `x.add_(1)` also has a value, but the write says all there is to say.
+        if results.is_empty() || matches!(action, Action::Assign(..)) {
+            results.extend(named);
+        }
+        let printed = std::mem::take(&mut self.events).printed;
+        Ok(Line { number: place.number, text: place.text.clone(), printed, results })
+    }
+
+    fn act(&mut self, action: &Action) -> Result<Vec<Report>> {
+        let mut reports = Vec::new();
+        match action {
+            Action::Import(names) => {
+                self.variables.extend(
+                    names.iter().map(|(name, path)| (name.clone(), Value::Path(path[..].into()))),
+                );
+            }
+            Action::Assign(targets, value) => {
+                let value = self.evaluate(value)?;
+                targets.iter().try_for_each(|target| self.assign(target, &value, &mut reports))?;
+            }
+            Action::Update(target, operator, right) => self.update(target, operator, right)?,
+            Action::Evaluate(expression) => {
+                let value = self.evaluate(expression)?;
+                reports.extend(value.tensor().map(|tensor| self.report(None, &tensor)));
+                // A console shows any value. For a tensor the report does that.
+                if !matches!(value, Value::None | Value::Tensor(_)) {
+                    self.print(&(value.shown(None) + "\n"))?;
+                }
+            }
+        }
+        Ok(reports)
+    }
+
+    pub fn print(&mut self, text: &str) -> Result<()> {
+        self.spend(text.len()).map(|()| self.events.printed += text)
+    }
+
+    fn assign(
+        &mut self,
+        target: &Expression,
+        value: &Value,
+        reports: &mut Vec<Report>,
+    ) -> Result<()> {
+        match (&target.start, target.links.split_last()) {
+            (Atom::Name(name), None) => {
+                let tensor = value.tensor().filter(|_| reports.len() < MAX_REPORTS);
+                reports.extend(tensor.map(|tensor| self.report(Some(name), &tensor)));
+                self.variables.insert(name.clone(), value.clone());
+                Ok(())
+            }
+            (Atom::Tuple(targets) | Atom::List(targets), None) => {
+                let items = value.items()?;
+                if items.len() != targets.len() {
+                    return Err(Error::new(format!(
+                        "{} values do not go into {} names",
+                        items.len(),
+                        targets.len()
+                    )));
+                }
+                targets.iter().zip(&items).try_for_each(|(target, item)| match target {
+                    Argument::Plain(target) => self.assign(target, item, reports),
+                    _ => Err(Error::new("* is not supported on the left of =")),
+                })
+            }
+            (start, Some((Link::Index(index), owner))) => {
+                let (owner, index) = (self.follow(start, owner)?, self.evaluate(index)?);
+                self.set_item(&owner, &index, value)
+            }
+            (start, Some((Link::Attribute(name), owner))) => {
+                self.follow(start, owner)?.set_attribute(name, value)
+            }
+            _ => Err(Error::new("this cannot be assigned to")),
+        }
+    }
+
+    /// As in Python, `target += right` reads the target, changes it in place, and stores it again.
+    fn update(
+        &mut self,
+        target: &Expression,
+        operator: &'static str,
+        right: &Expression,
+    ) -> Result<()> {
+        let (left, right) = (self.evaluate(target)?, self.evaluate(right)?);
+        let result = self.binary_in_place(operator, &left, &right)?;
+        match target.links.last() {
+            Some(Link::Attribute(_)) if left.tensor().is_some() => Ok(()),
+            Some(Link::Index(_))
+                if left
+                    .tensor()
+                    .is_some_and(|part| self.report(None, &part).origin == crate::Origin::View) =>
+            {
+                Ok(())
+            }
+            _ => self.assign(target, &result, &mut Vec::new()),
+        }
+    }
+
+    fn evaluate(&mut self, expression: &Expression) -> Result<Value> {
+        self.follow(&expression.start, &expression.links)
+    }
+
+    fn follow(&mut self, start: &Atom, links: &[Link]) -> Result<Value> {
+        let mut value = self.atom(start)?;
+        for link in links {
+            value = match link {
+                Link::Attribute(name) => self.attribute(&value, name)?,
+                Link::Call(arguments) => {
+                    self.arguments(arguments).and_then(|given| self.call(&value, given))?
+                }
+                Link::Index(index) => {
+                    self.evaluate(index).and_then(|index| self.get_item(&value, &index))?
+                }
+                Link::Binary(operator, right) => {
+                    self.evaluate(right).and_then(|right| self.binary(operator, &value, &right))?
+                }
+            };
+            self.spend(value.weight())?;
+        }
+        Ok(value)
+    }
+
+    fn atom(&mut self, atom: &Atom) -> Result<Value> {
+        match atom {
+            Atom::Literal(value) => Ok(value.clone()),
+            Atom::Name(name) => self.look_up(name),
+            Atom::Tuple(items) => Value::list(ListKind::Tuple, self.arguments(items)?.0),
+            Atom::List(items) => Value::list(ListKind::List, self.arguments(items)?.0),
+            Atom::Prefix(operator, operand) => {
+                self.evaluate(operand).and_then(|operand| self.prefix(operator, &operand))
+            }
+            Atom::Slice(bounds) => {
+                let [from, to, step] = bounds.each_ref().map(|bound| match bound {
+                    Some(bound) => Option::<i64>::from_value(&self.evaluate(bound)?),
+                    None => Ok(None),
+                });
+                Ok(Value::Slice(Slice::Range { from: from?, to: to?, step: step?.unwrap_or(1) }))
+            }
+            Atom::Format(pieces) => {
+                let mut text = String::new();
+                for (piece, decimals) in pieces {
+                    let shown = self.evaluate(piece)?.shown(*decimals);
+                    self.spend(shown.len())?;
+                    text += &shown;
+                }
+                Ok(Value::text(&text))
+            }
+        }
+    }
+
+    fn look_up(&self, name: &str) -> Result<Value> {
+        let builtins = || crate::functions::names_in(crate::functions::PYTHON);
+        match self.variables.get(name) {
+            Some(value) => Ok(value.clone()),
+            None if builtins().any(|builtin| builtin == name) => Ok(Value::Path(name.into())),
+            None => Err(crate::attributes::unknown(
+                format!("`{name:.40}` is not defined"),
+                name,
+                self.variables.keys().cloned().chain(builtins()),
+            )),
+        }
+    }
+
+    fn arguments(&mut self, arguments: &[Argument]) -> Result<Arguments> {
+        let (mut plain, mut named) = (Vec::new(), Vec::new());
+        for argument in arguments {
+            match argument {
+                Argument::Plain(value) => plain.push(self.evaluate(value)?),
+                Argument::Named(name, value) => named.push((name.clone(), self.evaluate(value)?)),
+                Argument::Spread(list) => {
+                    let items = self.evaluate(list)?.items()?;
+                    self.spend(items.len())?;
+                    plain.extend(items);
+                }
+            }
+        }
+        Ok((plain, named))
+    }
+}

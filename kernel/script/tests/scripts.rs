@@ -1,0 +1,216 @@
+//! What is pasted, what is refused, and that nothing panics.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use stridewise_script::{Origin, Run, run};
+use stridewise_tensor::{Device, Tensor};
+
+fn on_cpu(source: &str) -> Run {
+    run(source, &Device::cpu())
+}
+
+fn printed(source: &str) -> String {
+    let done = on_cpu(source);
+    assert_eq!(done.error, None);
+    done.lines.into_iter().map(|line| line.printed).collect()
+}
+
+#[test]
+fn code_as_people_paste_it() {
+    let pastes = [
+        "import torch\nimport torch.nn.functional as F\n\nx = torch.arange(6).view(2, 3)  # \
+         grid\ny = x.T",
+        ">>> import torch\n>>> x = torch.arange(6).view(2,\n...     3)\n>>> x\ntensor([[0, 1, \
+         2],\n        [3, 4, 5]])\n>>> x.shape\ntorch.Size([2, 3])\n>>> y = x.t()",
+        ">>> x = torch.arange(6).view(2, 3)\ny = x.mT",
+        "In [1]: x = torch.arange(6).view(2, 3)\n\nIn [2]: x.stride()\nOut[2]: (3, 1)\n\nIn [3]: \
+         y = x.T",
+        "\u{feff}```python\r\n    import torch as t; from torch import arange\r\n    y = \
+         t.transpose(arange(6).view(2, −1), 0, 1)\r\n```\r\n",
+        "rows, columns = 2, 1 + 2\nwith torch.no_grad():\n\ty = (torch.arange(rows * \
+         columns)\n\t  .reshape([rows, columns])\n\t  .permute(dims=(1, 0)))",
+        "x = torch.tensor([[0, 1, 2], [3, 4, 5],], device=“cpu”)\ny = x.\\\n  permute(*range(1, \
+         -1, -1))",
+    ];
+    for paste in pastes {
+        let done = on_cpu(paste);
+        assert_eq!(done.error, None, "{paste}");
+        assert_eq!(done.tensors["y"], Tensor::from([[0, 3], [1, 4], [2, 5]]), "{paste}");
+    }
+}
+
+#[test]
+fn plain_values_are_pythons() {
+    let cases = [
+        (
+            "-2 ** 2, 2 ** -1, 2 ** 3 ** 2, -7 // 2, -7 % 3, 7 / 2, 1 + 2 * 3 - 4",
+            "(-4, 0.5, 512, -4, 2, 3.5, 3)",
+        ),
+        (
+            "x = torch.ones(2, 3); x.shape[::-1], x.stride(), len(x), x.shape == (2, 3)",
+            "(torch.Size([3, 2]), (3, 1), 2, True)",
+        ),
+        (
+            "x = torch.ones(2); x.contiguous() is x, x[:] is x, x.grad is None, x[1].data_ptr() \
+             - x.data_ptr()",
+            "(True, False, True, 4)",
+        ),
+        ("n = 2; print(f'{n=} {n / 3:.2f} {{}}', [1] * n, sep='|')", "n=2 0.67 {}|[1, 1]"),
+        (
+            "v, i = torch.tensor([[1, 5], [7, 2]]).max(dim=1); v.tolist(), i.tolist()",
+            "([5, 7], [1, 0])",
+        ),
+    ];
+    for (source, expected) in cases {
+        assert_eq!(printed(source).trim_end(), expected);
+    }
+}
+
+#[test]
+fn a_block_ends_with_its_indent() {
+    let source = "w = torch.ones(2, requires_grad=True)\n(w * 3).sum().backward()\n\
+                  with torch.no_grad():\n    w -= 0.5 * w.grad\n    w.grad.zero_()\n\
+                  print(w.tolist(), w.grad.tolist(), (w * 2).requires_grad)";
+    assert_eq!(printed(source), "[-0.5, -0.5] [0.0, 0.0] True\n");
+}
+
+#[test]
+fn each_line_tells_where_its_storage_came_from() {
+    use Origin::*;
+    let lines = [
+        ("x = torch.zeros(2, 3)", New),
+        ("a = x.T[1:]", View),
+        ("a = x.reshape(6)", View),
+        ("a = x.T.reshape(6)[1:]", Copy),
+        ("a = x.float()", View),
+        ("a = x.double()", Copy),
+        ("a = x[[0]]", Copy),
+        ("a = (x + 1).T", New),
+        ("x[0] += 1", InPlace),
+        ("x[[0]] += 1", InPlace),
+        ("torch.exp(x, out=x)", InPlace),
+    ];
+    let done = on_cpu(&lines.map(|(line, _)| line).join("\n"));
+    assert_eq!(
+        Vec::from_iter(done.lines.iter().map(|line| line.results[0].origin)),
+        lines.map(|(_, origin)| origin)
+    );
+    assert_eq!(done.tensors["x"].log().round(), Tensor::from([[2, 2, 2], [0, 0, 0]]));
+}
+
+#[test]
+fn a_mistake_gets_its_line_and_the_nearest_name() {
+    let mistakes = [
+        "y = x.trasnpose(0, 1)",
+        "y = torch.zero(3)",
+        "y = F.soft_max(x, 1)",
+        "y = torch.nn.Linear(2, 3)",
+        "y = x.sum(dims=1)",
+        "y = x.narrow(1)",
+        "y = x.to(torch.float16)",
+        "y = xs + 1",
+        "import numpy as np\ny = np.zeros(3)",
+        "for row in x:",
+        "y = [n for n in x]",
+        "y = x.sum(0",
+        "y = x.T.view(6)",
+        "y = x[::-1]",
+        "y = x[0.5]",
+        "y = x.sum + 1",
+        "y = 0 < x < 1",
+        "y = torch.tensor([[1, 2], [3]])",
+        "x[:, 1:] += x[:, :2]",
+        "y = torch.zeros(100_000, 100_000)",
+        "y = x[0, 0].expand(10**6, 10**6).sum()",
+    ];
+    let refusal = |line| {
+        let done = on_cpu(&format!("x = torch.zeros(2, 3)\n{line}"));
+        format!("{}\n", done.error.expect(line))
+    };
+    insta::assert_snapshot!(mistakes.map(refusal).join("\n"));
+}
+
+#[test]
+fn memory_and_nesting_are_bounded() {
+    let deep =
+        |open: &str, close: &str| format!("x = {}1{}", open.repeat(100_000), close.repeat(100_000));
+    let sources = [
+        deep("(", ")"),
+        deep("[", "]"),
+        deep("-", ""),
+        deep("1 ** ", ""),
+        deep("abs(", ")"),
+        "a = [0]\n".to_owned() + &"a = [a]\n".repeat(100),
+        "a = [0]\n".to_owned() + &"a = [a, a]\n".repeat(40),
+        "a = [0] * 10**12".to_owned(),
+        "a = range(10**12)".to_owned(),
+        "a = torch.zeros(10**12, 0).unbind()".to_owned(),
+        "a = torch.arange(2**28)".to_owned(),
+        "a = 1\n".repeat(10_001),
+        " ".repeat(2 << 20),
+    ];
+    for source in sources {
+        let error = on_cpu(&source).error.unwrap().to_string();
+        assert!(error.contains("past the limit") && error.len() < 300, "{error:.400}");
+    }
+    assert_eq!(printed(&format!("1{}", " + 1".repeat(100_000))), "100001\n");
+    assert_eq!(printed(&format!("{}1{}", "(".repeat(64), ")".repeat(64))), "1\n");
+}
+
+const ARGUMENTS: [&str; 24] = [
+    "x",
+    "x.T",
+    "x[0]",
+    "x[0, 0]",
+    "x[:0]",
+    "x[None]",
+    "x[None, None]",
+    "x.long()",
+    "x > 1",
+    "w",
+    "0",
+    "1",
+    "2",
+    "-1",
+    "2**62",
+    "-2**62",
+    "0.5",
+    "True",
+    "None",
+    "(1, 0)",
+    "[]",
+    "[x, w]",
+    "'same'",
+    "torch.bool",
+];
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 20_000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn no_call_panics(
+        name in prop::sample::select(stridewise_script::supported_names()),
+        arguments in prop::collection::vec(prop::sample::select(&ARGUMENTS[..]), 1..5),
+    ) {
+        let call = match name.strip_prefix("Tensor") {
+            Some(method) => format!("({}){method}({})", arguments[0], arguments[1..].join(", ")),
+            None => format!("{name}({})", arguments.join(", ")),
+        };
+        let start = "x = torch.arange(6.0).view(2, 3)\nw = x.clone().requires_grad_() * 1";
+        let done = on_cpu(&format!("{start}\ny = {}\nprint(y)\ny.sum().backward()", call));
+        prop_assert!(done.lines.len() >= 2, "{:?}", done.error);
+    }
+
+    #[test]
+    fn no_text_panics(pieces in prop::collection::vec(0_usize..44, 1..9)) {
+        let all: Vec<_> = "x|x|x|1|0|-1|[|[|]|]|(|)|,|:|:|...|None|True|=|+=|**|@|~|.T|.grad|.shape|*|'|f'{|}'|#|\n|\\|é|>>> \
+             |1e|2**62|[0]|x > 0|with torch.no_grad():|import |print|is|;".split('|').collect();
+        let done = on_cpu(&format!("x = torch.ones(2, 2)\nx{}", pieces.iter().map(|&piece| all[piece]).collect::<String>()));
+        prop_assert!(done.error.is_none_or(|error| error.to_string().starts_with("line ")));
+    }
+}

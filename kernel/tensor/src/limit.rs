@@ -1,0 +1,86 @@
+//! A cap on memory, for running code that somebody pasted.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::state::MEMORY_LIMIT;
+use crate::{DType, Error, Result, Tensor};
+
+/// A number of bytes, which the tensors made under it may hold at one time.
+///
+/// ```
+/// # use stridewise_tensor::{DType, MemoryLimit, Tensor};
+/// MemoryLimit::new(1000).enforce(|| {
+///     let kept = Tensor::zeros([200]);
+///     assert!(kept.try_add(1.0).is_err());
+///     drop(kept);
+///     assert!(Tensor::try_full([200], 0.0, DType::F32).is_ok());
+/// });
+/// ```
+#[derive(Clone, Debug)]
+pub struct MemoryLimit {
+    bytes: u64,
+    used: Arc<AtomicU64>,
+}
+
+impl MemoryLimit {
+    /// A limit of which nothing is used yet.
+    pub fn new(bytes: u64) -> MemoryLimit {
+        MemoryLimit { bytes, used: Arc::default() }
+    }
+
+    /// Runs `work`. On this thread, an op fails if it would pass the limit, or if it would read a
+    /// broadcast view so large that a copy of it would.
+    pub fn enforce<T>(&self, work: impl FnOnce() -> T) -> T {
+        struct Restore(Option<MemoryLimit>);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                MEMORY_LIMIT.set(self.0.take());
+            }
+        }
+        let _restore = Restore(MEMORY_LIMIT.replace(Some(self.clone())));
+        work()
+    }
+
+    fn refusal(&self, count: u64, dtype: DType) -> Error {
+        let mebibytes = self.bytes as f64 / f64::from(1 << 20);
+        Error::new(format!(
+            "{count} elements of {dtype} would take it past the limit of {mebibytes} MiB in all"
+        ))
+    }
+}
+
+/// One storage's share of a limit, which it gives back when it is dropped.
+pub(crate) struct Lease(Arc<AtomicU64>, u64);
+
+impl Lease {
+    pub fn take(bytes: u64) -> Option<Lease> {
+        let used = MEMORY_LIMIT.with_borrow(|limit| Some(limit.as_ref()?.used.clone()))?;
+        used.fetch_add(bytes, Ordering::Relaxed);
+        Some(Lease(used, bytes))
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.0.fetch_sub(self.1, Ordering::Relaxed);
+    }
+}
+
+pub(crate) fn check_room(count: u64, dtype: DType) -> Result<()> {
+    MEMORY_LIMIT.with_borrow(|limit| {
+        let Some(limit) = limit else { return Ok(()) };
+        let room = limit.bytes.saturating_sub(limit.used.load(Ordering::Relaxed));
+        if count > room / dtype.bytes() as u64 { Err(limit.refusal(count, dtype)) } else { Ok(()) }
+    })
+}
+
+pub(crate) fn check_work(operands: &[&Tensor]) -> Result<()> {
+    MEMORY_LIMIT.with_borrow(|limit| {
+        let Some(limit) = limit else { return Ok(()) };
+        match operands.iter().find(|x| x.layout.count() > limit.bytes / x.dtype().bytes() as u64) {
+            Some(huge) => Err(limit.refusal(huge.layout.count(), huge.dtype())),
+            None => Ok(()),
+        }
+    })
+}

@@ -1,0 +1,108 @@
+//! Windows that slide over a signal or a picture, which convolution and pooling both begin with.
+
+use stridewise_layout::{PerAxis, Slice, ViewOp};
+
+use crate::{Error, Integers, Result, Step, Tensor};
+
+/// How a window moves. Each setting is one number, or one for each axis that it moves along.
+///
+/// ```
+/// # use stridewise_tensor::{Sliding, Tensor};
+/// let sliding = Sliding::new().stride(2).padding([1, 0]);
+/// assert_eq!(Tensor::zeros([1, 1, 7, 7]).max_pool2d(3, &sliding).shape(), [1, 1, 4, 3]);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Sliding {
+    stride: Option<PerAxis<i64>>,
+    padding: Option<PerAxis<i64>>,
+    dilation: Option<PerAxis<i64>>,
+}
+
+impl Sliding {
+    /// PyTorch's defaults: no padding, and a stride of 1, or in pooling of one whole window.
+    pub fn new() -> Sliding {
+        Sliding::default()
+    }
+
+    /// How far apart the windows are.
+    #[must_use]
+    pub fn stride(self, steps: impl Integers) -> Sliding {
+        Sliding { stride: Some(steps.widen_all()), ..self }
+    }
+
+    /// The border to add on each side first.
+    #[must_use]
+    pub fn padding(self, widths: impl Integers) -> Sliding {
+        Sliding { padding: Some(widths.widen_all()), ..self }
+    }
+
+    /// How far apart the elements of one window are.
+    #[must_use]
+    pub fn dilation(self, steps: impl Integers) -> Sliding {
+        Sliding { dilation: Some(steps.widen_all()), ..self }
+    }
+
+    /// The settings for each of `rank` axes, checked.
+    pub(super) fn resolve(
+        &self,
+        rank: usize,
+        window: &[i64],
+        usual_stride: &[i64],
+    ) -> Result<Windows> {
+        let each = |name: &str, given: &[i64], least: i64| match *given {
+            _ if given.iter().any(|&number| number < least) => {
+                Err(Error::new(format!("the {name} is at least {least}, not {given:?}")))
+            }
+            [one] => Ok(PerAxis::from_elem(one, rank)),
+            _ if given.len() == rank => Ok(given.into()),
+            _ => Err(Error::new(format!("the {name} is one number or {rank}, not {given:?}"))),
+        };
+        Ok(Windows {
+            lengths: each("window's length", window, 1)?,
+            strides: each("stride", self.stride.as_deref().unwrap_or(usual_stride), 1)?,
+            padding: each("padding", self.padding.as_deref().unwrap_or(&[0]), 0)?,
+            dilation: each("dilation", self.dilation.as_deref().unwrap_or(&[1]), 1)?,
+        })
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Windows {
+    pub lengths: PerAxis<i64>,
+    strides: PerAxis<i64>,
+    pub padding: PerAxis<i64>,
+    dilation: PerAxis<i64>,
+}
+
+impl Windows {
+    /// Checks that `x` is `[examples, channels, ..]`, or one example alone, and gives it its
+    /// border.
+    pub fn padded(&self, x: &Tensor, border: f64) -> Result<Tensor> {
+        let rank = self.lengths.len();
+        if !(rank + 1..=rank + 2).contains(&x.rank()) {
+            let sides = if rank == 1 { "length" } else { "height, width" };
+            return Err(Error::new(format!("the input has shape {:?}", x.shape())).note(format!(
+                "it should be [examples, channels, {sides}], or [channels, {sides}]"
+            )));
+        }
+        if self.padding.iter().all(|&width| width == 0) {
+            return Ok(x.clone());
+        }
+        x.try_pad(Vec::from_iter(self.padding.iter().rev().flat_map(|&width| [width; 2])), border)
+    }
+
+    /// A view in which the last axes of `padded` count windows, and new ones run through each.
+    pub fn of(&self, padded: &Tensor) -> Result<Tensor> {
+        let (first, mut windows) = (padded.rank() - self.lengths.len(), padded.clone());
+        for (number, (&length, &apart)) in self.lengths.iter().zip(&self.dilation).enumerate() {
+            let (axis, span) =
+                ((first + number) as i64, (length - 1).saturating_mul(apart).saturating_add(1));
+            padded.layout.unfold(axis, span, 1)?;
+            windows = windows.try_rearrange(ViewOp::Unfold(axis, span, self.strides[number]))?;
+            if apart > 1 {
+                windows = windows.sliced(vec![Slice::Ellipsis, (..).step(apart)])?;
+            }
+        }
+        Ok(windows)
+    }
+}

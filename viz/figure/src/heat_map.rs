@@ -1,0 +1,119 @@
+//! A tensor's values as colours: blue below zero, orange above, and deeper for larger.
+
+use serde::{Deserialize, Serialize};
+
+use crate::drawing::{MARGIN, mix};
+use crate::grid::Grid;
+use crate::marks::{BODY, CAPTION};
+use crate::{Align, Color, Drawing, Rect, Shape, WIDTH};
+
+/// How many shades each sign has.
+const SHADES: f64 = 12.0;
+const NOT_FINITE: Color = Color([170, 170, 170, 255]);
+const PICTURE_HEIGHT: f32 = 240.0;
+
+/// Values in a grid, with their numbers if there is room.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HeatMap {
+    /// The lines above it.
+    pub title: String,
+    /// The shape of what is drawn.
+    pub shape: Vec<usize>,
+    /// Last index fastest. NaN and the infinities are `None`.
+    pub values: Vec<Option<f64>>,
+    /// The text for each cell. With none, the values are drawn as one picture.
+    pub labels: Vec<String>,
+}
+
+impl HeatMap {
+    /// Whether each element of `shape` can have a cell large enough for its number.
+    pub fn has_room_for_numbers(shape: &[usize]) -> bool {
+        let grid = Grid::fit(shape, WIDTH);
+        grid.shown == shape && grid.cell(&[]).size[0] >= 22.0
+    }
+
+    pub(crate) fn draw(&self, width: f32) -> Drawing {
+        let mut drawing = Drawing { size: [width, 0.0], ..Drawing::default() };
+        let top = drawing.paragraph(MARGIN - 8.0, BODY, Color::INK, &self.title) + 4.0;
+        let finite = || self.values.iter().flatten().copied();
+        let largest = finite().fold(f64::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
+        let colors =
+            self.values.iter().map(|value| value.map_or(NOT_FINITE, |v| shade(v / largest)));
+        drawing.size[1] = if self.labels.is_empty() {
+            let bottom = self.picture(&mut drawing, top, colors.collect());
+            let range = finite().reduce(f64::min).zip(finite().reduce(f64::max));
+            legend(&mut drawing, bottom + 8.0, range, largest, self.values.contains(&None))
+        } else {
+            self.cells(&mut drawing, top, colors.collect()) + 10.0
+        };
+        drawing
+    }
+
+    fn cells(&self, drawing: &mut Drawing, top: f32, colors: Vec<Color>) -> f32 {
+        let mut grid = Grid::fit(&self.shape, drawing.size[0]);
+        grid.corner = [MARGIN, top];
+        grid.label(drawing, 1.0);
+        for index in grid.indices() {
+            let digits = index.iter().zip(&self.shape);
+            let position = digits
+                .fold(0_usize, |sum, (&at, &length)| sum.saturating_mul(length).saturating_add(at));
+            if let Some((&color, label)) = colors.get(position).zip(self.labels.get(position)) {
+                drawing.element(grid.cell(&index), color, label, 1.0);
+            }
+        }
+        top + grid.size[1]
+    }
+
+    fn picture(&self, drawing: &mut Drawing, top: f32, colors: Vec<Color>) -> f32 {
+        let columns = self.shape.last().map_or(1, |&length| length.max(1));
+        let rows = colors.len().div_ceil(columns).max(1) as f32;
+        let side = ((drawing.size[0] - 2.0 * MARGIN) / columns as f32)
+            .min(PICTURE_HEIGHT / rows)
+            .min(18.0);
+        let rect = Rect { corner: [MARGIN, top], size: [side * columns as f32, side * rows] };
+        drawing.shapes.push(Shape::Pixels { rect, columns, colors });
+        drawing.shapes.push(Shape::Outline { rect, radius: 0.0, width: 1.0, color: Color::RULE });
+        top + rect.size[1]
+    }
+}
+
+/// The colours from the least value drawn to the greatest. Returns where it ends.
+fn legend(
+    drawing: &mut Drawing,
+    top: f32,
+    range: Option<(f64, f64)>,
+    largest: f64,
+    has_grey: bool,
+) -> f32 {
+    let mut bottom = top;
+    if let Some((least, greatest)) = range {
+        let along = |step: u8| {
+            least / largest + (greatest / largest - least / largest) * f64::from(step) / 23.0
+        };
+        let rect = Rect { corner: [MARGIN, top], size: [216.0, 9.0] };
+        let colors = (0..24).map(|step| shade(along(step))).collect();
+        drawing.shapes.push(Shape::Pixels { rect, columns: 24, colors });
+        for (x, align, value) in [(0.0, Align::Left, least), (216.0, Align::Right, greatest)] {
+            let text = match value.abs() {
+                0.0 | 0.01..1e6 => ((value * 1e3).round() / 1e3).to_string(),
+                _ => format!("{value:.2e}"),
+            };
+            drawing.text([MARGIN + x, top + 18.0], align, CAPTION, Color::FAINT, text);
+        }
+        bottom += 26.0;
+    }
+    drawing.paragraph(
+        bottom,
+        CAPTION,
+        Color::FAINT,
+        if has_grey { "Grey is NaN or infinite." } else { "" },
+    ) + 4.0
+}
+
+/// For a `share` from -1 to 1. Dark text is readable on all of them.
+fn shade(share: f64) -> Color {
+    let deepest = if share < 0.0 { [88.0, 156.0, 214.0] } else { [238.0, 138.0, 66.0] };
+    let depth = (share.abs() * SHADES).round() / SHADES;
+    let [red, green, blue] = mix([241.0, 241.0, 238.0], deepest, depth as f32);
+    Color([red as u8, green as u8, blue as u8, 255])
+}
