@@ -10,8 +10,9 @@ use toml_edit::{Array, DocumentMut, value};
 use walkdir::WalkDir;
 
 /// The crates that are compiled during set-up: for the kernel's cells, and for the browser.
-const CRATES: [&str; 8] = [
+const CRATES: [&str; 9] = [
     "kernel/layout",
+    "kernel/trace",
     "kernel/tensor",
     "kernel/nn",
     "kernel/stridewise",

@@ -44,7 +44,7 @@ pub use model::element::ElementType;
 pub use model::padding::Padding;
 pub use model::search::Undetermined;
 pub use notation::Notation;
-pub use plan::{Plan, Run};
+pub use plan::{Block, Plan, Run};
 pub use read::{MAX_TEXT_BYTES, Reading, Unit};
 pub use reshape::resolve_lengths;
 pub use slice::{Slice, Slices, Step};

@@ -2,15 +2,17 @@
 //!
 //! An elementwise op may visit its indices in any order. So drop the axes of length 1, sort the
 //! rest by stride, merge neighbours that move as one, and tile where the operands disagree about
-//! which axis is fastest. What is left is a few loops around a long, even [`Run`].
+//! which axis is fastest. What is left is a few loops around a [`Block`] of long, even runs.
 
 use std::cmp::Reverse;
 use std::fmt;
 
 use crate::{PerAxis, Strided};
 
-/// The side of a tile. Two tiles of 32 × 32 `f64` fit in any L1 cache.
-const TILE: usize = 32;
+/// The side of a tile. One of 64 × 64 `f32` takes half of a small L1 cache.
+const TILE: usize = 64;
+/// Plans are split at multiples of this, so that no vector or cache line is cut in two.
+const GRAIN: usize = 16;
 
 /// Nested loops that visit every index of `N` equally shaped layouts once.
 ///
@@ -56,6 +58,32 @@ impl<const N: usize> Run<N> {
     }
 }
 
+/// The two innermost loops of a [`Plan`]: a matrix in each operand, whose rows are runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Block<const N: usize> {
+    /// The first row.
+    pub run: Run<N>,
+    /// The distance between rows in each operand.
+    pub pitches: [i64; N],
+    /// The number of rows.
+    pub rows: usize,
+}
+
+impl<const N: usize> Block<N> {
+    /// Calls `visit` with each part of at most `[rows, columns]`, in row-major order.
+    #[inline]
+    pub fn for_each_tile(&self, [rows, columns]: [usize; 2], mut visit: impl FnMut(Block<N>)) {
+        let Block { run, pitches, .. } = *self;
+        for top in (0..self.rows).step_by(rows) {
+            for left in (0..run.length).step_by(columns) {
+                let starts = advance(advance(run.starts, pitches, top), run.strides, left);
+                let run = Run { starts, length: columns.min(run.length - left), ..run };
+                visit(Block { run, pitches, rows: rows.min(self.rows - top) });
+            }
+        }
+    }
+}
+
 impl<const N: usize> Plan<N> {
     /// Plans a walk over `layouts`. Panics unless they have one shape.
     pub fn new(layouts: [&Strided; N]) -> Plan<N> {
@@ -86,16 +114,24 @@ impl<const N: usize> Plan<N> {
         self.loops.iter().map(|each| each.length as u64).product()
     }
 
+    /// The innermost loop, where it begins and before any tiling.
+    pub fn first_run(&self) -> Run<N> {
+        let Loop { length, strides } = *self.loops.last().expect("a plan has a loop");
+        Run { starts: self.starts, strides, length }
+    }
+
     /// Two plans that share this one's work, and an offset in the leader that parts them: the
     /// first stays below it and the second starts at it. Two threads can then write at once.
     pub fn split(&self) -> Option<(Plan<N>, Plan<N>, i64)> {
         let (outer, inner) = self.loops.split_first()?;
         let inner_reach: i64 =
             inner.iter().map(|each| (each.length as i64 - 1) * each.strides[0]).sum();
-        if outer.length < 2 || inner_reach >= outer.strides[0] {
+        let least = if self.loop_to_tile() == Some(0) { 2 * GRAIN } else { 2 };
+        if outer.length < least || inner_reach >= outer.strides[0] {
             return None;
         }
-        let half = outer.length / 2;
+        let grain = if outer.length >= 16 * GRAIN { GRAIN } else { 1 };
+        let half = outer.length / 2 / grain * grain;
         let first = self.with_outer_length(half);
         let mut second = self.with_outer_length(outer.length - half);
         second.starts = advance(self.starts, outer.strides, half);
@@ -112,24 +148,32 @@ impl<const N: usize> Plan<N> {
         part
     }
 
-    /// Calls `visit` with each run.
-    pub fn for_each_run(&self, mut visit: impl FnMut(Run<N>)) {
-        let mut outer = self.loops.clone();
+    /// Calls `visit` with each block. None is empty.
+    pub fn for_each_block(&self, mut visit: impl FnMut(Block<N>)) {
+        let mut outer = PerAxis::from_slice(&self.loops);
         let Loop { length, strides } = outer.pop().expect("a plan has a loop");
         if length == 0 {
             return;
         }
-        let Some(across) = self.loop_to_tile().map(|position| outer.remove(position)) else {
-            return nest(&outer, self.starts, &mut |starts| visit(Run { starts, strides, length }));
-        };
-        nest(&outer, self.starts, &mut |corner| {
-            for top in (0..across.length).step_by(TILE) {
-                for left in (0..length).step_by(TILE) {
-                    for row in top..(top + TILE).min(across.length) {
-                        let starts = advance(advance(corner, across.strides, row), strides, left);
-                        visit(Run { starts, strides, length: TILE.min(length - left) });
-                    }
-                }
+        let tiled = self.loop_to_tile().map(|position| outer.remove(position));
+        let across = tiled.or_else(|| outer.pop()).unwrap_or(Loop { length: 1, strides: [0; N] });
+        nest(&outer, self.starts, &mut |starts| {
+            let run = Run { starts, strides, length };
+            let block = Block { run, pitches: across.strides, rows: across.length };
+            // A tile that is short on one side keeps its area by growing on the other.
+            let side = |other: usize| TILE * (TILE / other).max(1);
+            match tiled {
+                Some(_) => block.for_each_tile([side(length), side(block.rows)], &mut visit),
+                None => visit(block),
+            }
+        });
+    }
+
+    /// Calls `visit` with each run.
+    pub fn for_each_run(&self, mut visit: impl FnMut(Run<N>)) {
+        self.for_each_block(|Block { run, pitches, rows }| {
+            for row in 0..rows {
+                visit(Run { starts: advance(run.starts, pitches, row), ..run });
             }
         });
     }
@@ -138,7 +182,7 @@ impl<const N: usize> Plan<N> {
     /// Visiting the two in tiles uses each of that operand's cache lines before it is evicted.
     fn loop_to_tile(&self) -> Option<usize> {
         let (run, outer) = self.loops.split_last()?;
-        (1..N).filter(|_| run.length > TILE).find_map(|operand| {
+        (1..N).find_map(|operand| {
             let distances = outer.iter().map(|each| each.strides[operand].abs()).enumerate();
             let closer = 1..run.strides[operand].abs();
             let candidates = distances.filter(|(_, distance)| closer.contains(distance));

@@ -76,7 +76,7 @@ impl Optimizer for Sgd {
                 let velocity = velocity.get_or_insert_with(|| parameter.zeros_like());
                 direction = velocity.mul_(self.momentum).add_(direction).clone();
             }
-            no_grad(|| parameter.sub_(direction * self.rate));
+            no_grad(|| parameter.add_scaled_(&direction, -self.rate));
         }
     }
 }

@@ -24,6 +24,7 @@ pub use stridewise_figure as figure;
 pub use stridewise_layout as layout;
 pub use stridewise_nn as nn;
 pub use stridewise_tensor::*;
+pub use stridewise_trace as trace;
 
 /// Runs the manual's examples as tests.
 #[cfg(doctest)]
@@ -32,6 +33,7 @@ struct Manual;
 
 /// The names that every notebook starts with.
 pub mod prelude {
+    pub use crate::ladder::{Rung, Timings};
     pub use crate::layout::{Layout, Notation, Strided};
     pub use crate::nn::data::{Dataset, FashionMnist, Pattern};
     pub use crate::nn::files::{
@@ -43,6 +45,7 @@ pub mod prelude {
         Relu, Sequential, Sgd, Sigmoid, Tanh, accuracy, binary_cross_entropy,
         binary_cross_entropy_with_logits, cross_entropy, mse_loss, parts,
     };
+    pub use crate::trace::{Cache, CacheLevel, Off, Probe, Trace};
     pub use crate::typed::{Const, View};
     pub use crate::{Axes, DType, Device, Generator, Pack, Sliding, Step, Tensor, Value, s};
     pub use crate::{LossCurve, Show, ShowTensor, WithProgress};

@@ -153,17 +153,17 @@ impl Tensor {
         with_element!(dtype, T => Tensor::upload(device, vec![T::from_scalar(value)], &[]))
     }
 
-    /// Zeros on this tensor's device, in `layout`, which has no gaps.
+    /// Room on this tensor's device for a kernel to fill, in `layout`, which has no gaps.
     pub(crate) fn allocate(&self, layout: Strided, dtype: DType) -> Result<Tensor> {
         check_room(layout.count(), dtype)?;
-        let buffer = self.device().zeros(dtype, layout.count())?;
+        let buffer = self.device().allocate(dtype, layout.count())?;
         let storage = Storage::new(self.device(), dtype, layout.count() as usize, buffer);
         Ok(Tensor { storage, layout, trail: Trail::new() })
     }
 
     /// Row-major zeros on this tensor's device.
     pub(crate) fn zeroed(&self, shape: &[usize], dtype: DType) -> Result<Tensor> {
-        self.allocate(Strided::row_major(shape)?, dtype)
+        Tensor::constant(self.device(), dtype, 0.into())?.stretched(shape)?.row_major_copy(dtype)
     }
 }
 

@@ -16,6 +16,7 @@ pub mod backend;
 mod create;
 mod device;
 mod dtype;
+pub mod ladder;
 mod limit;
 mod ops;
 mod pack;

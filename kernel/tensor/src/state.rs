@@ -1,15 +1,21 @@
 //! All the global state there is: the default device and generator, grad mode, the memory limit,
-//! and the interrupt flag.
+//! spare memory, the helper threads and the interrupt flag.
 
 use std::cell::{Cell, RefCell};
 use std::sync::{LazyLock, Mutex, PoisonError, RwLock};
 
+use rayon::ThreadPool;
+
+use crate::backend::cpu::threads::start_helpers;
+use crate::backend::memory::Spares;
 use crate::{Device, Generator, MemoryLimit};
 
 static DEFAULT_DEVICE: LazyLock<RwLock<Device>> = LazyLock::new(|| RwLock::new(Device::cpu()));
 static DEFAULT_GENERATOR: Mutex<Generator> = Mutex::new(Generator::new(0));
+pub(crate) static HELPERS: LazyLock<Option<ThreadPool>> = LazyLock::new(start_helpers);
 
 thread_local! {
+    pub(crate) static SPARE_MEMORY: RefCell<Spares> = const { RefCell::new(Spares::new()) };
     static RECORDING: Cell<bool> = const { Cell::new(true) };
     pub(crate) static MEMORY_LIMIT: RefCell<Option<MemoryLimit>> = const { RefCell::new(None) };
 }

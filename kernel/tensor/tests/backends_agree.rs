@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use stridewise_layout::Slice;
 use stridewise_tensor::backend::{AdamStep, MapOp, ZipOp};
-use stridewise_tensor::{DType, Device, Generator, Step, Tensor, keepdim};
+use stridewise_tensor::{DType, Device, Generator, Sliding, Step, Tensor, keepdim};
 
 /// Makes operands with random values and strides: the same ones, for one seed, on any device.
 struct Operands {
@@ -63,6 +63,24 @@ fn agree(seed: u64, dtype: DType, tolerance: f64, compute: impl Fn(&mut Operands
             assert!(same, "{device:?} gives {a} for element {position}, and the reference {e}");
         }
     }
+}
+
+fn joined<const N: usize>(parts: [Tensor; N]) -> Tensor {
+    Tensor::cat(parts.map(|part| part.detach().flatten(0, -1)), 0)
+}
+
+/// A convolution's result, and the gradients of all its inputs.
+fn convolved(
+    make: &mut Operands,
+    x: [[usize; 2]; 2],
+    weight: [[usize; 2]; 2],
+    padding: [usize; 2],
+) -> Tensor {
+    let [x, weight, bias] = [&x.concat()[..], &weight.concat(), &weight[0][..1]]
+        .map(|shape| make.strided(shape).requires_grad());
+    let result = x.conv2d(&weight, Some(&bias), &Sliding::new().padding(padding));
+    result.try_backward(&make.strided(result.shape())).unwrap();
+    joined([result, x.grad(), weight.grad(), bias.grad()])
 }
 
 fn shapes(ranks: std::ops::Range<usize>) -> impl Strategy<Value = Vec<usize>> {
@@ -142,6 +160,51 @@ proptest! {
     }
 
     #[test]
+    fn softmax(seed: u64, shape in shapes(1..4), axis in 0_usize..3, logarithm: bool) {
+        agree(seed, DType::F32, 2e-6, |make| {
+            let (x, axis) = (make.strided(&shape), axis % shape.len());
+            if logarithm { x.log_softmax(axis) } else { x.softmax(axis) }
+        });
+    }
+
+    #[test]
+    fn convolution_and_its_gradients(
+        seed: u64,
+        [examples, channels, filters] in [1_usize..4, 1..4, 1..9],
+        sides in [1_usize..8, 1..20],
+        window in [1_usize..4, 1..5],
+        padding in [0_usize..3, 0..3],
+        is_double: bool,
+    ) {
+        let sides = [0, 1].map(|axis| sides[axis].max(window[axis].saturating_sub(2 * padding[axis])));
+        agree(seed, if is_double { DType::F64 } else { DType::F32 }, 1e-3, |make| {
+            convolved(make, [[examples, channels], sides], [[filters, channels], window], padding)
+        });
+    }
+
+    #[test]
+    fn max_pool_and_its_gradient(
+        seed: u64,
+        shape in [1_usize..4, 3..25, 3..25],
+        [window, stride] in [1_usize..4, 1..4],
+    ) {
+        agree(seed, DType::F32, 1e-5, |make| {
+            // Rounding makes ties, and the square root of a negative number is NaN.
+            let x = (make.strided(&shape) + 5).round().sqrt().requires_grad();
+            let pooled = x.max_pool2d(window, &Sliding::new().stride(stride).padding(window / 2));
+            pooled.try_backward(&make.strided(pooled.shape())).unwrap();
+            joined([pooled, x.grad()])
+        });
+    }
+
+    #[test]
+    fn add_scaled(seed: u64, shape in shapes(0..4)) {
+        agree(seed, DType::F32, 0.0, |make| {
+            make.strided(&shape).contiguous().add_scaled_(&make.strided(&shape), -0.3).clone()
+        });
+    }
+
+    #[test]
     fn gather_and_scatter(seed: u64, shape in shapes(1..5), axis in 0_usize..4, whole_rows: bool) {
         let axis = axis % shape.len();
         prop_assume!(shape[axis] > 0);
@@ -175,8 +238,57 @@ fn work_that_is_shared_among_threads() {
 }
 
 #[test]
-fn a_matmul_of_many_bands_and_stretches() {
-    agree(5, DType::F64, 1e-11, |make| make.strided(&[263, 401]).matmul(&make.strided(&[401, 83])));
+fn indexing_that_is_shared_among_threads() {
+    for axis in 0..2 {
+        agree(1, DType::F64, 1e-12, |make| {
+            let x = make.strided(&[301, 233]).requires_grad();
+            let picked = x.gather(axis, &make.positions(&[301, 233], 233));
+            picked.try_backward(&make.strided(picked.shape())).unwrap();
+            joined([picked, x.grad()])
+        });
+    }
+}
+
+#[test]
+fn matmuls_of_many_blocks_and_of_thin_shapes() {
+    let sizes =
+        [[53, 530, 101], [1, 4200, 37], [3, 70, 900], [300, 131, 1], [150, 140, 11], [1, 130, 1]];
+    for [rows, depth, columns] in sizes {
+        for is_transposed in [[false, false], [false, true], [true, false], [true, true]] {
+            agree(5, DType::F64, 1e-10, |make| {
+                let mut factor = |rows: usize, columns: usize, is_transposed| match is_transposed {
+                    true => make.strided(&[columns, rows]).contiguous().t(),
+                    false => make.strided(&[rows, columns]).contiguous(),
+                };
+                factor(rows, depth, is_transposed[0]).matmul(&factor(
+                    depth,
+                    columns,
+                    is_transposed[1],
+                ))
+            });
+        }
+    }
+}
+
+#[test]
+fn a_convolution_of_many_bands() {
+    agree(2, DType::F64, 1e-9, |make| {
+        convolved(make, [[1, 3], [130, 90]], [[4, 3], [3, 2]], [1, 1])
+    });
+    agree(3, DType::F64, 1e-9, |make| {
+        convolved(make, [[5, 6], [23, 17]], [[7, 6], [3, 3]], [1, 0])
+    });
+}
+
+#[test]
+fn an_infinite_pixel_spoils_only_the_weights_that_see_it() {
+    agree(4, DType::F32, 1e-5, |make| {
+        let (x, weight) =
+            (make.strided(&[1, 1, 4, 4]), make.strided(&[1, 1, 2, 2]).requires_grad());
+        x.slice((0, 0, 1, 0)).assign(f64::INFINITY);
+        x.conv2d(&weight, None, &Sliding::new()).sum().backward();
+        weight.grad()
+    });
 }
 
 #[test]

@@ -1,18 +1,77 @@
-//! The timings in `docs/performance.md`. PyTorch is installed for these alone.
+//! The timings in `docs/performance.md`. The peers are installed and compiled for these alone.
+
+use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::{Args, ValueEnum};
 
 use crate::workshop::{Workshop, run};
 
-pub fn run_all(workshop: &Workshop) -> Result<()> {
-    workshop.set_up()?;
-    workshop.cargo("build --locked --release --example fashion_mnist")?;
+#[derive(Args)]
+pub struct Options {
+    /// What to time
+    #[arg(long, value_enum, default_value_t = Suite::Goals)]
+    suite: Suite,
+    /// Print the kernels' times in milliseconds, by work and by library
+    #[arg(long)]
+    json: bool,
+    /// Time only these kernels, such as matmul
+    names: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Suite {
+    /// The kernels and training runs that have a goal
+    Goals,
+    /// The same kernels on sizes that they were not tuned for
+    OtherSizes,
+    /// Tokens a second from GPT-2
+    Gpt2,
+    /// Peak memory in training
+    Memory,
+    /// How long a notebook's user waits, and an epoch there beside the program's
+    Notebook,
+}
+
+pub fn run_suite(workshop: &Workshop, options: &Options) -> Result<()> {
     let python = workshop.python_with_peers()?;
-    let bench = |script: &str| {
-        let mut command = workshop.command(&python, script);
+    let script = |name: &str| {
+        let mut command = workshop.command(&python, &format!("tests/bench/{name}.py"));
         command.env("PYTHONPATH", "tests");
         command
     };
-    run(&mut bench("tests/bench/latency.py"))?;
-    run(bench("tests/bench/epoch.py").arg(workshop.built("examples/fashion_mnist")))
+    let example = |name: &str| -> Result<PathBuf> {
+        workshop.cargo(&format!("build --locked --release --example {name}"))?;
+        Ok(workshop.built(&format!("examples/{name}")))
+    };
+    match options.suite {
+        Suite::Goals | Suite::OtherSizes => {
+            workshop.cargo("build --locked --release -p bench-ours")?;
+            let mut kernels = script("kernels");
+            kernels.arg(workshop.built("bench-ours")).arg(build_peers(workshop)?);
+            kernels.args(&options.names).args(options.json.then_some("--json"));
+            run(kernels.args((options.suite == Suite::OtherSizes).then_some("--other-sizes")))
+        }
+        Suite::Gpt2 => run(script("gpt2").arg(example("gpt2")?)),
+        Suite::Memory => {
+            workshop.cargo("build --locked --release -p bench-ours")?;
+            let programs =
+                [workshop.built("bench-ours"), example("fashion_mnist")?, example("fashion_cnn")?];
+            run(script("memory").args(programs))
+        }
+        Suite::Notebook => {
+            workshop.set_up()?;
+            run(script("notebook").arg(example("fashion_mnist")?))
+        }
+    }
+}
+
+/// candle and ndarray choose some of their SIMD when they are compiled, so they get this very
+/// processor as their target. We do not.
+fn build_peers(workshop: &Workshop) -> Result<PathBuf> {
+    let folder = workshop.folder("peers-rust");
+    let arguments = "build --locked --release --manifest-path tests/bench/peers/Cargo.toml";
+    let mut cargo = workshop.command("cargo", arguments);
+    run(cargo.env("CARGO_TARGET_DIR", &folder).env("RUSTFLAGS", "-C target-cpu=native"))?;
+    Ok(folder.join("release/bench-peers").with_extension(std::env::consts::EXE_EXTENSION))
 }

@@ -35,8 +35,8 @@ enum Chore {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
-    /// Time the kernel, and a training epoch beside PyTorch's
-    Bench,
+    /// Time our kernels beside PyTorch's, NumPy's, candle's and ndarray's
+    Bench(bench::Options),
 }
 
 fn main() -> ExitCode {
@@ -46,7 +46,7 @@ fn main() -> ExitCode {
         Chore::Pytest { arguments } => checks::pytest(&workshop, "tests/notebook", &arguments),
         Chore::ReleaseCheck { arguments } => checks::pytest(&workshop, "tests/release", &arguments),
         Chore::PeerCheck { arguments } => checks::peers(&workshop, &arguments),
-        Chore::Bench => bench::run_all(&workshop),
+        Chore::Bench(options) => bench::run_suite(&workshop, &options),
     });
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -23,7 +23,7 @@ impl Workshop {
         })
     }
 
-    fn folder(&self, name: &str) -> PathBuf {
+    pub fn folder(&self, name: &str) -> PathBuf {
         self.target.join("xtask").join(name)
     }
 

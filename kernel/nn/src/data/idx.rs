@@ -25,11 +25,10 @@ const MAX_ELEMENTS: u64 = 1 << 30;
 /// ```
 pub fn read_idx(path: impl AsRef<Path>) -> Result<Tensor> {
     let path = path.as_ref();
-    let (shape, bytes) = open(path).and_then(parse).map_err(|error| match error.kind() {
+    let (shape, values) = open(path).and_then(parse).map_err(|error| match error.kind() {
         io::ErrorKind::UnexpectedEof => about(path, "the file ends too early"),
         _ => about(path, error),
     })?;
-    let values: Vec<f32> = bytes.into_iter().map(f32::from).collect();
     Tensor::try_new(values, shape).map_err(|error| about(path, error))
 }
 
@@ -40,7 +39,7 @@ pub(super) fn open(path: &Path) -> io::Result<Box<dyn Read>> {
     Ok(if is_gzipped { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) })
 }
 
-fn parse(mut source: impl Read) -> io::Result<(Vec<usize>, Vec<u8>)> {
+fn parse(mut source: impl Read) -> io::Result<(Vec<usize>, Vec<f32>)> {
     let refuse = |reason: String| Err(io::Error::other(reason));
     let mut word = || {
         let mut bytes = [0; 4];
@@ -66,11 +65,18 @@ fn parse(mut source: impl Read) -> io::Result<(Vec<usize>, Vec<u8>)> {
     if count > MAX_ELEMENTS {
         return refuse(format!("shape {shape:?} is past the limit of {MAX_ELEMENTS} elements"));
     }
-    let mut bytes = Vec::new();
-    let found = source.take(count + 1).read_to_end(&mut bytes)? as u64;
+    // A piece at a time, so that the bytes and the floats are never both in memory.
+    let (mut body, mut values) =
+        (BufReader::with_capacity(1 << 16, source.take(count + 1)), Vec::new());
+    while let piece @ [_, ..] = body.fill_buf()? {
+        values.extend(piece.iter().copied().map(f32::from));
+        let length = piece.len();
+        body.consume(length);
+    }
+    let found = values.len() as u64;
     if found != count {
         let found = if found > count { "more".to_owned() } else { format!("only {found}") };
         return refuse(format!("shape {shape:?} needs {count} bytes, but the file holds {found}"));
     }
-    Ok((shape, bytes))
+    Ok((shape, values))
 }

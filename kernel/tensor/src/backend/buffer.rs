@@ -2,9 +2,10 @@
 
 use std::any::Any;
 
+use super::memory::Memory;
 use crate::{DType, Element, Error, Result, Strided};
 
-/// A backend's memory: a `Vec` of elements on the CPU, and a handle on any other device.
+/// A backend's memory: plain elements on the CPU, and a handle on any other device.
 ///
 /// ```
 /// # use stridewise_tensor::backend::Buffer;
@@ -12,17 +13,17 @@ use crate::{DType, Element, Error, Result, Strided};
 /// ```
 pub struct Buffer(pub Box<dyn Any + Send + Sync>);
 
-const WRONG_TYPE: &str = "the buffer holds a Vec of its tensor's element type";
+const WRONG_TYPE: &str = "the buffer holds its tensor's element type, in ordinary memory";
 
 impl Buffer {
     /// A buffer in ordinary memory.
     pub fn new<T: Element>(values: Vec<T>) -> Buffer {
-        Buffer(Box::new(values))
+        Buffer(Box::new(Memory::from(values)))
     }
 
     /// The elements of a buffer in ordinary memory.
     pub fn into_vec<T: Element>(self) -> Vec<T> {
-        *self.0.downcast().expect(WRONG_TYPE)
+        self.0.downcast::<Memory<T>>().expect(WRONG_TYPE).into_vec()
     }
 
     /// `count` as a length, if the allocator will grant it. A failed allocation aborts the
@@ -64,13 +65,29 @@ pub struct Output<'a> {
 impl<'a> Input<'a> {
     /// The whole storage as a slice, and the layout, for a buffer in ordinary memory.
     pub fn typed<T: Element>(self) -> (&'a [T], &'a Strided) {
-        (self.buffer.0.downcast_ref::<Vec<T>>().expect(WRONG_TYPE), self.layout)
+        (self.buffer.0.downcast_ref::<Memory<T>>().expect(WRONG_TYPE), self.layout)
+    }
+
+    /// Just the elements, if the layout is contiguous.
+    pub(crate) fn contiguous<T: Element>(self) -> &'a [T] {
+        &self.typed().0[extent(self.layout)]
     }
 }
 
 impl<'a> Output<'a> {
     /// The whole storage as a slice, and the layout, for a buffer in ordinary memory.
     pub fn typed<T: Element>(self) -> (&'a mut [T], &'a Strided) {
-        (self.buffer.0.downcast_mut::<Vec<T>>().expect(WRONG_TYPE), self.layout)
+        (self.buffer.0.downcast_mut::<Memory<T>>().expect(WRONG_TYPE), self.layout)
     }
+
+    /// Just the elements, if the layout is contiguous.
+    pub(crate) fn contiguous<T: Element>(self) -> &'a mut [T] {
+        let (values, layout) = self.typed();
+        &mut values[extent(layout)]
+    }
+}
+
+fn extent(layout: &Strided) -> std::ops::Range<usize> {
+    let start = if layout.is_empty() { 0 } else { layout.start() as usize };
+    start..start + layout.count() as usize
 }

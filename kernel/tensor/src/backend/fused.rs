@@ -1,7 +1,11 @@
 //! The optional kernels, composed from the required ones. These say what a fused kernel must do.
 
-use super::{Backend, Input, MapOp, Output, ZipOp};
-use crate::{Result, Strided, Tensor, no_grad};
+use stridewise_layout::ViewOp;
+
+use super::{Backend, Buffer, Input, MapOp, Output, ReduceOp, ZipOp};
+use crate::dtype::with_number;
+use crate::ops::convolve_by_columns;
+use crate::{Element, Result, Sliding, Strided, Tensor, keepdim, no_grad};
 
 pub(super) fn zip_assign<B: Backend + ?Sized>(
     backend: &B,
@@ -10,10 +14,57 @@ pub(super) fn zip_assign<B: Backend + ?Sized>(
     b: Input,
 ) -> Result<()> {
     let (dtype, layout) = (out.dtype, &Strided::row_major(out.layout.shape())?);
-    let mut result = backend.zeros(dtype, layout.count())?;
+    let mut result = backend.allocate(dtype, layout.count())?;
     let a = Input { buffer: out.buffer, layout: out.layout, dtype };
     backend.zip(op, Output { buffer: &mut result, layout, dtype }, a, b)?;
     backend.copy(out, Input { buffer: &result, layout, dtype })
+}
+
+pub(super) fn add_scaled<B: Backend + ?Sized>(
+    backend: &B,
+    out: Output,
+    factor: f64,
+    x: Input,
+) -> Result<()> {
+    let (dtype, layout) = (out.dtype, &Strided::row_major(out.layout.shape())?);
+    let factor = with_number!(dtype, T => Buffer::new(vec![T::from_scalar(factor.into())]));
+    let everywhere = &Strided::row_major(&[])?.broadcast_to(layout.shape())?;
+    let factor = Input { buffer: &backend.upload(factor)?, layout: everywhere, dtype };
+    let mut scaled = backend.allocate(dtype, layout.count())?;
+    backend.zip(ZipOp::Mul, Output { buffer: &mut scaled, layout, dtype }, factor, x)?;
+    backend.zip_assign(ZipOp::Add, out, Input { buffer: &scaled, layout, dtype })
+}
+
+pub(super) fn softmax(x: &Tensor, axis: usize, logarithm: bool) -> Result<Tensor> {
+    // Shifting all scores alike changes nothing, and with the largest at 0, exp cannot overflow.
+    let shifted = x.try_contiguous()?.try_sub(x.try_reduce(ReduceOp::Max, keepdim(axis))?)?;
+    let weights = shifted.try_map(MapOp::Exp)?;
+    let total = weights.try_reduce(ReduceOp::Sum, keepdim(axis))?;
+    if logarithm { shifted.try_sub(total.try_map(MapOp::Log)?) } else { weights.try_div(total) }
+}
+
+pub(super) fn convolve([x, weight, bias]: [&Tensor; 3], padding: [usize; 2]) -> Result<Tensor> {
+    convolve_by_columns(x, weight, Some(bias), &Sliding::new().padding(padding))
+}
+
+/// It is a convolution too: the gradient slides over the input, and examples play the channels.
+pub(super) fn weight_gradient(inputs: [&Tensor; 2], padding: [usize; 2]) -> Result<Tensor> {
+    let swap = |x: &Tensor| x.try_rearrange(ViewOp::Transpose(0, 1));
+    let sliding = Sliding::new().padding(padding);
+    swap(&convolve_by_columns(&swap(inputs[0])?, &swap(inputs[1])?, None, &sliding)?)
+}
+
+pub(super) fn window_winners(planes: &Tensor, [corners, places]: [&Strided; 2]) -> Result<Tensor> {
+    let (count, shape) = (planes.shape()[0], [corners.count(), places.count()].map(|n| n as usize));
+    let mut columns =
+        corners.offsets().flat_map(|corner| places.offsets().map(move |at| corner + at));
+    let columns = Tensor::generate(planes.device(), &shape, |_| columns.next().unwrap_or(0))?;
+    let windows = planes.try_index_select(1, &columns.reshaped(&[columns.numel()])?)?;
+    let winners = windows.reshaped(&[count, shape[0], shape[1]])?.try_argmax(keepdim(2))?;
+    columns
+        .stretched(&[count, shape[0], shape[1]])?
+        .try_gather(2, &winners)?
+        .reshaped(&[count, shape[0]])
 }
 
 /// The numbers that govern one step of Adam (Kingma and Ba, 2014).

@@ -6,8 +6,9 @@
 
 mod arithmetic;
 mod buffer;
-mod cpu;
+pub(crate) mod cpu;
 mod fused;
+pub(crate) mod memory;
 mod number;
 mod reference;
 
@@ -19,7 +20,7 @@ pub use number::Number;
 pub(crate) use reference::Reference;
 
 use crate::dtype::with_element;
-use crate::{DType, Error, Result, Tensor};
+use crate::{DType, Error, Result, Strided, Tensor};
 
 /// A set of kernels. Inputs have any strides. An output shares its buffer with no input, and no
 /// two of its indices share an offset. `map`, `zip`, `reduce` and `matmul` never see `bool`.
@@ -36,7 +37,7 @@ pub trait Backend: Send + Sync {
     /// Folds `x` along each axis where `out`, which is row-major, has length 1.
     fn reduce(&self, op: ReduceOp, out: Output, x: Input) -> Result<()>;
 
-    /// `out[.., i, j] = Σₖ a[.., i, k] · b[.., k, j]`. `out` is row-major and holds zeros.
+    /// `out[.., i, j] = Σₖ a[.., i, k] · b[.., k, j]`. `out` is row-major.
     fn matmul(&self, out: Output, a: Input, b: Input) -> Result<()>;
 
     /// `out[i] = x[i]`, converted to the element type of `out`.
@@ -59,8 +60,8 @@ pub trait Backend: Send + Sync {
         Ok(buffer)
     }
 
-    /// A new buffer of zeros.
-    fn zeros(&self, dtype: DType, count: u64) -> Result<Buffer> {
+    /// A new buffer. Some kernel will overwrite all of it, so it may hold anything.
+    fn allocate(&self, dtype: DType, count: u64) -> Result<Buffer> {
         self.upload(with_element!(dtype, T => {
             Buffer::new(vec![T::default(); Buffer::affordable::<T>(count)?])
         }))
@@ -69,6 +70,34 @@ pub trait Backend: Send + Sync {
     /// `out[i] = op(out[i], b[i])`, which a backend may do without a temporary.
     fn zip_assign(&self, op: ZipOp, out: Output, b: Input) -> Result<()> {
         fused::zip_assign(self, op, out, b)
+    }
+
+    /// `out[i] += factor · x[i]`, for floats: one step of gradient descent.
+    fn add_scaled(&self, out: Output, factor: f64, x: Input) -> Result<()> {
+        fused::add_scaled(self, out, factor, x)
+    }
+
+    /// The row-major softmax of floats, or its logarithm. Here and below, the tensors are untracked
+    /// and not empty.
+    fn softmax(&self, x: &Tensor, axis: usize, logarithm: bool) -> Result<Tensor> {
+        fused::softmax(x, axis, logarithm)
+    }
+
+    /// A 2-D convolution of floats with stride 1, from its input, weight and bias. The input has
+    /// four axes, and each padding is less than its window.
+    fn convolve(&self, inputs: [&Tensor; 3], padding: [usize; 2]) -> Result<Tensor> {
+        fused::convolve(inputs, padding)
+    }
+
+    /// The gradient of that convolution's weight, from its input and the gradient of its result.
+    fn weight_gradient(&self, inputs: [&Tensor; 2], padding: [usize; 2]) -> Result<Tensor> {
+        fused::weight_gradient(inputs, padding)
+    }
+
+    /// For each row of `planes` and each window, the column of its first largest element. The first
+    /// layout gives the column at which each window starts, and the second the steps within one.
+    fn window_winners(&self, planes: &Tensor, windows: [&Strided; 2]) -> Result<Tensor> {
+        fused::window_winners(planes, windows)
     }
 
     /// One step of Adam, which a backend may do in one pass over memory instead of a dozen.

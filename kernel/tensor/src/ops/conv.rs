@@ -1,9 +1,10 @@
 //! Convolution is a matrix product in disguise: copy each window into a column, and multiply by
-//! the filters as rows. As in PyTorch, the filters are not mirrored.
+//! the filters as rows. With stride 1 a backend may do better, and skip the copy.
+//! As in PyTorch, the filters are not mirrored.
 
-use stridewise_layout::ViewOp;
+use stridewise_layout::{Slice, ViewOp};
 
-use crate::{Error, Integers, OrPanic, Reads, Result, Sliding, Tensor};
+use crate::{Error, Integers, OrPanic, Reads, ReduceOp, Result, Sliding, Step, Tensor};
 
 impl Tensor {
     /// Slides filters `[filters, channels, length]` along signals `[examples, channels, length]`.
@@ -81,7 +82,7 @@ fn conv(
         }
     };
     let windows = sliding.resolve(rank, &sides.widen_all(), &[1])?;
-    let padded = windows.padded(x, 0.0)?;
+    windows.check_rank(x)?;
     let channel_axis = x.rank() - rank - 1;
     if x.shape()[channel_axis] != channels {
         return Err(Error::new(format!(
@@ -97,13 +98,66 @@ fn conv(
         return Err(Error::new(format!("the bias is {dtype} {shape:?}, not {wanted} [{filters}]")));
     }
 
+    let is_plain = x.dtype().is_float()
+        && x.dtype() == weight.dtype()
+        && !(x.layout.is_empty() || weight.layout.is_empty());
+    let out = match windows.simple_padding(x).filter(|_| is_plain) {
+        Some(padding) => {
+            let zeros = || x.zeroed(&[filters], x.dtype());
+            let bias = bias.cloned().map_or_else(zeros, Ok)?;
+            let out = fused([&as_pictures(x, rank)?, &as_pictures(weight, rank)?, &bias], padding)?;
+            let shape = [&x.shape()[..channel_axis], &[filters], &out.shape()[4 - rank..]].concat();
+            if shape.len() == 4 { out } else { out.reshaped(&shape)? }
+        }
+        None => convolve_by_columns(x, weight, bias, sliding)?,
+    };
+    let is_channels_last = [x, weight].iter().any(|each| each.layout.is_like_channels_last());
+    out.channels_last_if(is_channels_last && x.rank() >= 4)
+}
+
+/// One example is a batch of one, and a signal is a picture with one row.
+fn as_pictures(x: &Tensor, rank: usize) -> Result<Tensor> {
+    let x = if x.rank() == rank + 1 { &x.try_rearrange(ViewOp::Unsqueeze(0))? } else { x };
+    if rank == 1 { x.try_rearrange(ViewOp::Unsqueeze(2)) } else { Ok(x.clone()) }
+}
+
+fn fused(inputs: [&Tensor; 3], padding: [usize; 2]) -> Result<Tensor> {
+    let (device, [x, weight, _]) = (inputs[0].device(), inputs);
+    let out = device.convolve(inputs.map(Tensor::detach).each_ref(), padding)?.detach();
+    let (x, weight) = (x.save(), weight.save());
+    Ok(out.record("conv", inputs, move |gradient, input| match input {
+        // Each pixel gets back from the windows that saw it: the filters slide the other way.
+        0 => {
+            let backwards = (..).step(-1);
+            let mirrored = weight.get()?.sliced(vec![Slice::Ellipsis, backwards, backwards])?;
+            let mirrored = mirrored.try_rearrange(ViewOp::Transpose(0, 1))?;
+            let padding = [0, 1].map(|axis| mirrored.shape()[2 + axis] - 1 - padding[axis]);
+            let no_bias = gradient.zeroed(&mirrored.shape()[..1], gradient.dtype())?;
+            gradient.device().convolve([gradient, &mirrored, &no_bias], padding)
+        }
+        1 => gradient.device().weight_gradient([x.get()?, gradient], padding),
+        _ => gradient.try_reduce(ReduceOp::Sum, [0, 2, 3]),
+    }))
+}
+
+/// Any convolution whose shapes fit, composed of other ops.
+pub(crate) fn convolve_by_columns(
+    x: &Tensor,
+    weight: &Tensor,
+    bias: Option<&Tensor>,
+    sliding: &Sliding,
+) -> Result<Tensor> {
+    let (filters, sides) = (weight.shape()[0], &weight.shape()[2..]);
+    let windows = sliding.resolve(sides.len(), &sides.widen_all(), &[1])?;
+    let channel_axis = x.rank() - sides.len() - 1;
+
     // From [examples, channels, places.., window..] to [examples, channels · window, places].
-    let windows = windows.of(&padded)?;
+    let windows = windows.of(&windows.padded(x, 0.0)?)?;
     let (batch, places) =
         (&x.shape()[..channel_axis], &windows.shape()[channel_axis + 1..x.rank()]);
     let order =
         (0..=channel_axis).chain(x.rank()..windows.rank()).chain(channel_axis + 1..x.rank());
-    let depth = channels * sides.iter().product::<usize>();
+    let depth = weight.shape()[1..].iter().product();
     let columns = windows
         .try_rearrange(ViewOp::Permute(order.map(|axis| axis as i64).collect()))?
         .reshaped(&[batch, &[depth, places.iter().product()]].concat())?;
@@ -111,7 +165,5 @@ fn conv(
     if let Some(bias) = bias {
         out = out.try_add(bias.reshaped(&[filters, 1])?)?;
     }
-    let is_channels_last = [x, weight].iter().any(|each| each.layout.is_like_channels_last());
-    out.reshaped(&[batch, &[filters], places].concat())?
-        .channels_last_if(is_channels_last && x.rank() >= 4)
+    out.reshaped(&[batch, &[filters], places].concat())
 }

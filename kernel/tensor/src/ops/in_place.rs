@@ -72,6 +72,17 @@ impl Tensor {
         self.try_zip_assign(ZipOp::Sub, other).map(|()| self).or_panic()
     }
 
+    /// Adds `factor · other` in place, in one pass: PyTorch's `add_(other, alpha=factor)`.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// assert_eq!(Tensor::ones([2]).add_scaled_(&Tensor::from([2.0, 4.0]), -0.5), &Tensor::from([0, -1]));
+    /// ```
+    #[track_caller]
+    pub fn add_scaled_(&self, other: &Tensor, factor: f64) -> &Tensor {
+        add_scaled(self, other, factor).map(|()| self).or_panic()
+    }
+
     /// Multiplies in place.
     #[track_caller]
     pub fn mul_(&self, other: impl Operand) -> &Tensor {
@@ -125,6 +136,14 @@ impl Tensor {
     pub fn try_map_into(&self, op: MapOp, out: &Tensor) -> Result<()> {
         map_into(op, self, out).map_err(|error| error.during(op.name()))
     }
+}
+
+fn add_scaled(out: &Tensor, x: &Tensor, factor: f64) -> Result<()> {
+    let is_plain = x.dtype().is_float() && x.shape() == out.shape() && !x.shares_storage(out);
+    if !(is_plain && out.is_contiguous() && out.takes_directly(x.dtype(), &[x])?) {
+        return out.try_zip_assign(ZipOp::Add, x.try_mul(factor)?);
+    }
+    launch([out], [x], |[y], [x]| out.device().add_scaled(y, factor, x))
 }
 
 fn map_into(op: MapOp, x: &Tensor, out: &Tensor) -> Result<()> {

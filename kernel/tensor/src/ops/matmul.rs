@@ -3,7 +3,7 @@
 use stridewise_layout::{ViewOp, broadcast_shapes};
 
 use crate::storage::launch;
-use crate::{DType, Error, OrPanic, Reads, Result, Tensor};
+use crate::{DType, Error, OrPanic, Reads, Result, Strided, Tensor};
 
 impl Tensor {
     /// The matrix product, Python's `a @ b`. Axes before the last two are a batch, and broadcast.
@@ -71,7 +71,6 @@ fn matmul_into(a: &Tensor, b: &Tensor, out: &Tensor) -> Result<()> {
     }
     let (shape, [left, right]) = line_up(a, b)?;
     out.check_fits(&shape, a.dtype())?;
-    out.try_fill(0)?;
     launch([out], [&left, &right], |[out], [left, right]| a.device().matmul(out, left, right))
 }
 
@@ -101,7 +100,7 @@ fn line_up(a: &Tensor, b: &Tensor) -> Result<(Vec<usize>, [Tensor; 2])> {
 
 fn matrices(a: &Tensor, b: &Tensor) -> Result<Tensor> {
     let (shape, [left, right]) = line_up(a, b)?;
-    let out = a.zeroed(&shape, a.dtype())?;
+    let out = a.allocate(Strided::row_major(&shape)?, a.dtype())?;
     launch([&out], [&left, &right], |[out], [left, right]| a.device().matmul(out, left, right))?;
 
     let b_is_transposed = matches!(b.strides(), [.., 1, across] if *across > 1);

@@ -23,6 +23,7 @@ mod view;
 mod write;
 mod zip;
 
+pub(crate) use conv::convolve_by_columns;
 pub use reduce::{Axes, keepdim};
 pub use sliding::Sliding;
 pub use write::Reads;

@@ -1,10 +1,7 @@
 //! Pooling: one number for each window of each channel.
 
-use stridewise_layout::{Slice, indices, resolve_lengths};
-
 use super::sliding::Windows;
-use crate::backend::ZipOp;
-use crate::{Error, Integers, OrPanic, Result, Sliding, Tensor};
+use crate::{DType, Error, Integers, OrPanic, Result, Sliding, Strided, Tensor};
 
 impl Tensor {
     /// The largest element of each window along the last axis. The first of a tie gets the
@@ -82,32 +79,19 @@ impl Tensor {
     }
 }
 
-/// One view for each place within a window, holding that element of all the windows.
-fn places(x: &Tensor, windows: &Windows) -> Result<impl Iterator<Item = Result<Tensor>> + use<>> {
-    let all = windows.of(x)?;
-    Ok(indices(&resolve_lengths(&windows.lengths)?).map(move |place| {
-        all.sliced(Vec::from_iter(
-            [Slice::Ellipsis].into_iter().chain(place.into_iter().map(Slice::from)),
-        ))
-    }))
-}
-
+/// Finds where each window's largest element is, and gathers it. That has the right gradient too.
 fn largest(x: &Tensor, windows: Windows) -> Result<Tensor> {
-    let fold = move |x: &Tensor, windows: &Windows| {
-        let mut places = places(&x.detach(), windows)?;
-        let best = places.next().expect("a window is not empty")?.row_major_copy(x.dtype())?;
-        places.try_for_each(|place| best.try_zip_assign(ZipOp::Maximum, place?)).map(|()| best)
-    };
-    let values = x.save();
-    Ok(fold(x, &windows)?.record("max_pool", [x], move |gradient, _| {
-        let (x, best) = (values.get()?, fold(values.get()?, &windows)?);
-        let (total, unclaimed) =
-            (x.zeroed(x.shape(), x.dtype())?, gradient.row_major_copy(x.dtype())?);
-        for (place, share) in places(x, &windows)?.zip(places(&total, &windows)?) {
-            let wins = place?.matches(&best)?;
-            share?.try_zip_assign(ZipOp::Add, unclaimed.try_zip(ZipOp::Gate, &wins)?)?;
-            unclaimed.try_zip_assign(ZipOp::Gate, wins.try_zip(ZipOp::Equal, false)?)?;
-        }
-        Ok(total)
-    }))
+    let (rank, x) = (windows.lengths.len(), x.try_contiguous()?);
+    let all = windows.of(&x.detach())?;
+    let (first, shape) = (x.rank() - rank, &all.shape()[..x.rank()]);
+    if x.layout.is_empty() {
+        return x.reshaped(shape);
+    }
+    let [corners, places] = [first..x.rank(), x.rank()..all.rank()]
+        .map(|axes| Strided::new(&all.shape()[axes.clone()], &all.strides()[axes], 0));
+    let plane = x.shape()[first..].iter().product();
+    let planes = x.reshaped(&[x.numel() / plane, plane])?;
+    let numbers = planes.detach().try_cast(x.dtype().max(DType::I64))?;
+    let winners = x.device().window_winners(&numbers, [&corners?, &places?])?;
+    planes.try_gather(1, &winners)?.reshaped(shape)
 }

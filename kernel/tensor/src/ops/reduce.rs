@@ -4,7 +4,7 @@ use stridewise_layout::{PerAxis, resolve_axes};
 
 use crate::backend::{ReduceOp, ZipOp};
 use crate::storage::launch;
-use crate::{DType, Error, Integers, OrPanic, Reads, Result, Tensor};
+use crate::{DType, Error, Integers, OrPanic, Reads, Result, Strided, Tensor};
 
 /// The axes to fold: one, a list, [`Axes::ALL`], or any of those inside [`keepdim`].
 #[derive(Clone, Debug)]
@@ -171,7 +171,7 @@ fn reduce_into(op: ReduceOp, x: &Tensor, axes: Axes, out: &Tensor) -> Result<()>
 fn reduce(op: ReduceOp, input: &Tensor, axes: Axes) -> Result<Tensor> {
     let [kept, remaining] = shapes_of(op, input.shape(), &axes)?;
     let x = input.try_cast(input.dtype().max(DType::I64))?;
-    let out = x.zeroed(&kept, x.dtype())?;
+    let out = x.allocate(Strided::row_major(&kept)?, x.dtype())?;
     launch([&out], [&x], |[out], [x]| input.device().reduce(op, out, x))?;
 
     let (result, axes) = (out.reshaped(&remaining)?, keepdim(axes));

@@ -75,16 +75,37 @@ pub(super) struct Windows {
 }
 
 impl Windows {
-    /// Checks that `x` is `[examples, channels, ..]`, or one example alone, and gives it its
-    /// border.
-    pub fn padded(&self, x: &Tensor, border: f64) -> Result<Tensor> {
+    /// Checks that `x` is `[examples, channels, ..]`, or one example alone.
+    pub fn check_rank(&self, x: &Tensor) -> Result<()> {
         let rank = self.lengths.len();
-        if !(rank + 1..=rank + 2).contains(&x.rank()) {
-            let sides = if rank == 1 { "length" } else { "height, width" };
-            return Err(Error::new(format!("the input has shape {:?}", x.shape())).note(format!(
-                "it should be [examples, channels, {sides}], or [channels, {sides}]"
-            )));
+        if (rank + 1..=rank + 2).contains(&x.rank()) {
+            return Ok(());
         }
+        let sides = if rank == 1 { "length" } else { "height, width" };
+        Err(Error::new(format!("the input has shape {:?}", x.shape()))
+            .note(format!("it should be [examples, channels, {sides}], or [channels, {sides}]")))
+    }
+
+    /// The padding above and to the left, if the windows are of the kind that
+    /// `Backend::convolve` takes and they fit `x`.
+    pub fn simple_padding(&self, x: &Tensor) -> Option<[usize; 2]> {
+        let sides = &x.shape()[x.rank() - self.lengths.len()..];
+        let is_simple = |axis: usize| {
+            let (length, padding) = (self.lengths[axis], self.padding[axis]);
+            (self.strides[axis], self.dilation[axis]) == (1, 1)
+                && padding < length
+                && length - padding - padding <= sides[axis] as i64
+        };
+        match self.padding[..] {
+            [left] if is_simple(0) => Some([0, left as usize]),
+            [above, left] if is_simple(0) && is_simple(1) => Some([above as usize, left as usize]),
+            _ => None,
+        }
+    }
+
+    /// Gives `x` its border.
+    pub fn padded(&self, x: &Tensor, border: f64) -> Result<Tensor> {
+        self.check_rank(x)?;
         if self.padding.iter().all(|&width| width == 0) {
             return Ok(x.clone());
         }

@@ -1,4 +1,4 @@
-//! Scores to probabilities. These are composed of other ops, so they need no gradient of their own.
+//! Scores to probabilities.
 
 use crate::backend::{MapOp, ReduceOp, ZipOp};
 use crate::{Axes, DType, Integer, OrPanic, Result, Tensor, keepdim};
@@ -17,10 +17,7 @@ impl Tensor {
 
     /// Like [`Tensor::softmax`], but returns the error.
     pub fn try_softmax(&self, axis: impl Integer) -> Result<Tensor> {
-        let axis = keepdim(axis.widen());
-        let weights =
-            self.shifted(&axis).map_err(|error| error.during("softmax"))?.try_map(MapOp::Exp)?;
-        weights.try_div(weights.try_reduce(ReduceOp::Sum, axis)?)
+        softmax(self, axis.widen(), false).map_err(|error| error.during("softmax"))
     }
 
     /// The logarithm of [`Tensor::softmax`], which stays accurate where that rounds to 0.
@@ -31,10 +28,7 @@ impl Tensor {
 
     /// Like [`Tensor::log_softmax`], but returns the error.
     pub fn try_log_softmax(&self, axis: impl Integer) -> Result<Tensor> {
-        let axis = keepdim(axis.widen());
-        let shifted = self.shifted(&axis).map_err(|error| error.during("log_softmax"))?;
-        let total = shifted.try_map(MapOp::Exp)?.try_reduce(ReduceOp::Sum, axis)?;
-        shifted.try_sub(total.try_map(MapOp::Log)?)
+        softmax(self, axis.widen(), true).map_err(|error| error.during("log_softmax"))
     }
 
     /// `ln Σ eˣ` along `axes`, without overflow: a smooth maximum.
@@ -59,16 +53,27 @@ impl Tensor {
         total.try_map(MapOp::Log)?.try_add(shift.reshaped(total.shape())?)
     }
 
-    /// Shifting all scores alike changes nothing, and with the largest at 0, exp cannot overflow.
-    fn shifted(&self, axis: &Axes) -> Result<Tensor> {
-        self.check_float()?;
-        self.try_contiguous()?.try_sub(self.largest(axis)?)
-    }
-
     /// Among no scores there is no largest, and then any number will do.
     fn largest(&self, axes: &Axes) -> Result<Tensor> {
         axes.resolve(self.shape())?;
         let op = if self.layout.is_empty() { ReduceOp::Sum } else { ReduceOp::Max };
         self.detach().try_reduce(op, axes.clone())
     }
+}
+
+fn softmax(x: &Tensor, axis: i64, logarithm: bool) -> Result<Tensor> {
+    x.check_float()?;
+    let y = match keepdim(axis).resolve(x.shape())?[..] {
+        _ if x.layout.is_empty() => x.zeroed(x.shape(), x.dtype())?,
+        [axis] => x.device().softmax(&x.detach(), axis, logarithm)?,
+        _ => return softmax(&x.reshaped(&[1])?, 0, logarithm)?.reshaped(&[]),
+    };
+    let (saved, name) = (y.save(), if logarithm { "log_softmax" } else { "softmax" });
+    Ok(y.record(name, [x], move |gradient, _| {
+        let (y, total) = (saved.get()?, |x: &Tensor| x.try_reduce(ReduceOp::Sum, keepdim(axis)));
+        match logarithm {
+            true => gradient.try_sub(y.try_map(MapOp::Exp)?.try_mul(total(gradient)?)?),
+            false => gradient.try_sub(total(&gradient.try_mul(y)?)?)?.try_mul(y),
+        }
+    }))
 }

@@ -124,6 +124,23 @@ impl<T, Memory: Deref<Target = [T]>, S: Shape<RANK>, const RANK: usize> View<Mem
         Ok(View { memory, shape, strides, start: layout.start() as usize })
     }
 
+    /// For a kernel whose layouts are known to fit. Each access is still checked.
+    #[inline(always)]
+    pub(crate) fn from_parts(memory: Memory, shape: S, strides: [i64; RANK], start: i64) -> Self {
+        View {
+            memory,
+            shape,
+            strides: strides.map(|stride| stride as isize),
+            start: start as usize,
+        }
+    }
+
+    /// The memory from the first element on.
+    #[inline(always)]
+    pub(crate) fn onwards(&self) -> &[T] {
+        &self.memory[self.start..]
+    }
+
     /// The length of each axis.
     #[inline(always)]
     pub fn shape(&self) -> [usize; RANK] {
@@ -239,16 +256,50 @@ impl<T, Memory: Deref<Target = [T]>, Rows: Length, Columns: Length>
         &mut self.memory[start..][..self.shape.1.get()]
     }
 
+    /// `length` elements of a row whose stride is 1, checked only against the end of the memory.
+    #[inline(always)]
+    pub(crate) fn piece(&self, [row, column]: [usize; 2], length: usize) -> &[T] {
+        let start = (self.start + column).wrapping_add_signed(row as isize * self.strides[0]);
+        &self.memory[start..start + length]
+    }
+
+    #[inline(always)]
+    pub(crate) fn piece_mut(&mut self, [row, column]: [usize; 2], length: usize) -> &mut [T]
+    where
+        Memory: DerefMut,
+    {
+        let start = (self.start + column).wrapping_add_signed(row as isize * self.strides[0]);
+        &mut self.memory[start..start + length]
+    }
+
     /// Every row in turn, with no check between them. Panics unless the view is contiguous.
     #[inline(always)]
     #[track_caller]
     pub fn rows(&self) -> std::slice::ChunksExact<'_, T> {
+        self.elements().chunks_exact(self.shape()[1].max(1))
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn elements(&self) -> &[T] {
+        &self.memory[self.extent()]
+    }
+
+    #[track_caller]
+    pub(crate) fn elements_mut(&mut self) -> &mut [T]
+    where
+        Memory: DerefMut,
+    {
+        let extent = self.extent();
+        &mut self.memory[extent]
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn extent(&self) -> std::ops::Range<usize> {
         let [rows, columns] = self.shape();
-        assert!(
-            self.strides == [columns as isize, 1],
-            "rows() needs a contiguous view; use row(i)"
-        );
-        self.memory[self.start..][..rows * columns].chunks_exact(columns.max(1))
+        assert!(self.strides == [columns as isize, 1], "this needs a contiguous view; use row(i)");
+        self.start..self.start + rows * columns
     }
 
     #[inline(always)]

@@ -2,9 +2,12 @@
 
 use fearless_simd::{Level, dispatch};
 
+use super::threads;
 use crate::backend::AdamStep;
 use crate::storage::launch;
 use crate::{Result, Tensor};
+
+const WORTH_SHARING: usize = 1 << 13;
 
 /// All four tensors are contiguous `f32`, of one shape.
 pub fn fused(level: Level, step: &AdamStep, state: [&Tensor; 3], gradient: &Tensor) -> Result<()> {
@@ -13,21 +16,21 @@ pub fn fused(level: Level, step: &AdamStep, state: [&Tensor; 3], gradient: &Tens
     let unbias = square_bias.recip() as f32;
     let keep = step.betas.map(|beta| beta as f32);
     let take = step.betas.map(|beta| (1.0 - beta) as f32);
-    let count = gradient.numel();
+    let share = gradient.numel().div_ceil(threads::jobs_for(gradient.numel(), WORTH_SHARING));
     launch(state, [gradient], |state, [gradient]| {
-        let [parameters, means, squares] = state.map(|output| {
-            let (values, layout) = output.typed::<f32>();
-            &mut values[layout.start() as usize..][..count]
-        });
-        let (gradients, layout) = gradient.typed::<f32>();
-        let gradients = &gradients[layout.start() as usize..][..count];
-        dispatch!(level, _ => {
+        let [parameters, means, squares] =
+            state.map(|out| out.contiguous::<f32>().chunks_mut(share));
+        let jobs =
+            parameters.zip(means.zip(squares)).zip(gradient.contiguous::<f32>().chunks(share));
+        threads::for_each(jobs, |((parameters, (means, squares)), gradients)| {
             let state = parameters.iter_mut().zip(means.iter_mut().zip(squares));
-            for ((parameter, (mean, square)), gradient) in state.zip(gradients) {
-                *mean = keep[0] * *mean + take[0] * gradient;
-                *square = keep[1] * *square + take[1] * (gradient * gradient);
-                *parameter -= rate * *mean / ((*square * unbias).sqrt() + epsilon);
-            }
+            dispatch!(level, _ => {
+                for ((parameter, (mean, square)), gradient) in state.zip(gradients) {
+                    *mean = keep[0] * *mean + take[0] * gradient;
+                    *square = keep[1] * *square + take[1] * (gradient * gradient);
+                    *parameter -= rate * *mean / ((*square * unbias).sqrt() + epsilon);
+                }
+            });
         });
         Ok(())
     })

@@ -1,110 +1,205 @@
-//! Packed matrix multiplication, after Goto and van de Geijn.
+//! Blocked, packed matrix multiplication, after Goto and van de Geijn.
 //!
-//! Whatever their strides, both operands are first copied into narrow panels, in the exact order
-//! in which the microkernel will read them. That costs n², makes all n³ reads sequential, and is
-//! why multiplying by a transposed view is no slower than by a contiguous one.
+//! Whatever its strides, a block of `b` is first copied into narrow panels, in the exact order in
+//! which the microkernel will read it. That costs n², makes all n³ reads sequential, and is why
+//! multiplying by a transposed view is no slower than by a contiguous one.
 
 use fearless_simd::Level;
-use rayon::prelude::*;
-use stridewise_layout::{Slice, indices};
+use stridewise_trace::{Off, Probe};
 
-use super::microkernel::{Lane, TILE_ROWS, add_tile, tile_columns};
+use super::copy::copy;
+use super::microkernel::{self, Float, Panels, TILE_ROWS, Target, widths};
+use super::{dots, threads};
+use crate::backend::memory::Memory;
 use crate::backend::{Input, Output};
-use crate::typed::{Const, Length, Matrix, MatrixMut, View};
-use crate::{OrPanic, Result};
+use crate::typed::{Matrix, View};
 
-/// How much of the shared axis is summed at a time, so that a panel of `b` stays in L1.
-const DEPTH: usize = 192;
-/// The most rows that a thread takes at a time, so that their panels stay in L2.
-const BAND_ROWS: usize = 20 * TILE_ROWS;
-/// Below this many multiply-adds, one thread finishes before a second has woken.
-const WORTH_SHARING: usize = 1 << 23;
+/// The size of a block of `b`, which must stay in L2 while every row of `a` passes by.
+const DEPTH: usize = 512;
+const WIDTH_BYTES: usize = 768;
+/// How many rows of `a` are packed at a time, if they are not slices already.
+const BAND_ROWS: usize = 8 * TILE_ROWS;
+/// Without packing, each row of a block is a stream of its own, and a core follows only so many.
+const UNPACKED_DEPTH: usize = 16;
+/// How much of a dot product is summed before it joins its total.
+const DOT_LENGTH: usize = 4096;
+/// The least [`work`] for a job.
+pub const WORTH_SHARING: usize = 1 << 20;
 
-pub fn batched<T: Lane>(level: Level, out: Output, a: Input, b: Input) -> Result<()> {
-    let (out, layout) = out.typed::<T>();
-    if layout.is_empty() || a.layout.is_empty() {
-        return Ok(());
-    }
-    let (batch, sides) = layout.shape().split_at(layout.rank() - 2);
-    let results = out[layout.start() as usize..].chunks_mut(sides[0] * sides[1]);
-    let jobs: Vec<_> = results.zip(indices(batch)).collect();
-    let work = (layout.count() as usize).saturating_mul(a.layout.shape()[batch.len() + 1]);
-    for_each(jobs, work >= WORTH_SHARING, |(result, index)| {
-        multiply(level, result, matrix_at(&a, &index), matrix_at(&b, &index));
-    });
-    Ok(())
+/// The multiply-adds of a product. Fetching an element costs about as much as sixteen.
+pub fn work([rows, depth, columns]: [usize; 3]) -> usize {
+    (rows * columns + 16 * (rows + columns)).saturating_mul(depth)
 }
 
-/// The matrix in the last two axes, at `batch` in the others.
-fn matrix_at<'a, T: Lane>(input: &Input<'a>, batch: &[usize]) -> Matrix<'a, T> {
+pub fn batched<T: Float>(level: Level, out: Output, a: Input, b: Input) {
+    let (layout, out) = (out.layout, out.contiguous::<T>());
+    if layout.is_empty() {
+        return;
+    }
+    let (_, &[rows, columns]) = layout.shape().split_last_chunk().expect("rank 2 or more");
+    let (count, depth) = (out.len() / (rows * columns), a.layout.shape()[layout.rank() - 1]);
+    if depth == 0 {
+        return out.fill(T::ZERO);
+    }
+    let work = work([rows, depth, columns]);
+    let jobs = threads::jobs_for(work.saturating_mul(count), WORTH_SHARING);
+    // Many products are dealt out whole, and few are each cut up.
+    let (each, inner_jobs) = match count >= jobs {
+        true => (count.div_ceil(jobs), 1),
+        false => (count, threads::jobs_for(work, WORTH_SHARING)),
+    };
+    threads::for_each(out.chunks_mut(each * rows * columns).enumerate(), |(job, out)| {
+        for (number, out) in (job * each..).zip(out.chunks_mut(rows * columns)) {
+            multiply(level, Off, inner_jobs, out, matrix_at(a, number), matrix_at(b, number));
+        }
+    });
+}
+
+/// The matrix in the last two axes, at position `number` of the others.
+fn matrix_at<T: Float>(input: Input<'_>, mut number: usize) -> Matrix<'_, T> {
     let (values, layout) = input.typed();
-    let positions: Vec<_> = batch.iter().map(|&position| Slice::At(position as i64)).collect();
-    let layout = layout.slice(&positions).or_panic();
-    View::strided(values, (layout.shape()[0], layout.shape()[1]), &layout).or_panic()
+    let (batch, &[rows, columns]) = layout.shape().split_last_chunk().expect("rank 2 or more");
+    let (steps, &strides) = layout.strides().split_last_chunk().expect("rank 2 or more");
+    let mut start = layout.start();
+    for (&length, step) in batch.iter().zip(steps).rev() {
+        start += (number % length) as i64 * step;
+        number /= length;
+    }
+    View::from_parts(values, (rows, columns), strides, start)
 }
 
-fn multiply<T: Lane>(level: Level, out: &mut [T], a: Matrix<T>, b: Matrix<T>) {
+/// `out = a · b`, in so many `jobs`. No length is 0.
+pub fn multiply<T: Float, P: Probe>(
+    level: Level,
+    probe: P,
+    jobs: usize,
+    out: &mut [T],
+    a: Matrix<T>,
+    b: Matrix<T>,
+) {
     let ([rows, depth], [_, columns]) = (a.shape(), b.shape());
-    let is_large = out.len().saturating_mul(depth) >= WORTH_SHARING;
-    let width = tile_columns::<T>(level);
+    if columns == 1 && rows > 1 {
+        // Vectors run along rows, and one column lies in memory just as one row does.
+        return multiply(level, probe, jobs, out, b.t(), a.t());
+    }
+    let is_thin = rows <= 4 || columns <= 12;
+    let suits_dots = is_thin && depth >= 128 && a.strides()[1] == 1 && b.strides()[0] == 1;
 
-    let mut b_panels = vec![T::ZERO; columns.next_multiple_of(width) * depth];
-    let panels = b_panels.chunks_mut(width * depth).enumerate().collect();
-    for_each(panels, is_large, |(number, panel)| {
-        pack(b.tile((depth, width), [0, number]), View::new(panel, (depth, width)));
-    });
-
-    let threads = if is_large { rayon::current_num_threads() } else { 1 };
-    let band_count = rows.div_ceil(BAND_ROWS).next_multiple_of(threads);
-    let band_rows = rows.div_ceil(band_count).next_multiple_of(TILE_ROWS);
-    // Loop 1: bands of rows, shared among threads.
-    let bands = out.chunks_mut(band_rows * columns).enumerate().collect();
-    for_each(bands, is_large, |(number, band)| {
-        let a = a.tile((band_rows, depth), [number, 0]);
-        multiply_band(level, View::new(band, (a.shape()[0], columns)), a, &b_panels);
+    // Loop 1: rectangles of the result, one for each job. The squarer, the less each must read.
+    let sides = |across: usize| {
+        let width = columns.div_ceil(across).next_multiple_of(widths::<T>(level)[0]);
+        [rows.div_ceil(jobs / across).next_multiple_of(2), width]
+    };
+    let shapes = (1..=jobs).filter(|&across| jobs.is_multiple_of(across)).map(sides);
+    let cost = |&[height, width]: &[usize; 2]| height * width + 16 * height + 32 * width;
+    let [height, width] = shapes.min_by_key(cost).expect("there is a job");
+    let parts = rectangles(out, columns, [height, width]);
+    threads::for_each_watched(probe, parts, |probe, ([down, across], mut out)| {
+        let (a, b) = (a.tile((height, depth), [down, 0]), b.tile((depth, width), [0, across]));
+        match suits_dots && !P::IS_ON {
+            true => by_dots(level, &mut out, a, b.t()),
+            false => by_blocks(level, probe, &mut out, a, b),
+        }
     });
 }
 
-fn multiply_band<T: Lane>(level: Level, mut out: MatrixMut<T>, a: Matrix<T>, b_panels: &[T]) {
-    let ([rows, depth], width) = (a.shape(), tile_columns::<T>(level));
-    let height = rows.next_multiple_of(TILE_ROWS);
-    let mut a_panels = vec![T::ZERO; height * DEPTH.min(depth)];
+/// Cuts a row-major matrix into rectangles, each with its position among them and its rows.
+pub fn rectangles<T>(
+    out: &mut [T],
+    columns: usize,
+    [height, width]: [usize; 2],
+) -> impl Iterator<Item = ([usize; 2], Vec<&mut [T]>)> {
+    out.chunks_mut(height * columns).enumerate().flat_map(move |(down, band)| {
+        let mut rest = Vec::from_iter(band.chunks_mut(columns));
+        (0..columns.div_ceil(width)).map(move |across| {
+            let rows = match rest[0].len() > width {
+                true => rest.iter_mut().flat_map(|row| row.split_off_mut(..width)).collect(),
+                false => std::mem::take(&mut rest),
+            };
+            ([down, across], rows)
+        })
+    })
+}
+
+fn by_blocks<T: Float>(
+    level: Level,
+    probe: impl Probe,
+    out: &mut [&mut [T]],
+    a: Matrix<T>,
+    b: Matrix<T>,
+) {
+    let ([rows, depth], [_, columns], [lanes, tile_width]) =
+        (a.shape(), b.shape(), widths::<T>(level));
+    // Packing pays only if an element is read more than once.
+    let is_read_once = rows <= TILE_ROWS && b.strides()[0] > 0 && b.strides()[1] == 1;
+    let (steps, width) = match is_read_once {
+        true => (UNPACKED_DEPTH, 8 * WIDTH_BYTES),
+        false => (depth.div_ceil(depth.div_ceil(DEPTH)), WIDTH_BYTES / size_of::<T>()),
+    };
+    let panel_width = tile_width.min(columns.next_multiple_of(lanes));
+    let mut packed_b = Memory::stale(steps * width.min(columns).next_multiple_of(panel_width));
+    let mut packed_a =
+        Memory::stale(if a.strides()[1] == 1 { 0 } else { rows.min(BAND_ROWS) * steps });
+    probe.name("packed b", &packed_b, panel_width);
+    let mut starts = Vec::with_capacity(steps);
+
     // Loop 2: stretches of the shared axis.
-    for stretch in 0..depth.div_ceil(DEPTH) {
-        let a = a.tile((rows, DEPTH), [0, stretch]);
-        let steps = a.shape()[1];
-        let (a_panels, a_shape) = (&mut a_panels[..height * steps], (steps, Const::<TILE_ROWS>));
-        for (row, panel) in a_panels.chunks_mut(TILE_ROWS * steps).enumerate() {
-            pack(a.tile((TILE_ROWS, steps), [row, 0]).t(), View::new(panel, a_shape));
-        }
-        // Loop 3: panels of `b`, each of which is used for the whole band.
-        for (column, b_panel) in b_panels.chunks(width * depth).enumerate() {
-            let b_panel = View::new(b_panel, (depth, width)).tile((DEPTH, width), [stretch, 0]);
-            // Loop 4: panels of `a`. Loop 5, along the stretch, is the microkernel's.
-            for (row, a_panel) in a_panels.chunks(TILE_ROWS * steps).enumerate() {
-                let tile = out.as_mut().tile((TILE_ROWS, width), [row, column]);
-                add_tile(level, tile, View::new(a_panel, a_shape), b_panel);
+    for stretch in 0..depth.div_ceil(steps) {
+        // Loop 3: blocks of `b`. The microkernel has the other three.
+        for (block, left) in (0..columns).step_by(width).enumerate() {
+            let b = b.tile((steps, width), [stretch, block]);
+            let [length, breadth] = b.shape();
+            let reach = || (length - 1) * b.strides()[0] as usize + breadth.next_multiple_of(lanes);
+            let (values, row_pitch, pitch) = if is_read_once && reach() <= b.onwards().len() {
+                (b.onwards(), b.strides()[0] as usize, tile_width)
+            } else {
+                pack(level, probe, &mut packed_b, panel_width, b);
+                (&*packed_b, panel_width, length * panel_width)
+            };
+            starts.clear();
+            starts.extend((0..length).map(|step| step * row_pitch));
+
+            let band_rows = if packed_a.is_empty() { rows } else { BAND_ROWS };
+            for (band, rows) in out.chunks_mut(band_rows).enumerate() {
+                let mut a = a.tile((band_rows, steps), [band, stretch]);
+                if !packed_a.is_empty() {
+                    probe.name("packed a", &packed_a, length);
+                    let (room, shape) =
+                        (&mut packed_a[..rows.len() * length], (rows.len(), length));
+                    copy(level, probe, View::new(&mut *room, shape), a);
+                    a = View::new(&*room, shape);
+                }
+                let out = Target { rows, columns: left..left + breadth, is_begun: stretch > 0 };
+                microkernel::multiply(
+                    level,
+                    probe,
+                    out,
+                    a,
+                    Panels { values, starts: &starts, pitch },
+                );
             }
         }
     }
 }
 
-/// At an edge `block` is narrower than `panel`. The rest is left as it is, since its products are
-/// never stored.
-fn pack<T: Lane>(block: Matrix<T>, mut panel: MatrixMut<T, usize, impl Length>) {
-    let [steps, width] = block.shape();
-    for step in 0..steps {
-        let slots = &mut panel.row_mut(step)[..width];
-        if block.strides()[1] == 1 {
-            slots.copy_from_slice(block.row(step));
-        } else {
-            for (place, slot) in slots.iter_mut().enumerate() {
-                *slot = block[[step, place]];
-            }
+/// At an edge a panel is wider than what is left. The rest of it is never stored from.
+fn pack<T: Float>(level: Level, probe: impl Probe, panels: &mut [T], width: usize, b: Matrix<T>) {
+    let [length, breadth] = b.shape();
+    for (number, panel) in (0..breadth.div_ceil(width)).zip(panels.chunks_mut(length * width)) {
+        let source = b.tile((length, width), [0, number]);
+        if source.shape()[1] < width {
+            // Stale bits might be subnormal numbers, which some processors multiply very slowly.
+            panel.fill(T::ZERO);
         }
+        let panel = View::new(panel, (length, width)).tile((length, source.shape()[1]), [0, 0]);
+        copy(level, probe, panel, source);
     }
 }
 
-fn for_each<Job: Send>(jobs: Vec<Job>, share: bool, work: impl Fn(Job) + Send + Sync) {
-    if share { jobs.into_par_iter().for_each(work) } else { jobs.into_iter().for_each(work) }
+fn by_dots<T: Float>(level: Level, out: &mut [&mut [T]], a: Matrix<T>, b_columns: Matrix<T>) {
+    out.iter_mut().for_each(|row| row.fill(T::ZERO));
+    for stretch in 0..a.shape()[1].div_ceil(DOT_LENGTH) {
+        let [a, b] = [a, b_columns].map(|x| x.tile((x.shape()[0], DOT_LENGTH), [0, stretch]));
+        dots::add(level, out, &|row| a.row(row), &|column| b.row(column));
+    }
 }

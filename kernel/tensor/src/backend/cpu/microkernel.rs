@@ -1,74 +1,159 @@
 //! The heart of matmul: a small tile of the result that stays in registers from start to end.
 //!
-//! Each step loads two vectors of `b`, and multiplies both by each of six numbers of `a`: twelve
-//! multiply-adds for eight loads. Twelve totals, and their operands, fit AVX2's 16 registers.
+//! Each step loads a few vectors of `b`, and multiplies each by six numbers of `a`. With AVX-512
+//! that is 24 multiply-adds for 10 loads, so the arithmetic never waits for memory.
+
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, SimdFloatElement, dispatch};
+use stridewise_trace::Probe;
 
+use super::copy::Movable;
 use crate::backend::Number;
-use crate::typed::{Const, Matrix, MatrixMut};
+use crate::typed::Matrix;
 
 /// The height of a tile.
 pub const TILE_ROWS: usize = 6;
-/// The width of a tile, in vectors.
-const TILE_VECTORS: usize = 2;
 
 /// A float with a SIMD vector as wide as each instruction set allows.
-pub trait Lane: Number + fearless_simd::SimdFloatElement {
-    type Vector<S: Simd>: SimdFloat<S, Element = Self>;
+pub trait Float: Number + Movable + SimdFloatElement {}
+impl Float for f32 {}
+impl Float for f64 {}
+
+/// The width of a tile in vectors: its totals and operands must fit the 16 or 32 registers.
+const fn tile_vectors<S: Simd>() -> usize {
+    if S::f32s::LEN == 16 || cfg!(target_arch = "aarch64") { 4 } else { 2 }
 }
 
-impl Lane for f32 {
-    type Vector<S: Simd> = S::f32s;
-}
-
-impl Lane for f64 {
-    type Vector<S: Simd> = S::f64s;
-}
-
-/// The width of a tile, in elements.
-pub fn tile_columns<T: Lane>(level: Level) -> usize {
-    fn columns<T: Lane, S: Simd>(_: S) -> usize {
-        TILE_VECTORS * T::Vector::<S>::LEN
+/// The elements in a vector, and in the width of a tile.
+pub fn widths<T: Float>(level: Level) -> [usize; 2] {
+    fn with<T: Float, S: Simd>(_: S) -> [usize; 2] {
+        [T::Native::<S>::LEN, T::Native::<S>::LEN * tile_vectors::<S>()]
     }
-    dispatch!(level, simd => columns::<T, _>(simd))
+    dispatch!(level, simd => with::<T, _>(simd))
 }
 
-/// A packed panel of `a`, with a row for each step along the shared axis. Its width is static, so
-/// the compiler unrolls the loop over it and checks no bounds there.
-type Panel<'a, T> = Matrix<'a, T, usize, Const<TILE_ROWS>>;
+/// The right factor, as strips that are one tile wide. A table says where each row begins, so they
+/// may be a packed copy, a matrix as it lies, or the shifted pictures of a convolution.
+#[derive(Clone, Copy)]
+pub struct Panels<'a, T> {
+    /// Has room to read every row as whole vectors.
+    pub values: &'a [T],
+    /// Where each row of the first panel starts.
+    pub starts: &'a [usize],
+    /// How much further on each next panel is.
+    pub pitch: usize,
+}
 
-/// Adds the product of two packed panels to `out`, which at an edge is smaller than a tile.
-pub fn add_tile<T: Lane>(level: Level, out: MatrixMut<T>, a: Panel<T>, b: Matrix<T>) {
-    dispatch!(level, simd => add_tile_with::<T, _>(simd, out, a, b))
+/// Some columns of the result. Threads that share rows cannot share one slice, so each row is apart.
+pub struct Target<'a, 'b, T> {
+    pub rows: &'a mut [&'b mut [T]],
+    pub columns: Range<usize>,
+    /// Whether it holds a partial sum to add to, or nothing of worth.
+    pub is_begun: bool,
+}
+
+/// Multiplies `a`, whose rows have stride 1, by `b`.
+pub fn multiply<T: Float>(
+    level: Level,
+    probe: impl Probe,
+    out: Target<T>,
+    a: Matrix<T>,
+    b: Panels<T>,
+) {
+    dispatch!(level, simd => tiles(simd, probe, out, a, b))
 }
 
 #[inline(always)]
-fn add_tile_with<T: Lane, S: Simd>(simd: S, mut out: MatrixMut<T>, a: Panel<T>, b: Matrix<T>) {
-    let lanes = T::Vector::<S>::LEN;
-    // The width of `b` was chosen at run time, but here it too is a constant.
-    assert!(b.shape() == [a.shape()[0], TILE_VECTORS * lanes], "the panels do not match");
-    let mut tile = [[T::Vector::<S>::splat(simd, T::ZERO); TILE_VECTORS]; TILE_ROWS];
-    for (a, b) in a.rows().zip(b.rows()) {
-        for row in 0..TILE_ROWS {
-            let from_a = T::Vector::<S>::splat(simd, a[row]);
-            for vector in 0..TILE_VECTORS {
-                let from_b = T::Vector::<S>::from_slice(simd, &b[vector * lanes..][..lanes]);
-                tile[row][vector] = from_a.mul_add(from_b, tile[row][vector]);
+fn tiles<T: Float, S: Simd, P: Probe>(
+    simd: S,
+    probe: P,
+    out: Target<T>,
+    a: Matrix<T>,
+    b: Panels<T>,
+) {
+    let (lanes, Target { rows, columns, is_begun }) = (T::Native::<S>::LEN, out);
+    let width = lanes * tile_vectors::<S>();
+    // Loop 4: six rows of `a`, which stay in L1.
+    for (strip, rows) in rows.chunks_mut(TILE_ROWS).enumerate() {
+        // At an edge the last row stands in for those that are missing.
+        let row = |number: usize| a.row(strip * TILE_ROWS + number.min(rows.len() - 1));
+        let a = [row(0), row(1), row(2), row(3), row(4), row(5)];
+        // Loop 5: the panels of `b`, which stream in from L2.
+        for (panel, left) in columns.clone().step_by(width).enumerate() {
+            let (height, columns) = (rows.len(), left..columns.end.min(left + width));
+            let vectors = columns.len().div_ceil(lanes);
+            let out = Target { rows: &mut *rows, columns, is_begun };
+            let b = Panels { values: &b.values[panel * b.pitch..], ..b };
+            let probe = probe.in_tile([strip, panel]);
+            macro_rules! of_width {
+                ($vectors:literal) => {
+                    match height {
+                        ..=2 => tile::<T, S, 2, $vectors>(simd, probe, out, a, b),
+                        3..=4 => tile::<T, S, 4, $vectors>(simd, probe, out, a, b),
+                        _ => tile::<T, S, TILE_ROWS, $vectors>(simd, probe, out, a, b),
+                    }
+                };
+            }
+            match vectors {
+                4 if const { tile_vectors::<S>() == 4 } => of_width!(4),
+                3 if const { tile_vectors::<S>() == 4 } => of_width!(3),
+                2 => of_width!(2),
+                _ => of_width!(1),
             }
         }
     }
-    for (row, totals) in (0..out.shape()[0]).zip(tile) {
-        for (slots, total) in out.row_mut(row).chunks_mut(lanes).zip(totals) {
-            if slots.len() == lanes {
-                (T::Vector::<S>::from_slice(simd, slots) + total).store_slice(slots);
-            } else {
-                slots
-                    .iter_mut()
-                    .zip(total.as_slice())
-                    .for_each(|(slot, &more)| *slot = slot.plus(more));
+}
+
+/// The tile's size is in the type, so its loops unroll and its totals become registers.
+#[inline(always)]
+fn tile<T: Float, S: Simd, const ROWS: usize, const VECTORS: usize>(
+    simd: S,
+    probe: impl Probe,
+    out: Target<T>,
+    mut a: [&[T]; TILE_ROWS],
+    b: Panels<T>,
+) {
+    let (lanes, zero) = (T::Native::<S>::LEN, T::Native::<S>::splat(simd, T::ZERO));
+    for row in &mut a {
+        *row = &row[..b.starts.len()];
+    }
+    let mut totals = [[zero; VECTORS]; ROWS];
+    // Loop 6: along the shared axis.
+    for (step, &start) in b.starts.iter().enumerate() {
+        let (b_row, mut from_b) = (&b.values[start..start + VECTORS * lanes], [zero; VECTORS]);
+        for (vector, values) in from_b.iter_mut().zip(b_row.chunks_exact(lanes)) {
+            *vector = T::Native::<S>::from_slice(simd, probe.read(values));
+        }
+        for row in 0..ROWS {
+            let from_a = T::Native::<S>::splat(simd, *probe.read(&a[row][step]));
+            for vector in 0..VECTORS {
+                totals[row][vector] = from_a.mul_add(from_b[vector], totals[row][vector]);
+                probe.multiply_add([1, lanes, 1]);
             }
         }
+    }
+    for (row, totals) in out.rows.iter_mut().zip(totals) {
+        let row = &mut row[out.columns.clone()];
+        for (vector, total) in totals.into_iter().enumerate() {
+            let slots = &mut row[vector * lanes..];
+            match (slots.get_mut(..lanes), out.is_begun) {
+                (Some(slots), false) => total.store_slice(probe.write(slots)),
+                (Some(slots), true) => (T::Native::<S>::from_slice(simd, slots) + total)
+                    .store_slice(probe.update(slots)),
+                (None, _) => store_part(probe, slots, total.as_slice(), out.is_begun),
+            }
+        }
+    }
+}
+
+#[inline(never)]
+fn store_part<T: Float>(probe: impl Probe, slots: &mut [T], totals: &[T], is_begun: bool) {
+    if is_begun {
+        probe.update(slots).iter_mut().zip(totals).for_each(|(slot, total)| *slot += total);
+    } else {
+        let totals = &totals[..slots.len()];
+        probe.write(slots).copy_from_slice(totals);
     }
 }

@@ -1,26 +1,37 @@
-//! The fast backend. It has no `unsafe`, and rests on three ideas:
+//! The fast backend. Its kernels have no `unsafe`, and rest on three ideas:
 //!
-//! - A `Plan` turns any strides into long runs, and `walk.rs` hands those on as plain slices.
-//! - A loop over plain slices is compiled once for each instruction set (`loops.rs`), and the
-//!   widest that the processor has is chosen at run time.
-//! - Large work is halved, again and again, for rayon's threads.
+//! - A `Plan` turns any strides into blocks, and `walk.rs` hands those on as plain rows.
+//! - A loop over plain rows is compiled once for each instruction set (`loops.rs`), and the widest
+//!   that the processor has is chosen at run time.
+//! - Large work is cut into jobs that own their part of the output (`threads.rs`).
 
 mod adam;
+mod conv;
+mod copy;
+mod curves;
+mod dots;
+mod fusions;
 mod indexing;
 mod loops;
-mod matmul;
+pub(crate) mod matmul;
 mod microkernel;
+mod pool;
 mod reduce;
-mod walk;
+mod softmax;
+pub(crate) mod threads;
+pub(crate) mod walk;
 
 use fearless_simd::Level;
+use stridewise_layout::Plan;
+use stridewise_trace::Off;
 
-use super::{AdamStep, Backend, Input, MapOp, Output, ReduceOp, Reference, ZipOp};
+use super::memory::Memory;
+use super::{AdamStep, Backend, Buffer, Input, MapOp, Output, ReduceOp, Reference, ZipOp, fused};
 use crate::dtype::{with_element, with_number};
-use crate::{DType, Element, Result, Tensor};
+use crate::{DType, Element, Result, Strided, Tensor};
 
-/// Waking a thread costs about as much as this many elements of cheap work.
-const WORTH_SHARING: u64 = 1 << 18;
+/// The fewest elements of cheap work for a job.
+pub(crate) const WORTH_SHARING: usize = 1 << 15;
 
 pub(crate) struct Cpu {
     name: &'static str,
@@ -51,54 +62,86 @@ impl Cpu {
     }
 }
 
+/// The jobs for an elementwise op, whose elements each `cost` so many additions.
+fn jobs(layout: &Strided, cost: usize) -> usize {
+    threads::jobs_for(layout.count() as usize, WORTH_SHARING / cost)
+}
+
 impl Backend for Cpu {
     fn name(&self) -> &str {
         self.name
     }
 
     fn map(&self, op: MapOp, out: Output, x: Input) -> Result<()> {
-        with_number!(out.dtype, T => {
-            walk::unary::<T, T>(out, x, &|out, x| loops::map(self.level, op, out, x))
-        });
+        let cost = if matches!(op, MapOp::Neg | MapOp::Relu | MapOp::Abs) { 1 } else { 4 };
+        let (level, jobs) = (self.level, jobs(out.layout, cost));
+        match out.dtype {
+            DType::F32 => {
+                walk::unary(level, jobs, (out, x), &|out, x| curves::map(level, op, out, x))
+            }
+            other => with_number!(other, T => {
+                walk::unary::<T, T>(level, jobs, (out, x), &|out, x| loops::map(level, op, out, x))
+            }),
+        }
         Ok(())
     }
 
     fn zip(&self, op: ZipOp, out: Output, a: Input, b: Input) -> Result<()> {
+        let (level, jobs) = (self.level, jobs(out.layout, 1));
         with_number!(out.dtype, T => {
-            walk::binary::<T>(out, a, b, &|out, a, b| loops::zip(self.level, op, out, a, b))
+            walk::binary::<T>(level, jobs, (out, a, b), &|out, a, b| loops::zip(level, op, out, a, b))
         });
         Ok(())
     }
 
     fn zip_assign(&self, op: ZipOp, out: Output, b: Input) -> Result<()> {
+        let (level, jobs) = (self.level, jobs(out.layout, 1));
         with_number!(out.dtype, T => {
-            walk::unary::<T, T>(out, b, &|out, b| loops::zip_assign(self.level, op, out, b))
+            walk::unary::<T, T>(level, jobs, (out, b), &|out, b| loops::zip_assign(level, op, out, b))
+        });
+        Ok(())
+    }
+
+    fn add_scaled(&self, out: Output, factor: f64, x: Input) -> Result<()> {
+        let (level, jobs) = (self.level, jobs(out.layout, 1));
+        with_number!(out.dtype, T => {
+            let factor = T::from_scalar(factor.into());
+            walk::unary(level, jobs, (out, x), &|out, x| loops::add_scaled(level, factor, out, x))
         });
         Ok(())
     }
 
     fn reduce(&self, op: ReduceOp, out: Output, x: Input) -> Result<()> {
-        with_number!(out.dtype, T => reduce::reduce::<T>(self.level, op, out, x))
+        with_number!(out.dtype, T => reduce::reduce::<T>(self.level, op, out, x));
+        Ok(())
     }
 
     fn matmul(&self, out: Output, a: Input, b: Input) -> Result<()> {
         match out.dtype {
             DType::F32 => matmul::batched::<f32>(self.level, out, a, b),
             DType::F64 => matmul::batched::<f64>(self.level, out, a, b),
-            DType::I64 | DType::Bool => Reference.matmul(out, a, b),
+            DType::I64 | DType::Bool => Reference.matmul(out, a, b)?,
         }
+        Ok(())
     }
 
     fn copy(&self, out: Output, x: Input) -> Result<()> {
+        let (level, jobs) = (self.level, jobs(out.layout, 1));
         if out.dtype == x.dtype {
-            with_element!(out.dtype, T => walk::unary::<T, T>(out, x, &<[T]>::copy_from_slice));
-        } else {
-            with_element!(out.dtype, To => with_element!(x.dtype, From => {
-                walk::unary::<To, From>(out, x, &|out, x| {
-                    out.iter_mut().zip(x).for_each(|(out, &x)| *out = To::from_scalar(x.into()));
-                })
-            }));
+            let plan = Plan::new([out.layout, x.layout]);
+            with_element!(out.dtype, T => {
+                walk::copy_all::<T>(level, Off, jobs, (plan, out.typed().0, x.typed().0))
+            });
+            return Ok(());
         }
+        with_element!(out.dtype, To => with_element!(x.dtype, From => {
+            walk::unary::<To, From>(level, jobs, (out, x), &|mut out, x| {
+                for row in 0..x.shape()[0] {
+                    let pairs = out.row_mut(row).iter_mut().zip(x.row(row));
+                    pairs.for_each(|(out, &x)| *out = To::from_scalar(x.into()));
+                }
+            })
+        }));
         Ok(())
     }
 
@@ -108,6 +151,38 @@ impl Backend for Cpu {
 
     fn scatter_add(&self, out: Output, x: Input, axis: usize, index: Input) -> Result<()> {
         with_number!(out.dtype, T => indexing::scatter_add::<T>(out, x, axis, index))
+    }
+
+    fn allocate(&self, dtype: DType, count: u64) -> Result<Buffer> {
+        with_element!(dtype, T => {
+            Ok(Buffer(Box::new(Memory::<T>::stale(Buffer::affordable::<T>(count)?))))
+        })
+    }
+
+    fn softmax(&self, x: &Tensor, axis: usize, logarithm: bool) -> Result<Tensor> {
+        if x.dtype() == DType::F32 && axis + 1 == x.rank() {
+            fusions::softmax(self.level, x, logarithm)
+        } else {
+            fused::softmax(x, axis, logarithm)
+        }
+    }
+
+    fn convolve(&self, [x, weight, bias]: [&Tensor; 3], padding: [usize; 2]) -> Result<Tensor> {
+        match x.dtype() {
+            DType::F32 => fusions::convolve::<f32>(self.level, [x, weight, bias], padding),
+            _ => fusions::convolve::<f64>(self.level, [x, weight, bias], padding),
+        }
+    }
+
+    fn weight_gradient(&self, [x, gradient]: [&Tensor; 2], padding: [usize; 2]) -> Result<Tensor> {
+        match x.dtype() {
+            DType::F32 => fusions::weight_gradient::<f32>(self.level, [x, gradient], padding),
+            _ => fusions::weight_gradient::<f64>(self.level, [x, gradient], padding),
+        }
+    }
+
+    fn window_winners(&self, planes: &Tensor, windows: [&Strided; 2]) -> Result<Tensor> {
+        fusions::window_winners(self.level, planes, windows)
     }
 
     fn adam(&self, step: &AdamStep, state: [&Tensor; 3], gradient: &Tensor) -> Result<()> {

@@ -1,18 +1,31 @@
 //! A reduction is a broadcast in reverse: give the output stride 0 along the folded axes, walk
 //! the input in memory order, and many elements land on one total.
+//!
+//! Every cut depends on sizes alone. So the rounding, and with it the result, is the same for any
+//! number of threads.
 
 use fearless_simd::Level;
-use stridewise_layout::{Plan, Slice};
+use stridewise_layout::{PerAxis, Plan};
 
-use super::walk::{Reader, for_each_piece};
-use super::{WORTH_SHARING, loops};
+use super::copy::Movable;
+use super::walk::{Reader, for_each_piece, part};
+use super::{loops, threads};
 use crate::backend::{Input, Number, Output, ReduceOp};
-use crate::{Result, Strided};
+use crate::typed::View;
+use crate::{OrPanic, Strided};
 
-pub fn reduce<T: Number>(level: Level, op: ReduceOp, out: Output, x: Input) -> Result<()> {
-    let ((out, out_layout), (values, layout)) = (out.typed(), x.typed());
-    let totals = &mut out[out_layout.start() as usize..][..out_layout.count() as usize];
-    Reduction::<T> { level, op, values }.halve(totals, out_layout.shape(), layout)
+/// The fewest elements for a job, and the most jobs.
+const WORTH_SHARING: u64 = 1 << 16;
+const MOST_JOBS: u64 = 32;
+/// The most runs that land on one total in turn. Each addition to a large total rounds.
+const LONGEST_CHAIN: u64 = 1024;
+
+pub fn reduce<T: Number + Movable>(level: Level, op: ReduceOp, out: Output, x: Input) {
+    let (kept, totals, (values, layout)) = (out.layout.shape(), out.contiguous(), x.typed());
+    totals.fill(op.identity());
+    if !layout.is_empty() {
+        Reduction::<T> { level, op, values }.share(totals, kept, layout);
+    }
 }
 
 struct Reduction<'a, T> {
@@ -21,63 +34,84 @@ struct Reduction<'a, T> {
     values: &'a [T],
 }
 
-impl<T: Number> Reduction<'_, T> {
-    /// Cuts a large input in two. The cuts depend on sizes alone, so the rounding, and with it
-    /// the result, is the same for any number of threads.
-    fn halve(&self, totals: &mut [T], kept: &[usize], x: &Strided) -> Result<()> {
-        let Some(axis) = axis_to_cut(kept, x) else {
-            return self.accumulate(totals, kept, x);
+impl<T: Number + Movable> Reduction<'_, T> {
+    fn share(&self, totals: &mut [T], kept: &[usize], x: &Strided) {
+        let jobs = (x.count() / WORTH_SHARING).min(MOST_JOBS) as usize;
+        let Some(axis) = (jobs > 1).then(|| axis_to_share(kept, x)).flatten() else {
+            return self.halve(totals, kept, x);
         };
-        let (length, half) = (x.shape()[axis], x.shape()[axis] / 2);
-        let part = |range: std::ops::Range<usize>, totals: &mut [T]| {
-            let mut kept = kept.to_vec();
+        let (length, count) = (x.shape()[axis], totals.len());
+        let each = length.div_ceil(jobs);
+        let job = |(number, totals): (usize, &mut [T])| {
+            let range = number * each..length.min((number + 1) * each);
+            let mut kept = PerAxis::from_slice(kept);
             kept[axis] = kept[axis].min(range.len());
-            self.halve(totals, &kept, &x.slice(&Slice::along(axis, range))?)
-        };
-        let both = |first: &mut [T], second: &mut [T]| {
-            let (first, second) =
-                rayon::join(|| part(0..half, first), || part(half..length, second));
-            first.and(second)
+            self.halve(totals, &kept, &part(x, axis, range));
         };
         if kept[axis] > 1 {
-            let (first, second) = totals.split_at_mut(totals.len() / length * half);
-            return both(first, second);
+            return threads::for_each(totals.chunks_mut(count / length * each).enumerate(), job);
         }
-        let mut second = totals.to_vec();
-        both(totals, &mut second)?;
-        loops::zip_assign(self.level, self.op.step(), totals, &second);
-        Ok(())
+        let mut partial = totals.repeat(length.div_ceil(each));
+        threads::for_each(partial.chunks_mut(count).enumerate(), job);
+        self.combine(totals, &partial);
     }
 
-    fn accumulate(&self, totals: &mut [T], kept: &[usize], x: &Strided) -> Result<()> {
-        let (level, step) = (self.level, self.op.step());
-        totals.fill(self.op.identity());
-        let landing = Strided::row_major(kept)?.broadcast_to(x.shape())?;
-        let mut reader = Reader::new(self.values);
-        for_each_piece(&Plan::new([x, &landing]), |piece| {
-            let (values, first) = (reader.read(piece, 0), piece.starts[1] as usize);
-            match piece.strides[1] {
-                0 => totals[first] = step.apply(totals[first], loops::fold(level, self.op, values)),
-                1 => loops::zip_assign(level, step, &mut totals[first..][..piece.length], values),
+    /// Folds the two halves of a long axis apart, and then joins them.
+    fn halve(&self, totals: &mut [T], kept: &[usize], x: &Strided) {
+        let landing = Strided::row_major(kept).and_then(|dense| dense.broadcast_to(x.shape()));
+        let plan = Plan::new([x, &landing.or_panic()]);
+        let run = plan.first_run();
+        let per_total = x.count() / totals.len() as u64;
+        let chain = if run.strides == [1, 0] { per_total / run.length as u64 } else { per_total };
+        if chain <= LONGEST_CHAIN {
+            return self.accumulate(totals, &plan);
+        }
+        let folded = x.moving_axes().filter(|&axis| kept[axis] == 1);
+        let axis = slowest(x, folded).expect("a long chain has a folded axis");
+        let (length, mut second) = (x.shape()[axis], totals.to_vec());
+        self.halve(totals, kept, &part(x, axis, 0..length / 2));
+        self.halve(&mut second, kept, &part(x, axis, length / 2..length));
+        self.combine(totals, &second);
+    }
+
+    fn combine(&self, totals: &mut [T], partial: &[T]) {
+        let rows = View::new(partial, (partial.len() / totals.len(), totals.len()));
+        loops::fold_across(self.level, self.op, totals, rows);
+    }
+
+    fn accumulate(&self, totals: &mut [T], plan: &Plan<2>) {
+        let (level, op, mut reader) = (self.level, self.op, Reader::new(self.level, self.values));
+        for_each_piece(plan, |piece| {
+            let (x, start) = (reader.read(piece, 0), piece.run.starts[1]);
+            let ([rows, columns], strides) = (x.shape(), [piece.pitches[1], piece.run.strides[1]]);
+            let mut landing = View::from_parts(&mut *totals, (rows, columns), strides, start);
+            match strides {
+                [_, 0] => loops::fold_along(level, op, landing, x),
+                [0, 1] => loops::fold_across(level, op, landing.row_mut(0), x),
+                [_, 1] => loops::zip_assign(level, op.step(), landing, x),
                 _ => {
-                    for (steps, &value) in values.iter().enumerate() {
-                        let total = &mut totals[piece.offset(1, steps) as usize];
-                        *total = step.apply(*total, value);
+                    for at in
+                        (0..rows).flat_map(|row| (0..columns).map(move |column| [row, column]))
+                    {
+                        landing[at] = op.step().apply(landing[at], x[at]);
                     }
                 }
             }
         });
-        Ok(())
     }
 }
 
 /// The slowest axis that is either folded, or the first that is kept: cutting any other would
-/// interleave the two halves' totals.
-fn axis_to_cut(kept: &[usize], x: &Strided) -> Option<usize> {
-    if x.count() < WORTH_SHARING {
-        return None;
-    }
+/// interleave the jobs' totals. Cutting a folded one gives each job totals of its own, which pays
+/// only if they are few.
+fn axis_to_share(kept: &[usize], x: &Strided) -> Option<usize> {
     let first_kept = kept.iter().position(|&length| length > 1);
-    let candidates = x.moving_axes().filter(|&axis| kept[axis] == 1 || Some(axis) == first_kept);
-    candidates.max_by_key(|&axis| x.strides()[axis].abs())
+    if kept.iter().product::<usize>() as u64 * MOST_JOBS * 16 > x.count() {
+        return first_kept.or_else(|| slowest(x, x.moving_axes()));
+    }
+    slowest(x, x.moving_axes().filter(|&axis| kept[axis] == 1 || Some(axis) == first_kept))
+}
+
+fn slowest(x: &Strided, axes: impl Iterator<Item = usize>) -> Option<usize> {
+    axes.max_by_key(|&axis| x.strides()[axis].abs())
 }

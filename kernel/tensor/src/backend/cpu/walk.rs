@@ -1,121 +1,177 @@
-//! From strided operands to plain slices, so that no arithmetic loop has to know about strides.
+//! From strided operands to plain rows, so that no arithmetic loop has to know about strides.
 //!
-//! A run with stride 1 already is a slice. Any other is copied, a piece at a time, through a
-//! scratch buffer that stays in the L1 cache.
+//! A block whose runs have stride 1 already is that. Any other is copied, a piece at a time,
+//! through a scratch buffer that stays in the L1 cache.
 
-use stridewise_layout::{Plan, Run};
+use std::ops::Range;
 
-use super::WORTH_SHARING;
-use crate::Element;
+use fearless_simd::Level;
+use stridewise_layout::{Block, PerAxis, Plan};
+use stridewise_trace::{Off, Probe};
+
+use super::copy::{Movable, copy};
+use super::threads;
+use crate::backend::memory::Memory;
 use crate::backend::{Input, Output};
+use crate::typed::{Matrix, MatrixMut, View};
+use crate::{Element, OrPanic, Strided};
 
-/// The most elements in one piece of a run.
-const PIECE: usize = 1024;
+/// The most elements in a scratch buffer.
+const PIECE: usize = 4096;
 
-type Unary<'a, To, From> = &'a (dyn Fn(&mut [To], &[From]) + Sync);
-type Binary<'a, T> = &'a (dyn Fn(&mut [T], &[T], &[T]) + Sync);
+type Unary<'a, To, From> = &'a (dyn Fn(MatrixMut<To>, Matrix<From>) + Sync);
+type Binary<'a, T> = &'a (dyn Fn(MatrixMut<T>, Matrix<T>, Matrix<T>) + Sync);
 
-/// Calls `kernel` on matching pieces of `out` and `x`.
-pub fn unary<To: Element, From: Element>(out: Output, x: Input, kernel: Unary<To, From>) {
+/// Calls `kernel` on matching pieces of `out` and `x`, in so many `jobs`.
+pub fn unary<To: Movable, From: Movable>(
+    level: Level,
+    jobs: usize,
+    (out, x): (Output, Input),
+    kernel: Unary<To, From>,
+) {
     let ((out, out_layout), (x, x_layout)) = (out.typed(), x.typed());
-    share(&Plan::new([out_layout, x_layout]), out, 0, &|plan, mut out| {
-        let mut x = Reader::new(x);
-        for_each_piece(plan, |piece| out.edit(piece, |out| kernel(out, x.read(piece, 1))));
+    threads::for_each(parts(Plan::new([out_layout, x_layout]), out, jobs), |(plan, mut out)| {
+        let mut x = Reader::new(level, x);
+        for_each_piece(&plan, |piece| out.edit(level, piece, |out| kernel(out, x.read(piece, 1))));
     });
 }
 
 /// Calls `kernel` on matching pieces of `out`, `a` and `b`.
-pub fn binary<T: Element>(out: Output, a: Input, b: Input, kernel: Binary<T>) {
+pub fn binary<T: Movable>(
+    level: Level,
+    jobs: usize,
+    (out, a, b): (Output, Input, Input),
+    kernel: Binary<T>,
+) {
     let ((out, out_layout), (a, a_layout), (b, b_layout)) = (out.typed(), a.typed(), b.typed());
-    share(&Plan::new([out_layout, a_layout, b_layout]), out, 0, &|plan, mut out| {
-        let (mut a, mut b) = (Reader::new(a), Reader::new(b));
-        for_each_piece(plan, |piece| {
-            out.edit(piece, |out| kernel(out, a.read(piece, 1), b.read(piece, 2)));
+    let plan = Plan::new([out_layout, a_layout, b_layout]);
+    threads::for_each(parts(plan, out, jobs), |(plan, mut out)| {
+        let (mut a, mut b) = (Reader::new(level, a), Reader::new(level, b));
+        for_each_piece(&plan, |piece| {
+            out.edit(level, piece, |out| kernel(out, a.read(piece, 1), b.read(piece, 2)));
         });
     });
 }
 
-/// Halves a large plan among threads. Each gets its own part of `out`, which begins at `base`.
-fn share<T: Element, const N: usize>(
-    plan: &Plan<N>,
-    out: &mut [T],
-    base: i64,
-    work: &(dyn Fn(&Plan<N>, Writer<T>) + Sync),
+/// Copies the plan's second operand to its first. No scratch buffer is needed for that.
+pub fn copy_all<T: Movable>(
+    level: Level,
+    probe: impl Probe,
+    jobs: usize,
+    (plan, out, x): (Plan<2>, &mut [T], &[T]),
 ) {
-    match (plan.count() >= WORTH_SHARING).then(|| plan.split()).flatten() {
-        Some((first, second, border)) => {
-            let (below, above) = out.split_at_mut((border - base) as usize);
-            rayon::join(
-                || share(&first, below, base, work),
-                || share(&second, above, border, work),
-            );
-        }
-        None => work(plan, Writer { values: out, base, scratch: Vec::new() }),
-    }
-}
-
-/// Visits the runs of `plan`, cut into pieces that fit a scratch buffer.
-pub fn for_each_piece<const N: usize>(plan: &Plan<N>, mut visit: impl FnMut(Run<N>)) {
-    plan.for_each_run(|run| {
-        for done in (0..run.length).step_by(PIECE) {
-            let starts = std::array::from_fn(|operand| run.offset(operand, done));
-            visit(Run { starts, length: PIECE.min(run.length - done), ..run });
-        }
+    threads::for_each_watched(probe, parts(plan, out, jobs), |probe, (plan, mut out)| {
+        plan.for_each_block(|block| copy(level, probe, out.view(block), view(x, block, 1)));
     });
 }
 
-/// Presents the pieces of one input as slices.
-pub struct Reader<'a, T> {
+/// Halves a plan until there are at least `jobs` parts. Each gets its own stretch of `out`.
+pub fn parts<T, const N: usize>(
+    plan: Plan<N>,
+    out: &mut [T],
+    jobs: usize,
+) -> impl Iterator<Item = (Plan<N>, Writer<'_, T>)> {
+    let mut later = Vec::new();
+    let mut next = Some((plan, Writer { values: out, base: 0 }, jobs));
+    std::iter::from_fn(move || {
+        let (mut plan, mut out, mut jobs) = next.take().or_else(|| later.pop())?;
+        while let Some((first, second, border)) = (jobs > 1).then(|| plan.split()).flatten() {
+            let (below, above) = out.values.split_at_mut((border - out.base) as usize);
+            (plan, out.values, jobs) = (first, below, jobs.div_ceil(2));
+            later.push((second, Writer { values: above, base: border }, jobs));
+        }
+        Some((plan, out))
+    })
+}
+
+/// The `range` of one axis.
+pub fn part(x: &Strided, axis: usize, range: Range<usize>) -> Strided {
+    let mut shape = PerAxis::from_slice(x.shape());
+    shape[axis] = range.len();
+    Strided::new(&shape, x.strides(), x.start() + range.start as i64 * x.strides()[axis]).or_panic()
+}
+
+/// Visits the blocks of `plan`. One that will need a scratch buffer is cut to fit it.
+pub fn for_each_piece<const N: usize>(plan: &Plan<N>, mut visit: impl FnMut(Block<N>)) {
+    plan.for_each_block(|block| {
+        if block.run.strides == [1; N] || block.rows * block.run.length <= PIECE {
+            return visit(block);
+        }
+        let columns = block.run.length.min(PIECE);
+        block.for_each_tile([PIECE / columns, columns], &mut visit);
+    });
+}
+
+#[inline]
+fn view<T, const N: usize>(values: &[T], block: Block<N>, operand: usize) -> Matrix<'_, T> {
+    let Block { run, pitches, rows } = block;
+    let strides = [pitches[operand], run.strides[operand]];
+    View::from_parts(values, (rows, run.length), strides, run.starts[operand])
+}
+
+/// Presents the pieces of one input as matrices whose rows are slices.
+pub struct Reader<'a, T: Element> {
+    level: Level,
     values: &'a [T],
-    scratch: Vec<T>,
-    /// The offset of the one element that fills `scratch`, while a broadcast repeats it.
-    repeated: Option<usize>,
+    scratch: Memory<T>,
+    /// The start and shape of what `scratch` holds, which a broadcast may ask for again.
+    held: Option<(i64, [usize; 2])>,
 }
 
-impl<'a, T: Element> Reader<'a, T> {
-    pub fn new(values: &'a [T]) -> Reader<'a, T> {
-        Reader { values, scratch: Vec::new(), repeated: None }
+impl<'a, T: Movable> Reader<'a, T> {
+    pub fn new(level: Level, values: &'a [T]) -> Reader<'a, T> {
+        Reader { level, values, scratch: Memory::from(Vec::new()), held: None }
     }
 
     #[inline]
-    pub fn read<const N: usize>(&mut self, piece: Run<N>, operand: usize) -> &[T] {
-        let start = piece.starts[operand] as usize;
-        match piece.strides[operand] {
-            1 => return &self.values[start..][..piece.length],
-            0 => {
-                if self.repeated.replace(start) != Some(start) {
-                    self.scratch.clear();
-                }
-                self.scratch.resize(piece.length, self.values[start]);
-            }
-            _ => {
-                let offsets = (0..piece.length).map(|step| piece.offset(operand, step) as usize);
-                self.scratch.clear();
-                self.scratch.extend(offsets.map(|offset| self.values[offset]));
-            }
+    pub fn read<const N: usize>(&mut self, piece: Block<N>, operand: usize) -> Matrix<'_, T> {
+        if piece.run.strides[operand] == 1 {
+            return view(self.values, piece, operand);
         }
-        &self.scratch
+        let columns = piece.run.length;
+        let (rows, pitch) =
+            if piece.pitches[operand] == 0 { (1, 0) } else { (piece.rows, columns) };
+        if self.scratch.len() < rows * columns {
+            self.scratch = Memory::stale(rows * columns);
+        }
+        let (scratch, wanted) =
+            (&mut self.scratch[..rows * columns], (piece.run.starts[operand], [rows, columns]));
+        if self.held.replace(wanted) != Some(wanted) {
+            let source = view(self.values, Block { rows, ..piece }, operand);
+            copy(self.level, Off, View::new(&mut *scratch, (rows, columns)), source);
+        }
+        View::from_parts(scratch, (piece.rows, columns), [pitch as i64, 1], 0)
     }
 }
 
-/// Presents the pieces of the output, which is operand 0, as slices.
-struct Writer<'a, T> {
-    values: &'a mut [T],
-    base: i64,
-    scratch: Vec<T>,
+/// One job's stretch of the output, which is operand 0. It begins at the offset `base`.
+pub struct Writer<'a, T> {
+    pub values: &'a mut [T],
+    pub base: i64,
 }
 
-impl<T: Element> Writer<'_, T> {
+impl<T: Movable> Writer<'_, T> {
     #[inline]
-    fn edit<const N: usize>(&mut self, piece: Run<N>, change: impl FnOnce(&mut [T])) {
-        let values = &mut self.values[(piece.starts[0] - self.base) as usize..];
-        let stride = piece.strides[0] as usize;
-        if stride == 1 {
-            return change(&mut values[..piece.length]);
+    fn view<const N: usize>(&mut self, Block { run, pitches, rows }: Block<N>) -> MatrixMut<'_, T> {
+        let (strides, start) = ([pitches[0], run.strides[0]], run.starts[0] - self.base);
+        View::from_parts(self.values, (rows, run.length), strides, start)
+    }
+
+    #[inline]
+    fn edit<const N: usize>(
+        &mut self,
+        level: Level,
+        piece: Block<N>,
+        change: impl FnOnce(MatrixMut<T>),
+    ) {
+        let (out, shape) = (self.view(piece), (piece.rows, piece.run.length));
+        if piece.run.strides[0] == 1 {
+            return change(out);
         }
-        self.scratch.clear();
-        self.scratch.extend(values.iter().step_by(stride).take(piece.length));
-        change(&mut self.scratch);
-        values.iter_mut().step_by(stride).zip(&self.scratch).for_each(|(slot, &new)| *slot = new);
+        let mut scratch = Memory::stale(shape.0 * shape.1);
+        let mut scratch = View::new(&mut *scratch, shape);
+        copy(level, Off, scratch.as_mut(), out.as_ref());
+        change(scratch.as_mut());
+        copy(level, Off, out, scratch.as_ref());
     }
 }

@@ -1,9 +1,15 @@
-"""How long a learner waits: for a new kernel's first result, and for an ordinary cell."""
+"""How long a learner waits: for a new kernel's first result, an ordinary cell, and an epoch.
 
+The argument is the `fashion_mnist` example.
+"""
+
+import re
+import subprocess
+import sys
 from statistics import median
 from time import perf_counter
 
-from client import Kernel
+from client import ROOT, Kernel
 
 STARTS = 5
 FIRST_CELL = "let x = Tensor::arange(12).view([3, 4]); x.t()"
@@ -22,7 +28,22 @@ CELLS = {
 }
 
 
-def main() -> None:
+def compare_epochs(example: str) -> None:
+    """The body of the example's `main` runs as a cell, in turns with the program itself."""
+    source = (ROOT / "kernel/stridewise/examples/fashion_mnist.rs").read_text()
+    body = re.findall(r"fn main.*?\n(.*)Ok\(\(\)\)", source, re.DOTALL)[0]
+    printed = {"the program": "", "a notebook": ""}
+    with Kernel() as kernel:
+        kernel.run(source.split("fn main")[0].split("\n", 1)[1])
+        for _ in range(STARTS):
+            printed["the program"] += subprocess.check_output([example], text=True)
+            printed["a notebook"] += kernel.run(f"{{ {body} }}").printed
+    for name, text in printed.items():
+        seconds = median(map(float, re.findall(r"in (\S+) s", text)))
+        print(f"{'an epoch in ' + name:24}{seconds:7.3f} s")
+
+
+def time_cells() -> None:
     seconds: dict[str, list[float]] = {name: [] for name in ["start to first result", *CELLS]}
     for _ in range(STARTS):
         start = perf_counter()
@@ -39,4 +60,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    time_cells()
+    compare_epochs(sys.argv[1])

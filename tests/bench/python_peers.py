@@ -1,0 +1,117 @@
+"""The worker for PyTorch or NumPy, as its argument says. `worker.rs` is the same loop in Rust."""
+
+import json
+import sys
+from collections.abc import Callable
+from functools import partial
+from time import perf_counter
+from typing import Any
+
+import numpy
+from safetensors.numpy import load_file
+
+BATCH = 64
+RATE = 0.1
+SHORTEST_SAMPLE_SECONDS = 1e-4
+
+Arrays = dict[str, Any]
+Ops = dict[str, Callable[..., Any]]
+Work = Callable[[], Any]
+
+
+def with_operands(ops: Ops, op: str, inputs: Arrays) -> Work | None:
+    return partial(ops[op], *(inputs[name] for name in sorted(inputs))) if op in ops else None
+
+
+def with_numpy(op: str, arrays: Arrays, steps: int) -> Work | None:
+    def softmax(a: Any) -> Any:
+        weights = a - a.max(1, keepdims=True)
+        numpy.exp(weights, out=weights)
+        weights /= weights.sum(1, keepdims=True)
+        return weights
+
+    ops: Ops = {
+        "add": numpy.add,
+        "add_transposed": lambda a, b: a + b.T,
+        "exp": numpy.exp,
+        "sum_rows": lambda a: a.sum(1),
+        "sum_columns": lambda a: a.sum(0),
+        "softmax": softmax,
+        "transpose_copy": lambda a: a.T.copy(),
+        "nchw_to_nhwc": lambda a: a.transpose(0, 2, 3, 1).copy(),
+        "matmul": numpy.matmul,
+        "batched_matmul": lambda a, b: a @ b.transpose(0, 2, 1),
+    }
+    return with_operands(ops, op, {name: array.copy() for name, array in arrays.items()})
+
+
+def with_torch(op: str, arrays: Arrays, steps: int) -> Work | None:
+    import torch
+
+    inputs = {name: torch.tensor(array) for name, array in arrays.items()}
+    ops: Ops = {
+        "add": torch.add,
+        "add_transposed": lambda a, b: a + b.T,
+        "exp": torch.exp,
+        "sum_rows": lambda a: a.sum(1),
+        "sum_columns": lambda a: a.sum(0),
+        "softmax": lambda a: a.softmax(1),
+        "transpose_copy": lambda a: a.T.contiguous(),
+        "nchw_to_nhwc": lambda a: a.permute(0, 2, 3, 1).contiguous(),
+        "matmul": torch.matmul,
+        "batched_matmul": lambda a, b: a @ b.mT,
+        "conv2d": lambda a, b: torch.conv2d(a, b, padding=1),
+    }
+    return partial(train, inputs, steps) if op == "train" else with_operands(ops, op, inputs)
+
+
+def train(inputs: Arrays, steps: int) -> Any:
+    import torch
+    from torch.nn import functional
+
+    count = sum(name.startswith("w") for name in inputs)
+    layers = [[inputs[f"{kind}{n}"].clone().requires_grad_() for kind in "wb"] for n in range(count)]
+    optimizer = torch.optim.SGD([each for pair in layers for each in pair], RATE, fused=True)
+    images, labels = inputs["images"], inputs["labels"].long()
+    batches = inputs["order"].long().split(BATCH) if "order" in inputs else None
+    for step in range(steps):
+        x, answers = images, labels
+        if batches:
+            x, answers = (each.index_select(0, batches[step]) for each in (images, labels))
+        for number, (weight, bias) in enumerate(layers):
+            if weight.ndim == 4:
+                x = torch.max_pool2d(torch.conv2d(x, weight, bias, padding=1).relu(), 2)
+            else:
+                x = functional.linear(x.flatten(1) if x.ndim > 2 else x, weight, bias)
+                x = x.relu() if number + 1 < count else x
+        loss = functional.cross_entropy(x, answers)
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+    return layers[-1][0].detach()
+
+
+def answer(request: dict[str, Any]) -> list[float] | None:
+    prepare = {"numpy": with_numpy, "torch": with_torch}[sys.argv[1]]
+    work = prepare(request["op"], load_file(request["inputs"]), request["steps"])
+    if work is None:
+        return None
+    if request["output"]:
+        numpy.asarray(work()).tofile(request["output"])
+    begun, repeats = perf_counter(), 1
+    times: list[float] = []
+    while len(times) < request["samples"] or perf_counter() - begun < request["seconds"]:
+        start = perf_counter()
+        for _ in range(repeats):
+            work()
+        seconds = perf_counter() - start
+        if seconds < SHORTEST_SAMPLE_SECONDS:
+            repeats *= 2
+        else:
+            times.append(seconds * 1e3 / repeats)
+    return times
+
+
+if __name__ == "__main__":
+    for line in sys.stdin:
+        print(json.dumps(answer(json.loads(line))), flush=True)
