@@ -80,7 +80,12 @@ def measure(case: Case, libraries: dict[str, list[Worker]], folder: Path) -> Tim
                 break
             result = numpy.fromfile(output, "float32")
             expected = result if expected is None else expected
-            check(f"{case.name} in {library}", result, expected)
+            if not agrees(result, expected):
+                # PyTorch goes first among the peers, so past it there are two against one.
+                if "torch" not in best:
+                    sys.exit(f"{case.name} in {library} differs from ours")
+                print(f"{case.name} in {library} differs from PyTorch: not timed", file=sys.stderr)
+                break
             if library not in best or median(times) < best[library][0]:
                 best[library] = (median(times), worker)
 
@@ -94,10 +99,9 @@ def measure(case: Case, libraries: dict[str, list[Worker]], folder: Path) -> Tim
     return {library: median(times) for library, times in samples.items()}
 
 
-def check(what: str, result: Any, expected: Any) -> None:
+def agrees(result: Any, expected: Any) -> bool:
     scale = numpy.abs(expected) + numpy.abs(expected).mean()
-    if result.shape != expected.shape or not (numpy.abs(result - expected) <= 2e-3 * scale).all():
-        sys.exit(f"{what} differs from ours")
+    return bool(result.shape == expected.shape and (abs(result - expected) <= 2e-3 * scale).all())
 
 
 def limit(ours: Worker, op: str, folder: Path) -> float:

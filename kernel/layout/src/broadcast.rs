@@ -1,6 +1,6 @@
 //! Broadcasting repeats an element without storing it again: its axis gets stride 0.
 
-use crate::strided::check_size;
+use crate::strided::{check_size, copied};
 use crate::{Error, PerAxis, Result, Strided, resolve_lengths};
 
 const RULE: &str = "shapes line up from the right";
@@ -11,6 +11,9 @@ const RULE: &str = "shapes line up from the right";
 /// assert_eq!(stridewise_layout::broadcast_shapes(&[4, 1], &[3]).unwrap()[..], [4, 3]);
 /// ```
 pub fn broadcast_shapes(left: &[usize], right: &[usize]) -> Result<PerAxis<usize>> {
+    if left == right {
+        return Ok(copied(left));
+    }
     let length_at = |shape: &[usize], from_end: usize| {
         shape.len().checked_sub(from_end).map_or(1, |axis| shape[axis])
     };
@@ -59,7 +62,7 @@ impl Strided {
                 )));
             }
         }
-        Ok(Strided { shape: shape.into(), strides, start: self.start })
+        Ok(Strided { shape: copied(shape), strides, start: self.start })
     }
 
     /// Like [`Strided::broadcast_to`], where -1 keeps an axis's length.

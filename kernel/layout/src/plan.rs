@@ -9,8 +9,9 @@ use std::fmt;
 
 use crate::{PerAxis, Strided};
 
-/// The side of a tile. One of 64 × 64 `f32` takes half of a small L1 cache.
-const TILE: usize = 64;
+/// The side of a tile. Its rows are long enough for the processor to fetch ahead along them, and
+/// a few tiles fit in any L2 cache.
+const TILE: usize = 128;
 /// Plans are split at multiples of this, so that no vector or cache line is cut in two.
 const GRAIN: usize = 16;
 
@@ -112,6 +113,11 @@ impl<const N: usize> Plan<N> {
     /// The number of indices visited.
     pub fn count(&self) -> u64 {
         self.loops.iter().map(|each| each.length as u64).product()
+    }
+
+    /// Whether the blocks are tiles, because the operands disagree about which axis is fastest.
+    pub fn is_tiled(&self) -> bool {
+        self.loop_to_tile().is_some()
     }
 
     /// The innermost loop, where it begins and before any tiling.
@@ -221,7 +227,7 @@ impl<const N: usize> fmt::Display for Plan<N> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let loops = self.loops.iter().map(|each| format!("{} × {:?}", each.length, each.strides));
         write!(f, "from {:?}: {}", self.starts, loops.collect::<Vec<_>>().join(", "))?;
-        if self.loop_to_tile().is_some() {
+        if self.is_tiled() {
             write!(f, ", in tiles of {TILE} × {TILE}")?;
         }
         Ok(())

@@ -22,7 +22,7 @@ pub const MAX_RANK: usize = 64;
 /// assert_eq!(backwards.offsets().collect::<Vec<_>>(), [2, 1, 0]);
 /// # Ok::<(), stridewise_layout::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked", into = "Unchecked")]
 pub struct Strided {
     pub(crate) shape: PerAxis<usize>,
@@ -34,7 +34,7 @@ impl Strided {
     /// Any strided layout that stays clear of negative offsets.
     pub fn new(shape: &[usize], strides: &[i64], start: i64) -> Result<Strided> {
         check_size(shape)?;
-        let layout = Strided { shape: shape.into(), strides: strides.into(), start };
+        let layout = Strided { shape: copied(shape), strides: copied(strides), start };
         if shape.len() != strides.len() {
             return Err(Error::new(format!("{layout} is no layout"))
                 .note("each axis needs one length and one stride"));
@@ -70,7 +70,7 @@ impl Strided {
             strides[axis] = stride;
             stride *= shape[axis].max(1) as i64;
         }
-        Ok(Strided { shape: shape.into(), strides, start: 0 })
+        Ok(Strided { shape: copied(shape), strides, start: 0 })
     }
 
     /// The length of each axis.
@@ -170,6 +170,23 @@ pub(crate) fn check_size(shape: &[usize]) -> Result<()> {
     match shape.iter().try_fold(1, times) {
         Some(_) => Ok(()),
         None => Err(Error::new(format!("shape {shape:?} is past the limit of 2⁶³ elements"))),
+    }
+}
+
+/// Every op clones several layouts, and the derived form would push their numbers one at a time.
+impl Clone for Strided {
+    #[inline]
+    fn clone(&self) -> Strided {
+        Strided { shape: copied(&self.shape), strides: copied(&self.strides), start: self.start }
+    }
+}
+
+#[inline]
+pub(crate) fn copied<T: Copy + Default>(numbers: &[T]) -> PerAxis<T> {
+    let inline: [T; 4] = std::array::from_fn(|axis| numbers.get(axis).copied().unwrap_or_default());
+    match numbers.len() {
+        length if length <= inline.len() => PerAxis::from_buf_and_len(inline, length),
+        _ => PerAxis::from_slice(numbers),
     }
 }
 

@@ -52,7 +52,7 @@ fn an_empty_layout_takes_any_empty_shape() {
 fn a_transposing_copy_is_tiled() {
     let matrix = Strided::row_major(&[64, 64]).unwrap();
     let plan = Plan::new([&matrix, &matrix.transpose(0, 1).unwrap()]);
-    assert_eq!(plan.to_string(), "from [0, 0]: 64 × [64, 1], 64 × [1, 64], in tiles of 64 × 64");
+    assert_eq!(plan.to_string(), "from [0, 0]: 64 × [64, 1], 64 × [1, 64], in tiles of 128 × 128");
 }
 
 #[test]

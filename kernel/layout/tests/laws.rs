@@ -18,7 +18,8 @@ fn layouts() -> impl Strategy<Value = Strided> {
 
 /// Pairs of one shape, long enough to be tiled, and sometimes empty.
 fn pairs() -> impl Strategy<Value = (Strided, Strided)> {
-    prop::collection::vec(prop_oneof![4 => 0_usize..4, 1 => 62_usize..68], 0..4)
+    prop::collection::vec(prop_oneof![4 => 0_usize..4, 1 => 126_usize..135], 0..4)
+        .prop_filter("small", |shape| shape.iter().product::<usize>() < 100_000)
         .prop_flat_map(|shape| (layout_of(shape.clone()), layout_of(shape)))
 }
 

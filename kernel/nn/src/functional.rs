@@ -20,8 +20,10 @@ pub fn linear(input: &Tensor, weight: &Tensor, bias: Option<&Tensor>) -> Result<
             error
         });
     }
-    let product = input.try_matmul(&weight.try_rearrange(ViewOp::Transpose(0, 1))?)?;
-    bias.map_or(Ok(product.clone()), |bias| product.try_add(bias))
+    match bias {
+        Some(bias) => input.try_linear(weight, bias),
+        None => input.try_matmul(&weight.try_rearrange(ViewOp::Transpose(0, 1))?),
+    }
 }
 
 /// The row of `table` for each of `positions`, along a new last axis.

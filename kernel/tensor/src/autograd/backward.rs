@@ -3,8 +3,9 @@
 //! A node may pass its gradient on only when every op that used it has reported back. So first
 //! count each node's uses, and then count them down.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::Node;
 use crate::backend::ReduceOp;
@@ -85,8 +86,8 @@ fn propagate(root: &Node, upstream: Tensor) -> Result<Vec<(&Node, Tensor)>> {
     Ok(leaves)
 }
 
-fn count_uses(root: &Node) -> HashMap<*const Node, Waiting> {
-    let mut waiting = HashMap::<_, Waiting>::new();
+fn count_uses(root: &Node) -> FxHashMap<*const Node, Waiting> {
+    let mut waiting = FxHashMap::<_, Waiting>::with_capacity_and_hasher(32, Default::default());
     let mut unvisited = vec![root];
     while let Some(node) = unvisited.pop() {
         for (_, input) in &node.inputs {
@@ -117,7 +118,7 @@ fn fit(mut gradient: Tensor, input: &Node) -> Result<Tensor> {
         gradient =
             gradient.try_reduce(ReduceOp::Sum, keepdim(stretched))?.reshaped(&input.shape)?;
     }
-    gradient.try_cast(input.dtype)
+    if gradient.dtype() == input.dtype { Ok(gradient) } else { gradient.try_cast(input.dtype) }
 }
 
 /// A leaf's gradient is the user's to change, so it may not be a view of anything else.

@@ -27,7 +27,7 @@ pub(crate) struct Node {
 
 impl Node {
     fn leaf(like: &Tensor) -> Node {
-        let (op, shape, dtype) = ("leaf", like.shape().into(), like.dtype());
+        let (op, shape, dtype) = ("leaf", PerAxis::from_slice(like.shape()), like.dtype());
         Node { op, shape, dtype, inputs: SmallVec::new(), rule: None, gradient: Mutex::new(None) }
     }
 

@@ -1,9 +1,9 @@
 //! Matrix products, with PyTorch's rules for vectors and batches.
 
-use stridewise_layout::{ViewOp, broadcast_shapes};
+use stridewise_layout::{PerAxis, ViewOp, broadcast_shapes};
 
 use crate::storage::launch;
-use crate::{DType, Error, OrPanic, Reads, Result, Strided, Tensor};
+use crate::{DType, Error, OrPanic, Reads, ReduceOp, Result, Strided, Tensor, ZipOp};
 
 impl Tensor {
     /// The matrix product, Python's `a @ b`. Axes before the last two are a batch, and broadcast.
@@ -36,8 +36,36 @@ impl Tensor {
         matmul_into(self, other, out).map_err(|error| error.during("matmul"))
     }
 
+    /// `self · weightᵀ + bias` as one op, which is what a linear layer computes.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// let (weight, bias) = (Tensor::from([[1.0, 2.0]]), Tensor::from([0.5]));
+    /// assert_eq!(Tensor::from([[3.0, 4.0]]).try_linear(&weight, &bias)?.item(), 11.5);
+    /// # Ok::<(), stridewise_tensor::Error>(())
+    /// ```
+    pub fn try_linear(&self, weight: &Tensor, bias: &Tensor) -> Result<Tensor> {
+        let fits = match (self.shape(), weight.shape()) {
+            ([_, inputs], [outputs, same]) => inputs == same && bias.shape() == [*outputs],
+            _ => false,
+        };
+        if !(fits && [self, weight, bias].iter().all(|x| x.dtype() == DType::F32)) {
+            return self.try_matmul(&weight.try_rearrange(ViewOp::Transpose(0, 1))?)?.try_add(bias);
+        }
+        let out = product(self, &weight.flipped()?)?;
+        let rows = bias.stretched(out.shape())?;
+        launch([&out], [&rows], |[out], [rows]| self.device().zip_assign(ZipOp::Add, out, rows))?;
+        let (x, saved) = (self.save(), weight.save());
+        Ok(out.record("linear", [self, weight, bias], move |gradient, input| match input {
+            0 => product(gradient, saved.get()?),
+            1 => product(&gradient.flipped()?, x.get()?),
+            _ => gradient.try_reduce(ReduceOp::Sum, 0),
+        }))
+    }
+
+    /// An untracked transpose.
     fn flipped(&self) -> Result<Tensor> {
-        self.try_rearrange(ViewOp::Transpose(-2, -1))
+        Ok(self.with_layout(self.layout.transpose(-2, -1)?))
     }
 }
 
@@ -98,10 +126,18 @@ fn line_up(a: &Tensor, b: &Tensor) -> Result<(Vec<usize>, [Tensor; 2])> {
     Ok((batched([rows, columns]), factors))
 }
 
-fn matrices(a: &Tensor, b: &Tensor) -> Result<Tensor> {
-    let (shape, [left, right]) = line_up(a, b)?;
+/// The untracked product of two factors that are lined up.
+fn product(a: &Tensor, b: &Tensor) -> Result<Tensor> {
+    let (last, mut shape) = (a.rank() - 1, PerAxis::from_slice(a.shape()));
+    shape[last] = b.shape()[last];
     let out = a.allocate(Strided::row_major(&shape)?, a.dtype())?;
-    launch([&out], [&left, &right], |[out], [left, right]| a.device().matmul(out, left, right))?;
+    launch([&out], [a, b], |[out], [left, right]| a.device().matmul(out, left, right))?;
+    Ok(out)
+}
+
+fn matrices(a: &Tensor, b: &Tensor) -> Result<Tensor> {
+    let (_, [left, right]) = line_up(a, b)?;
+    let out = product(&left, &right)?;
 
     let b_is_transposed = matches!(b.strides(), [.., 1, across] if *across > 1);
     let (left, right) = (a.save(), b.save());

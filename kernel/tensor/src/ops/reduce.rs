@@ -174,7 +174,10 @@ fn reduce(op: ReduceOp, input: &Tensor, axes: Axes) -> Result<Tensor> {
     let out = x.allocate(Strided::row_major(&kept)?, x.dtype())?;
     launch([&out], [&x], |[out], [x]| input.device().reduce(op, out, x))?;
 
-    let (result, axes) = (out.reshaped(&remaining)?, keepdim(axes));
+    let (result, axes) = (out.relative(Strided::row_major(&remaining)?), keepdim(axes));
+    if !result.depends_on_tracked(&[&x]) && x.dtype() == input.dtype() {
+        return Ok(result);
+    }
     let total = move |x: &Tensor, op| x.try_reduce(op, axes.clone());
     match op {
         ReduceOp::Sum => {

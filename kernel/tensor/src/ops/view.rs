@@ -194,6 +194,9 @@ impl Tensor {
             Outcome::View(layout) => self.relative(layout),
             Outcome::Copy { layout, .. } => self.row_major_copy(self.dtype())?.relative(layout),
         };
+        if !result.depends_on_tracked(&[self]) {
+            return Ok(result);
+        }
         let before = self.layout.clone();
         Ok(result.record(op.name(), [self], move |gradient, _| undo(&op, gradient, before.shape())))
     }

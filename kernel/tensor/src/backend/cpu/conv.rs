@@ -7,12 +7,14 @@
 
 use std::ops::Range;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 use stridewise_trace::Off;
 
+use super::copy::copy_run;
 use super::matmul::rectangles;
 use super::microkernel::{self, Float, Panels, Target, widths};
-use super::{dots, threads};
+use super::{dots, folds, threads};
+use crate::ReduceOp;
 use crate::backend::memory::Memory;
 use crate::typed::View;
 
@@ -83,11 +85,11 @@ impl Convolution {
                     Panels { values: &frame.values, starts: &frame.starts, pitch: pitch_of_panels };
                 microkernel::multiply(self.level, Off, target, weight, panels);
 
-                fearless_simd::dispatch!(self.level, _ => {
+                dispatch!(self.level, _ => {
                     for ((out, sums), &bias) in out.iter_mut().zip(&mut sums).zip(bias) {
                         sums.iter_mut().for_each(|sum| *sum += bias);
                         for (out, sums) in out.chunks_mut(width).zip(sums.chunks(pitch)) {
-                            out.copy_from_slice(&sums[..width]);
+                            copy_run(out, sums);
                         }
                     }
                 });
@@ -123,7 +125,7 @@ impl Convolution {
         });
         out.fill(T::ZERO);
         let partial = View::new(&*partial, (partial.len() / size, size));
-        super::loops::fold_across(self.level, crate::ReduceOp::Sum, out, partial);
+        folds::across(self.level, ReduceOp::Sum, out, partial);
     }
 
     /// Copies `rows` of each plane of `source` to `planes`, as if the batch were one tall, padded
@@ -144,8 +146,8 @@ impl Convolution {
             for (number, plane) in planes.chunks_mut(plane).enumerate() {
                 let picture = &source[(example * count + number) * height * width..];
                 for row in wanted.clone() {
-                    plane[(row - rows.start) * pitch + before..][..width]
-                        .copy_from_slice(&picture[(row - first) * width..][..width]);
+                    let slots = &mut plane[(row - rows.start) * pitch + before..][..width];
+                    copy_run(slots, &picture[(row - first) * width..]);
                 }
             }
         }

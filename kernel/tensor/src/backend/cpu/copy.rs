@@ -6,6 +6,7 @@ use fearless_simd::{Level, dispatch};
 use stridewise_trace::Probe;
 
 use crate::Element;
+use crate::backend::Number;
 use crate::typed::{Matrix, MatrixMut};
 
 /// An element that can be copied.
@@ -18,35 +19,66 @@ pub trait Movable: Element {
 
 impl Movable for bool {}
 
-macro_rules! movable_in_vectors {
-    ($($type:ty => $vector:ident),*) => {$(
-        impl Movable for $type {
-            fn turn(level: Level, probe: impl Probe, out: MatrixMut<$type>, x: Matrix<$type>) {
-                #[inline(always)]
-                fn with<S: Simd>(simd: S, probe: impl Probe, out: MatrixMut<$type>, x: Matrix<$type>) {
-                    turn_with::<S, S::$vector, $type>(simd, probe, out, x)
-                }
-                dispatch!(level, simd => with(simd, probe, out, x))
-            }
-        }
-    )*};
+/// A number with a SIMD vector as wide as each instruction set allows.
+pub trait Lane: Number {
+    type Vector<S: Simd>: SimdBase<S, Element = Self>;
 }
-movable_in_vectors!(f32 => f32s, f64 => f64s, i64 => i64s);
+
+impl Lane for f32 {
+    type Vector<S: Simd> = S::f32s;
+}
+
+impl Lane for f64 {
+    type Vector<S: Simd> = S::f64s;
+}
+
+impl Lane for i64 {
+    type Vector<S: Simd> = S::i64s;
+}
+
+impl<T: Lane> Movable for T {
+    fn turn(level: Level, probe: impl Probe, out: MatrixMut<T>, x: Matrix<T>) {
+        dispatch!(level, simd => turn_with(simd, probe, out, x))
+    }
+}
 
 /// `out = x`, for any strides.
 pub fn copy<T: Movable>(level: Level, probe: impl Probe, mut out: MatrixMut<T>, x: Matrix<T>) {
-    let rows = 0..x.shape()[0];
+    let [rows, columns] = x.shape();
     match (out.strides(), x.strides()) {
-        ([_, 1], [_, 1]) => rows.for_each(|row| {
-            let from = probe.read(x.row(row));
-            probe.write(out.row_mut(row)).copy_from_slice(from);
+        ([_, 1], [_, 1]) => dispatch!(level, _ => for row in 0..rows {
+            let from = probe.read(x.piece([row, 0], columns));
+            copy_run(probe.write(out.piece_mut([row, 0], columns)), from);
         }),
-        ([_, 1], [_, 0]) => rows.for_each(|row| {
+        ([_, 1], [_, 0]) => dispatch!(level, _ => for row in 0..rows {
             let value = *probe.read(&x[[row, 0]]);
-            probe.write(out.row_mut(row)).fill(value);
+            probe.write(out.piece_mut([row, 0], columns)).fill(value);
         }),
         ([_, 1], [1, _]) => T::turn(level, probe, out, x),
         _ => one_by_one(probe, out, x),
+    }
+}
+
+/// Fills `out` from the start of `x`. A call to `memcpy` costs more than a short run does, so that
+/// goes as two overlapping pieces whose size the compiler knows.
+#[inline(always)]
+pub fn copy_run<T: Copy>(out: &mut [T], x: &[T]) {
+    #[inline(always)]
+    fn both_ends<T: Copy, const N: usize>(out: &mut [T], x: &[T]) {
+        let last = out.len() - N;
+        out[..N].copy_from_slice(&x[..N]);
+        out[last..][..N].copy_from_slice(&x[last..][..N]);
+    }
+    let x = &x[..out.len()];
+    match out.len() {
+        0 => {}
+        1..=2 => both_ends::<T, 1>(out, x),
+        3..=4 => both_ends::<T, 2>(out, x),
+        5..=8 => both_ends::<T, 4>(out, x),
+        9..=16 => both_ends::<T, 8>(out, x),
+        17..=32 => both_ends::<T, 16>(out, x),
+        33..=64 => both_ends::<T, 32>(out, x),
+        _ => out.copy_from_slice(x),
     }
 }
 
@@ -61,15 +93,11 @@ fn one_by_one<T: Element>(probe: impl Probe, mut out: MatrixMut<T>, x: Matrix<T>
 
 /// Uses the widest vectors of which a square fits.
 #[inline(always)]
-fn turn_with<S: Simd, V: SimdBase<S, Element = T>, T: Element>(
-    simd: S,
-    probe: impl Probe,
-    out: MatrixMut<T>,
-    x: Matrix<T>,
-) {
+fn turn_with<S: Simd, T: Lane>(simd: S, probe: impl Probe, out: MatrixMut<T>, x: Matrix<T>) {
+    type Narrow<S, T> = <<T as Lane>::Vector<S> as SimdBase<S>>::Block;
     match x.shape()[0].min(x.shape()[1]) {
-        side if side >= V::LEN => turn_squares::<S, V, T>(simd, probe, out, x),
-        side if side >= V::Block::LEN => turn_squares::<S, V::Block, T>(simd, probe, out, x),
+        side if side >= T::Vector::<S>::LEN => turn_squares::<S, T::Vector<S>, T>(simd, probe, out, x),
+        side if side >= Narrow::<S, T>::LEN => turn_squares::<S, Narrow<S, T>, T>(simd, probe, out, x),
         _ => one_by_one(probe, out, x),
     }
 }
@@ -86,8 +114,8 @@ fn turn_squares<S: Simd, V: SimdBase<S, Element = T>, T: Element>(
     let ([rows, columns], x) = (x.shape(), x.t());
     let corners =
         |length: usize| (0..length).step_by(V::LEN).map(move |at| at.min(length - V::LEN));
-    for top in corners(rows) {
-        for left in corners(columns) {
+    for left in corners(columns) {
+        for top in corners(rows) {
             let mut square = [V::splat(simd, T::default()); 16];
             for (step, vector) in square[..V::LEN].iter_mut().enumerate() {
                 *vector = V::from_slice(simd, probe.read(x.piece([left + step, top], V::LEN)));

@@ -134,7 +134,7 @@ fn by_blocks<T: Float>(
     let is_read_once = rows <= TILE_ROWS && b.strides()[0] > 0 && b.strides()[1] == 1;
     let (steps, width) = match is_read_once {
         true => (UNPACKED_DEPTH, 8 * WIDTH_BYTES),
-        false => (depth.div_ceil(depth.div_ceil(DEPTH)), WIDTH_BYTES / size_of::<T>()),
+        false => (depth.div_ceil(depth.div_ceil(tune(0,DEPTH))), tune(1,WIDTH_BYTES) / size_of::<T>()),
     };
     let panel_width = tile_width.min(columns.next_multiple_of(lanes));
     let mut packed_b = Memory::stale(steps * width.min(columns).next_multiple_of(panel_width));
@@ -203,3 +203,5 @@ fn by_dots<T: Float>(level: Level, out: &mut [&mut [T]], a: Matrix<T>, b_columns
         dots::add(level, out, &|row| a.row(row), &|column| b.row(column));
     }
 }
+
+pub fn tune(i: usize, d: usize) -> usize { static T: std::sync::LazyLock<Vec<usize>> = std::sync::LazyLock::new(|| std::env::var("T").unwrap_or_default().split(',').flat_map(|x| x.parse()).collect()); T.get(i).copied().unwrap_or(d) }

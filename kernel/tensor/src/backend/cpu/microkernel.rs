@@ -9,15 +9,14 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, SimdFloatElement, dispatch};
 use stridewise_trace::Probe;
 
-use super::copy::Movable;
-use crate::backend::Number;
+use super::copy::{Lane, copy_run};
 use crate::typed::Matrix;
 
 /// The height of a tile.
 pub const TILE_ROWS: usize = 6;
 
-/// A float with a SIMD vector as wide as each instruction set allows.
-pub trait Float: Number + Movable + SimdFloatElement {}
+/// A number whose vectors can multiply and add in one step.
+pub trait Float: Lane + SimdFloatElement {}
 impl Float for f32 {}
 impl Float for f64 {}
 
@@ -78,8 +77,11 @@ fn tiles<T: Float, S: Simd, P: Probe>(
     // Loop 4: six rows of `a`, which stay in L1.
     for (strip, rows) in rows.chunks_mut(TILE_ROWS).enumerate() {
         // At an edge the last row stands in for those that are missing.
-        let row = |number: usize| a.row(strip * TILE_ROWS + number.min(rows.len() - 1));
-        let a = [row(0), row(1), row(2), row(3), row(4), row(5)];
+        let mut six: [&[T]; TILE_ROWS] = [&[]; TILE_ROWS];
+        for (number, row) in six.iter_mut().enumerate() {
+            *row = a.piece([strip * TILE_ROWS + number.min(rows.len() - 1), 0], b.starts.len());
+        }
+        let a = &six;
         // Loop 5: the panels of `b`, which stream in from L2.
         for (panel, left) in columns.clone().step_by(width).enumerate() {
             let (height, columns) = (rows.len(), left..columns.end.min(left + width));
@@ -112,13 +114,11 @@ fn tile<T: Float, S: Simd, const ROWS: usize, const VECTORS: usize>(
     simd: S,
     probe: impl Probe,
     out: Target<T>,
-    mut a: [&[T]; TILE_ROWS],
+    a: &[&[T]; TILE_ROWS],
     b: Panels<T>,
 ) {
     let (lanes, zero) = (T::Native::<S>::LEN, T::Native::<S>::splat(simd, T::ZERO));
-    for row in &mut a {
-        *row = &row[..b.starts.len()];
-    }
+    assert!(a.iter().all(|row| row.len() == b.starts.len()), "checked once, and not in the loop");
     let mut totals = [[zero; VECTORS]; ROWS];
     // Loop 6: along the shared axis.
     for (step, &start) in b.starts.iter().enumerate() {
@@ -134,26 +134,42 @@ fn tile<T: Float, S: Simd, const ROWS: usize, const VECTORS: usize>(
             }
         }
     }
-    for (row, totals) in out.rows.iter_mut().zip(totals) {
-        let row = &mut row[out.columns.clone()];
-        for (vector, total) in totals.into_iter().enumerate() {
-            let slots = &mut row[vector * lanes..];
-            match (slots.get_mut(..lanes), out.is_begun) {
-                (Some(slots), false) => total.store_slice(probe.write(slots)),
-                (Some(slots), true) => (T::Native::<S>::from_slice(simd, slots) + total)
-                    .store_slice(probe.update(slots)),
-                (None, _) => store_part(probe, slots, total.as_slice(), out.is_begun),
+    // A loop that does not unroll would index the totals, and so force them out of their registers
+    // for the whole of loop 6. So an edge gets a copy of them, and the loops here are kept tiny.
+    let Target { rows, columns, is_begun } = out;
+    if rows.len() < ROWS || columns.len() < VECTORS * lanes {
+        let mut copies = [[zero; VECTORS]; ROWS];
+        for row in 0..ROWS {
+            for vector in 0..VECTORS {
+                totals[row][vector].store_slice(copies[row][vector].as_mut_slice());
             }
+        }
+        return store_edge(probe, Target { rows, columns, is_begun }, std::hint::black_box(&copies));
+    }
+    for row in 0..ROWS {
+        let slots = &mut rows[row][columns.start..][..VECTORS * lanes];
+        for vector in 0..VECTORS {
+            let slots = &mut slots[vector * lanes..][..lanes];
+            let before = if is_begun { T::Native::<S>::from_slice(simd, probe.read(slots)) } else { zero };
+            (before + totals[row][vector]).store_slice(probe.write(slots));
         }
     }
 }
 
-#[inline(never)]
-fn store_part<T: Float>(probe: impl Probe, slots: &mut [T], totals: &[T], is_begun: bool) {
-    if is_begun {
-        probe.update(slots).iter_mut().zip(totals).for_each(|(slot, total)| *slot += total);
-    } else {
-        let totals = &totals[..slots.len()];
-        probe.write(slots).copy_from_slice(totals);
+#[inline(always)]
+fn store_edge<T: Float, S: Simd, V: SimdBase<S, Element = T>, const VECTORS: usize>(
+    probe: impl Probe,
+    out: Target<T>,
+    totals: &[[V; VECTORS]],
+) {
+    for (row, totals) in out.rows.iter_mut().zip(totals) {
+        for (slots, total) in row[out.columns.clone()].chunks_mut(V::LEN).zip(totals) {
+            if out.is_begun {
+                let pairs = probe.update(slots).iter_mut().zip(total.as_slice());
+                pairs.for_each(|(slot, more)| *slot += more);
+            } else {
+                copy_run(probe.write(slots), total.as_slice());
+            }
+        }
     }
 }

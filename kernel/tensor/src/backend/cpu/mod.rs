@@ -10,6 +10,7 @@ mod conv;
 mod copy;
 mod curves;
 mod dots;
+mod folds;
 mod fusions;
 mod indexing;
 mod loops;

@@ -7,10 +7,10 @@
 use fearless_simd::Level;
 use stridewise_layout::{PerAxis, Plan};
 
-use super::copy::Movable;
+use super::copy::Lane;
 use super::walk::{Reader, for_each_piece, part};
-use super::{loops, threads};
-use crate::backend::{Input, Number, Output, ReduceOp};
+use super::{folds, loops, threads};
+use crate::backend::{Input, Output, ReduceOp};
 use crate::typed::View;
 use crate::{OrPanic, Strided};
 
@@ -20,7 +20,7 @@ const MOST_JOBS: u64 = 32;
 /// The most runs that land on one total in turn. Each addition to a large total rounds.
 const LONGEST_CHAIN: u64 = 1024;
 
-pub fn reduce<T: Number + Movable>(level: Level, op: ReduceOp, out: Output, x: Input) {
+pub fn reduce<T: Lane>(level: Level, op: ReduceOp, out: Output, x: Input) {
     let (kept, totals, (values, layout)) = (out.layout.shape(), out.contiguous(), x.typed());
     totals.fill(op.identity());
     if !layout.is_empty() {
@@ -34,7 +34,7 @@ struct Reduction<'a, T> {
     values: &'a [T],
 }
 
-impl<T: Number + Movable> Reduction<'_, T> {
+impl<T: Lane> Reduction<'_, T> {
     fn share(&self, totals: &mut [T], kept: &[usize], x: &Strided) {
         let jobs = (x.count() / WORTH_SHARING).min(MOST_JOBS) as usize;
         let Some(axis) = (jobs > 1).then(|| axis_to_share(kept, x)).flatten() else {
@@ -76,7 +76,7 @@ impl<T: Number + Movable> Reduction<'_, T> {
 
     fn combine(&self, totals: &mut [T], partial: &[T]) {
         let rows = View::new(partial, (partial.len() / totals.len(), totals.len()));
-        loops::fold_across(self.level, self.op, totals, rows);
+        folds::across(self.level, self.op, totals, rows);
     }
 
     fn accumulate(&self, totals: &mut [T], plan: &Plan<2>) {
@@ -86,8 +86,8 @@ impl<T: Number + Movable> Reduction<'_, T> {
             let ([rows, columns], strides) = (x.shape(), [piece.pitches[1], piece.run.strides[1]]);
             let mut landing = View::from_parts(&mut *totals, (rows, columns), strides, start);
             match strides {
-                [_, 0] => loops::fold_along(level, op, landing, x),
-                [0, 1] => loops::fold_across(level, op, landing.row_mut(0), x),
+                [_, 0] => folds::along(level, op, landing, x),
+                [0, 1] => folds::across(level, op, landing.row_mut(0), x),
                 [_, 1] => loops::zip_assign(level, op.step(), landing, x),
                 _ => {
                     for at in

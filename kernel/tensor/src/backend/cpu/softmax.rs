@@ -1,8 +1,8 @@
 //! Softmax a few rows at a time, so that its five passes find them in the L1 cache.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 
-use super::loops::fold;
+use super::folds::{fold, pairwise};
 use super::{curves, threads};
 use crate::backend::memory::Memory;
 use crate::backend::{MapOp, ReduceOp};
@@ -19,17 +19,17 @@ pub fn rows(level: Level, logarithm: bool, length: usize, out: &mut [f32], x: &[
         let mut scratch = Memory::<f32>::stale(batch);
         for (out, x) in out.chunks_mut(batch).zip(x.chunks(batch)) {
             let (shifted, flat) = (&mut scratch[..x.len()], (1, x.len()));
-            dispatch!(level, _ => shift(length, shifted, x));
+            dispatch!(level, simd => shift(simd, length, shifted, x));
             curves::map(level, MapOp::Exp, View::new(&mut *out, flat), View::new(&*shifted, flat));
-            dispatch!(level, _ => normalize(logarithm, length, out, shifted));
+            dispatch!(level, simd => normalize(simd, logarithm, length, out, shifted));
         }
     });
 }
 
 #[inline(always)]
-fn shift(length: usize, shifted: &mut [f32], x: &[f32]) {
+fn shift(simd: impl Simd, length: usize, shifted: &mut [f32], x: &[f32]) {
     for (shifted, x) in shifted.chunks_exact_mut(length).zip(x.chunks_exact(length)) {
-        let largest = fold(ReduceOp::Max, x);
+        let largest = fold(simd, ReduceOp::Max, x);
         for (shifted, x) in shifted.iter_mut().zip(x) {
             *shifted = x - largest;
         }
@@ -37,12 +37,12 @@ fn shift(length: usize, shifted: &mut [f32], x: &[f32]) {
 }
 
 #[inline(always)]
-fn normalize(logarithm: bool, length: usize, weights: &mut [f32], shifted: &[f32]) {
+fn normalize(simd: impl Simd, logarithm: bool, length: usize, weights: &mut [f32], shifted: &[f32]) {
     for (row, shifted) in weights.chunks_exact_mut(length).zip(shifted.chunks_exact(length)) {
-        let mut total = 0.0;
-        for part in row.chunks(1 << 13) {
-            total += fold(ReduceOp::Sum, part);
-        }
+        let total = match length {
+            ..=BATCH => fold(simd, ReduceOp::Sum, row),
+            _ => pairwise(simd.level(), ReduceOp::Sum, row),
+        };
         if logarithm {
             let excess = total.ln();
             for (out, shifted) in row.iter_mut().zip(shifted) {

@@ -1,7 +1,7 @@
 //! From strided operands to plain rows, so that no arithmetic loop has to know about strides.
 //!
 //! A block whose runs have stride 1 already is that. Any other is copied, a piece at a time,
-//! through a scratch buffer that stays in the L1 cache.
+//! through a scratch buffer that stays in the cache.
 
 use std::ops::Range;
 
@@ -16,8 +16,11 @@ use crate::backend::{Input, Output};
 use crate::typed::{Matrix, MatrixMut, View};
 use crate::{Element, OrPanic, Strided};
 
-/// The most elements in a scratch buffer.
+/// The most elements in a piece. A tile of the plan is small already, and stays whole.
 const PIECE: usize = 4096;
+/// Rows of scratch that long get a gap after them, so that they do not all share cache sets.
+const LONG_ROW: usize = 128;
+const GAP: usize = 16;
 
 type Unary<'a, To, From> = &'a (dyn Fn(MatrixMut<To>, Matrix<From>) + Sync);
 type Binary<'a, T> = &'a (dyn Fn(MatrixMut<T>, Matrix<T>, Matrix<T>) + Sync);
@@ -93,8 +96,9 @@ pub fn part(x: &Strided, axis: usize, range: Range<usize>) -> Strided {
 
 /// Visits the blocks of `plan`. One that will need a scratch buffer is cut to fit it.
 pub fn for_each_piece<const N: usize>(plan: &Plan<N>, mut visit: impl FnMut(Block<N>)) {
+    let is_tiled = plan.is_tiled();
     plan.for_each_block(|block| {
-        if block.run.strides == [1; N] || block.rows * block.run.length <= PIECE {
+        if block.run.strides == [1; N] || is_tiled || block.rows * block.run.length <= PIECE {
             return visit(block);
         }
         let columns = block.run.length.min(PIECE);
@@ -129,18 +133,18 @@ impl<'a, T: Movable> Reader<'a, T> {
             return view(self.values, piece, operand);
         }
         let columns = piece.run.length;
-        let (rows, pitch) =
-            if piece.pitches[operand] == 0 { (1, 0) } else { (piece.rows, columns) };
-        if self.scratch.len() < rows * columns {
-            self.scratch = Memory::stale(rows * columns);
+        let rows = if piece.pitches[operand] == 0 { 1 } else { piece.rows };
+        let pitch = if columns >= LONG_ROW { columns + GAP } else { columns };
+        if self.scratch.len() < rows * pitch {
+            self.scratch = Memory::stale(rows * pitch);
         }
-        let (scratch, wanted) =
-            (&mut self.scratch[..rows * columns], (piece.run.starts[operand], [rows, columns]));
+        let strides = [if rows == 1 { 0 } else { pitch as i64 }, 1];
+        let wanted = (piece.run.starts[operand], [rows, columns]);
         if self.held.replace(wanted) != Some(wanted) {
-            let source = view(self.values, Block { rows, ..piece }, operand);
-            copy(self.level, Off, View::new(&mut *scratch, (rows, columns)), source);
+            let scratch = View::from_parts(&mut *self.scratch, (rows, columns), strides, 0);
+            copy(self.level, Off, scratch, view(self.values, Block { rows, ..piece }, operand));
         }
-        View::from_parts(scratch, (piece.rows, columns), [pitch as i64, 1], 0)
+        View::from_parts(&self.scratch, (piece.rows, columns), strides, 0)
     }
 }
 
