@@ -1,5 +1,6 @@
 //! Naming and reordering axes. Reordering them only reorders the lengths and the strides.
 
+use crate::strided::per_axis;
 use crate::{Error, PerAxis, Result, Strided};
 
 /// The axis that `axis` names, where -1 is the last.
@@ -47,21 +48,33 @@ impl Strided {
                 .note("to swap two axes and leave the rest, use transpose"));
         }
         let order = resolve_axes(order, &self.shape)?;
-        Ok(Strided {
-            shape: order.iter().map(|&axis| self.shape[axis]).collect(),
-            strides: order.iter().map(|&axis| self.strides[axis]).collect(),
-            start: self.start,
-        })
+        Ok(self.reordered(|axis| order[axis]))
     }
 
     /// The layout with two axes swapped.
     pub fn transpose(&self, first: i64, second: i64) -> Result<Strided> {
         let first = resolve_axis(first, &self.shape)?;
         let second = resolve_axis(second, &self.shape)?;
-        let mut swapped = self.clone();
-        swapped.shape.swap(first, second);
-        swapped.strides.swap(first, second);
-        Ok(swapped)
+        let swapped = |axis| {
+            if axis == first {
+                second
+            } else if axis == second {
+                first
+            } else {
+                axis
+            }
+        };
+        Ok(self.reordered(swapped))
+    }
+
+    /// The layout whose axis `k` is this one's axis `source(k)`.
+    #[inline(always)]
+    fn reordered(&self, source: impl Fn(usize) -> usize) -> Strided {
+        Strided {
+            shape: per_axis(self.rank(), |axis| self.shape[source(axis)]),
+            strides: per_axis(self.rank(), |axis| self.strides[source(axis)]),
+            start: self.start,
+        }
     }
 
     /// The layout with axis `from` moved to place `to`, and the others in the order that they had.
@@ -191,6 +204,9 @@ impl Strided {
     /// ```
     pub fn dense_like<const N: usize>(operands: [&Strided; N]) -> Result<Strided> {
         let shape = operands[0].shape();
+        if operands[0].strides.iter().chain(&[0]).is_sorted_by(|slower, faster| slower > faster) {
+            return Strided::row_major(shape);
+        }
         // The first operand that moves along both axes decides. There may be none.
         let is_faster = |axis: usize, other: usize| {
             let strides = operands.map(|layout| (layout.strides[axis], layout.strides[other]));

@@ -1,6 +1,6 @@
 //! Broadcasting repeats an element without storing it again: its axis gets stride 0.
 
-use crate::strided::{check_size, copied};
+use crate::strided::{check_size, copied, per_axis};
 use crate::{Error, PerAxis, Result, Strided, resolve_lengths};
 
 const RULE: &str = "shapes line up from the right";
@@ -11,7 +11,7 @@ const RULE: &str = "shapes line up from the right";
 /// assert_eq!(stridewise_layout::broadcast_shapes(&[4, 1], &[3]).unwrap()[..], [4, 3]);
 /// ```
 pub fn broadcast_shapes(left: &[usize], right: &[usize]) -> Result<PerAxis<usize>> {
-    if left == right {
+    if left.iter().eq(right) {
         return Ok(copied(left));
     }
     let length_at = |shape: &[usize], from_end: usize| {
@@ -52,16 +52,17 @@ impl Strided {
         let Some(added) = shape.len().checked_sub(self.rank()) else {
             return Err(refusal().note("broadcasting adds axes and never removes one"));
         };
-        let mut strides = PerAxis::from_elem(0, shape.len());
-        for (axis, &length) in self.shape.iter().enumerate() {
-            if length == shape[added + axis] {
-                strides[added + axis] = self.strides[axis];
-            } else if length != 1 {
-                return Err(refusal().note(format!(
-                    "{RULE}, and only length 1 can stretch, but axis {axis} has length {length}"
-                )));
-            }
+        let is_kept = |axis: usize| self.shape[axis] == shape[added + axis];
+        if let Some(axis) = (0..self.rank()).find(|&axis| !is_kept(axis) && self.shape[axis] != 1) {
+            let length = self.shape[axis];
+            return Err(refusal().note(format!(
+                "{RULE}, and only length 1 can stretch, but axis {axis} has length {length}"
+            )));
         }
+        let strides = per_axis(shape.len(), |axis| match axis.checked_sub(added) {
+            Some(own) if is_kept(own) => self.strides[own],
+            _ => 0,
+        });
         Ok(Strided { shape: copied(shape), strides, start: self.start })
     }
 

@@ -12,6 +12,8 @@ use crate::{PerAxis, Strided};
 /// The side of a tile. Its rows are long enough for the processor to fetch ahead along them, and
 /// a few tiles fit in any L2 cache.
 const TILE: usize = 128;
+/// The most elements that go without a plan.
+const SMALL: u64 = 1024;
 /// Plans are split at multiples of this, so that no vector or cache line is cut in two.
 const GRAIN: usize = 16;
 
@@ -71,6 +73,25 @@ pub struct Block<const N: usize> {
 }
 
 impl<const N: usize> Block<N> {
+    /// All of `layouts` as one block, if they are so small that planning would cost more than it
+    /// saves, and are either contiguous or matrices whose first has rows of stride 1.
+    #[inline]
+    pub fn if_small(layouts: [&Strided; N]) -> Option<Block<N>> {
+        let (count, starts) = (layouts[0].count(), layouts.map(Strided::start));
+        if !(1..=SMALL).contains(&count) {
+            return None;
+        }
+        if layouts.iter().all(|layout| layout.is_contiguous()) {
+            let run = Run { starts, strides: [1; N], length: count as usize };
+            return Some(Block { run, pitches: [0; N], rows: 1 });
+        }
+        let (&[rows, length], [_, 1]) = (layouts[0].shape(), layouts[0].strides()) else {
+            return None;
+        };
+        let [pitches, strides] = [0, 1].map(|axis| layouts.map(|layout| layout.strides[axis]));
+        Some(Block { run: Run { starts, strides, length }, pitches, rows })
+    }
+
     /// Calls `visit` with each part of at most `[rows, columns]`, in row-major order.
     #[inline]
     pub fn for_each_tile(&self, [rows, columns]: [usize; 2], mut visit: impl FnMut(Block<N>)) {
@@ -132,8 +153,9 @@ impl<const N: usize> Plan<N> {
         let (outer, inner) = self.loops.split_first()?;
         let inner_reach: i64 =
             inner.iter().map(|each| (each.length as i64 - 1) * each.strides[0]).sum();
-        let least = if self.loop_to_tile() == Some(0) { 2 * GRAIN } else { 2 };
-        if outer.length < least || inner_reach >= outer.strides[0] {
+        let spoils_tiles =
+            self.loop_to_tile() == Some(0) && (GRAIN / 2..2 * GRAIN).contains(&outer.length);
+        if outer.length < 2 || spoils_tiles || inner_reach >= outer.strides[0] {
             return None;
         }
         let grain = if outer.length >= 16 * GRAIN { GRAIN } else { 1 };

@@ -52,8 +52,12 @@ impl Strided {
     }
 
     /// The layout with no gaps in which the last axis is fastest, as in C, NumPy and PyTorch.
+    #[inline(always)]
     pub fn row_major(shape: &[usize]) -> Result<Strided> {
-        Strided::dense(shape, (0..shape.len()).rev())
+        check_size(shape)?;
+        let span = |faster: &[usize]| faster.iter().map(|&length| length.max(1) as i64).product();
+        let strides = per_axis(shape.len(), |axis| span(&shape[axis + 1..]));
+        Ok(Strided { shape: copied(shape), strides, start: 0 })
     }
 
     /// The layout with no gaps in which the first axis is fastest, as in Fortran and CuTe.
@@ -74,31 +78,37 @@ impl Strided {
     }
 
     /// The length of each axis.
+    #[inline]
     pub fn shape(&self) -> &[usize] {
         &self.shape
     }
 
     /// How far one step along each axis moves in storage.
+    #[inline]
     pub fn strides(&self) -> &[i64] {
         &self.strides
     }
 
     /// The offset of the element whose index is all zeros.
+    #[inline]
     pub fn start(&self) -> i64 {
         self.start
     }
 
     /// The number of axes.
+    #[inline]
     pub fn rank(&self) -> usize {
         self.shape.len()
     }
 
     /// The number of indices, which a broadcast can make larger than the storage.
+    #[inline]
     pub fn count(&self) -> u64 {
         self.shape.iter().map(|&length| length as u64).product()
     }
 
     /// Whether some axis has length 0.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.shape.contains(&0)
     }
@@ -127,6 +137,7 @@ impl Strided {
     }
 
     /// Whether counting through the indices walks through storage one slot at a time.
+    #[inline]
     pub fn is_contiguous(&self) -> bool {
         self.is_dense(self.moving_axes().rev())
     }
@@ -136,17 +147,20 @@ impl Strided {
         self.is_dense(self.moving_axes())
     }
 
-    fn is_dense(&self, mut fastest_first: impl Iterator<Item = usize>) -> bool {
+    #[inline]
+    fn is_dense(&self, fastest_first: impl Iterator<Item = usize>) -> bool {
         let mut expected = 1;
-        self.is_empty()
-            || fastest_first.all(|axis| {
-                let adjacent = self.strides[axis] == expected;
-                expected *= self.shape[axis] as i64;
-                adjacent
-            })
+        for axis in fastest_first {
+            if self.strides[axis] != expected {
+                return self.is_empty();
+            }
+            expected *= self.shape[axis] as i64;
+        }
+        true
     }
 
     /// The axes longer than 1. No step is ever taken along the others, so their strides are moot.
+    #[inline]
     pub fn moving_axes(&self) -> impl DoubleEndedIterator<Item = usize> {
         (0..self.rank()).filter(|&axis| self.shape[axis] > 1)
     }
@@ -162,6 +176,7 @@ impl Strided {
     }
 }
 
+#[inline]
 pub(crate) fn check_size(shape: &[usize]) -> Result<()> {
     if shape.len() > MAX_RANK {
         return Err(Error::new(format!("{} axes are past the limit of {MAX_RANK}", shape.len())));
@@ -181,13 +196,19 @@ impl Clone for Strided {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn copied<T: Copy + Default>(numbers: &[T]) -> PerAxis<T> {
-    let inline: [T; 4] = std::array::from_fn(|axis| numbers.get(axis).copied().unwrap_or_default());
-    match numbers.len() {
-        length if length <= inline.len() => PerAxis::from_buf_and_len(inline, length),
-        _ => PerAxis::from_slice(numbers),
+    per_axis(numbers.len(), |axis| numbers[axis])
+}
+
+/// One number for each axis. Unlike `collect`, this keeps them in registers until all are known.
+#[inline(always)]
+pub(crate) fn per_axis<T: Copy + Default>(rank: usize, number: impl Fn(usize) -> T) -> PerAxis<T> {
+    if rank > 4 {
+        return (0..rank).map(number).collect();
     }
+    let at = |axis: usize| if axis < rank { number(axis) } else { T::default() };
+    PerAxis::from_buf_and_len([at(0), at(1), at(2), at(3)], rank)
 }
 
 impl fmt::Display for Strided {

@@ -3,11 +3,11 @@
 use stridewise_layout::resolve_lengths;
 
 use crate::autograd::Trail;
-use crate::backend::Buffer;
+use crate::backend::{Buffer, Input, Output};
 use crate::dtype::with_element;
 use crate::limit::check_room;
 use crate::state::default_device;
-use crate::storage::Storage;
+use crate::storage::{Storage, launch};
 use crate::{DType, Device, Element, Error, Integers, OrPanic, Result, Scalar, Strided, Tensor};
 
 impl Tensor {
@@ -153,11 +153,21 @@ impl Tensor {
         with_element!(dtype, T => Tensor::upload(device, vec![T::from_scalar(value)], &[]))
     }
 
-    /// Room on this tensor's device for a kernel to fill, in `layout`, which has no gaps.
-    pub(crate) fn allocate(&self, layout: Strided, dtype: DType) -> Result<Tensor> {
-        check_room(layout.count(), dtype)?;
-        let buffer = self.device().allocate(dtype, layout.count())?;
-        let storage = Storage::new(self.device(), dtype, layout.count() as usize, buffer);
+    /// A new tensor in `layout`, which has no gaps, that `kernel` fills from `inputs`. Nobody else
+    /// can see it yet, so it needs no lock.
+    #[inline]
+    pub(crate) fn compute<const N: usize>(
+        layout: Strided,
+        dtype: DType,
+        inputs: [&Tensor; N],
+        kernel: impl FnOnce(&Device, Output, [Input; N]) -> Result<()>,
+    ) -> Result<Tensor> {
+        let (device, count) = (inputs[0].device(), layout.count());
+        check_room(count, dtype)?;
+        let mut buffer = device.allocate(dtype, count)?;
+        let out = Output { buffer: &mut buffer, layout: &layout, dtype };
+        launch([], inputs, |[], inputs| kernel(device, out, inputs))?;
+        let storage = Storage::new(device, dtype, count as usize, buffer);
         Ok(Tensor { storage, layout, trail: Trail::new() })
     }
 

@@ -3,8 +3,6 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
-use smallvec::SmallVec;
-
 use crate::backend::{Buffer, Input, Output};
 use crate::limit::{self, Lease};
 use crate::{DType, Device, Error, Result, Tensor, interrupt};
@@ -39,6 +37,7 @@ impl Storage {
 ///
 /// Each storage is locked once, in order of address, so two threads never wait for each other.
 /// A lock that a panic left poisoned is taken all the same: it guards only numbers.
+#[inline]
 pub(crate) fn launch<const WRITES: usize, const READS: usize>(
     writes: [&Tensor; WRITES],
     reads: [&Tensor; READS],
@@ -46,10 +45,11 @@ pub(crate) fn launch<const WRITES: usize, const READS: usize>(
 ) -> Result<()> {
     interrupt::check();
     limit::check_work(&reads)?;
-    let mut operands: SmallVec<[_; 4]> = writes.iter().chain(&reads).enumerate().collect();
-    operands.sort_by_key(|(_, tensor)| Arc::as_ptr(&tensor.storage));
-    for pair in operands.windows(2) {
-        let [(place, first), (_, second)] = [pair[0], pair[1]];
+    let operand = |place: usize| if place < WRITES { writes[place] } else { reads[place - WRITES] };
+    let order = &mut [0, 1, 2, 3][..WRITES + READS];
+    order.sort_by_key(|&place| Arc::as_ptr(&operand(place).storage));
+    for pair in order.windows(2) {
+        let (place, first, second) = (pair[0], operand(pair[0]), operand(pair[1]));
         if first.device() != second.device() {
             let [one, other] = [first, second].map(|tensor| tensor.device().name());
             let (one, other) = (one.min(other), one.max(other));
@@ -60,11 +60,14 @@ pub(crate) fn launch<const WRITES: usize, const READS: usize>(
             return Err(Error::new("a kernel cannot write to a storage that it also reads"));
         }
     }
-    operands.dedup_by(|(_, later), (_, earlier)| later.shares_storage(earlier));
 
     let mut write_guards = [const { None }; WRITES];
     let mut read_guards = [const { None }; READS];
-    for (place, tensor) in operands {
+    for (turn, &place) in order.iter().enumerate() {
+        let tensor = operand(place);
+        if turn > 0 && tensor.shares_storage(operand(order[turn - 1])) {
+            continue;
+        }
         let Storage { buffer, version, .. } = &*tensor.storage;
         if place < WRITES {
             write_guards[place] = Some(buffer.write().unwrap_or_else(PoisonError::into_inner));

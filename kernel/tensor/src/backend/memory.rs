@@ -30,7 +30,10 @@ impl<T: Element> Memory<T> {
     /// Room for `length` elements, holding whatever was there before.
     pub fn stale(length: usize) -> Memory<T> {
         if length * size_of::<T>() < WORTH_KEEPING_BYTES {
-            return Memory::from(vec![T::default(); length]);
+            // `vec!` would ask for zeroed memory, which bypasses glibc's quickest path.
+            let mut values = Vec::with_capacity(length);
+            values.resize(length, T::default());
+            return Memory::from(values);
         }
         let needed = length + LINE_BYTES / size_of::<T>();
         let values = take_spare(needed).unwrap_or_else(|| {
@@ -61,22 +64,26 @@ fn take_spare<T: Element>(needed: usize) -> Option<Vec<T>> {
 }
 
 impl<T: Element> Drop for Memory<T> {
+    #[inline]
     fn drop(&mut self) {
         let bytes = self.values.capacity() * size_of::<T>();
-        if !(WORTH_KEEPING_BYTES..=MOST_SPARE_BYTES).contains(&bytes) {
-            return;
+        if (WORTH_KEEPING_BYTES..=MOST_SPARE_BYTES).contains(&bytes) {
+            keep_spare(bytes, Box::new(std::mem::take(&mut self.values)));
         }
-        // While a thread ends, its spares may be gone already.
-        _ = SPARE_MEMORY.try_with(|spares| {
-            let mut spares = spares.borrow_mut();
-            spares.push_back((bytes, Box::new(std::mem::take(&mut self.values))));
-            while spares.len() > MOST_SPARE_BUFFERS
-                || spares.iter().map(|(bytes, _)| bytes).sum::<usize>() > MOST_SPARE_BYTES
-            {
-                spares.pop_front();
-            }
-        });
     }
+}
+
+fn keep_spare(bytes: usize, values: Box<dyn Any>) {
+    // While a thread ends, its spares may be gone already.
+    _ = SPARE_MEMORY.try_with(|spares| {
+        let mut spares = spares.borrow_mut();
+        spares.push_back((bytes, values));
+        while spares.len() > MOST_SPARE_BUFFERS
+            || spares.iter().map(|(bytes, _)| bytes).sum::<usize>() > MOST_SPARE_BYTES
+        {
+            spares.pop_front();
+        }
+    });
 }
 
 /// A walk down a column touches a new 4 KiB page at each step, and each needs its address

@@ -1,6 +1,5 @@
 //! Three ways to compute `out = xᵀ`. All take contiguous matrices, with no length of 0.
 
-use stridewise_layout::Plan;
 use stridewise_trace::Probe;
 
 use super::level;
@@ -33,7 +32,7 @@ pub fn tiled(probe: impl Probe, mut out: MatrixMut<f32>, x: Matrix<f32>, tile: u
 /// Within a tile, a square is loaded as vectors, turned in registers and stored as vectors. This is
 /// the kernel of `x.t().contiguous()`, on one thread. Its source is `backend/cpu/copy.rs`.
 pub fn in_registers(probe: impl Probe, mut out: MatrixMut<f32>, x: Matrix<f32>) {
-    let [to, from] = [Strided::row_major(&out.shape()), Strided::column_major(&x.t().shape())];
-    let plan = Plan::new([&to.or_panic(), &from.or_panic()]);
-    walk::copy_all(level(probe), probe, 1, (plan, out.elements_mut(), x.elements()));
+    let [to, from] =
+        [Strided::row_major, Strided::column_major].map(|order| order(&out.shape()).or_panic());
+    walk::copy_all(level(probe), probe, 1, (out.elements_mut(), &to), (x.elements(), &from));
 }

@@ -1,7 +1,8 @@
 //! Copies: to new storage, to another element type, or to another device.
 
+use std::borrow::Cow;
+
 use crate::dtype::with_element;
-use crate::storage::launch;
 use crate::{DType, Device, Error, OrPanic, Result, Strided, Tensor};
 
 impl Tensor {
@@ -37,6 +38,15 @@ impl Tensor {
     /// Like [`Tensor::cast`], but returns the error.
     pub fn try_cast(&self, dtype: DType) -> Result<Tensor> {
         if dtype == self.dtype() { Ok(self.clone()) } else { self.converted("cast", dtype) }
+    }
+
+    /// Like `try_cast`, without even a `clone` where the type is right already.
+    #[inline]
+    pub(crate) fn as_type(&self, dtype: DType) -> Result<Cow<'_, Tensor>> {
+        match dtype == self.dtype() {
+            true => Ok(Cow::Borrowed(self)),
+            false => self.converted("cast", dtype).map(Cow::Owned),
+        }
     }
 
     /// The values as `f32`.
@@ -123,8 +133,6 @@ impl Tensor {
     }
 
     fn copy_into(&self, layout: Strided, dtype: DType) -> Result<Tensor> {
-        let out = self.allocate(layout, dtype)?;
-        launch([&out], [self], |[out], [x]| self.device().copy(out, x))?;
-        Ok(out)
+        Tensor::compute(layout, dtype, [self], |device, out, [x]| device.copy(out, x))
     }
 }

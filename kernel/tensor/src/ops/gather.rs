@@ -148,8 +148,12 @@ fn reached(x: &Tensor, index: &Tensor, free: Option<usize>) -> Result<Tensor> {
 
 fn gather(x: &Tensor, axis: usize, index: &Tensor) -> Result<Tensor> {
     let x = &reached(x, index, Some(axis))?;
-    let out = x.allocate(Strided::row_major(index.shape())?, x.dtype())?;
-    launch([&out], [x, index], |[out], [from, index]| x.device().gather(out, from, axis, index))?;
+    let out = Tensor::compute(
+        Strided::row_major(index.shape())?,
+        x.dtype(),
+        [x, index],
+        |device, out, [x, index]| device.gather(out, x, axis, index),
+    )?;
 
     let (index, shape) = (index.save(), x.shape().to_vec());
     Ok(out.record("gather", [x], move |gradient, _| {

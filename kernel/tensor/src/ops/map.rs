@@ -3,7 +3,6 @@
 use std::f64::consts::FRAC_2_SQRT_PI;
 
 use crate::backend::{MapOp, ZipOp};
-use crate::storage::launch;
 use crate::{DType, Error, Operand, OrPanic, Result, Strided, Tensor};
 
 impl Tensor {
@@ -98,17 +97,17 @@ impl Tensor {
 
     /// Any of the ops above, given as data. Returns the error.
     pub fn try_map(&self, op: MapOp) -> Result<Tensor> {
-        let x = self.try_cast(result_type(op, self.dtype())?)?;
-        let y = x.allocate(Strided::dense_like([&x.layout])?, x.dtype())?;
-        launch([&y], [&x], |[y], [x]| self.device().map(op, y, x))?;
-        if !y.depends_on_tracked(&[&x]) {
+        let x = &*self.as_type(result_type(op, self.dtype())?)?;
+        let layout = Strided::dense_like([&x.layout])?;
+        let y = Tensor::compute(layout, x.dtype(), [x], |device, y, [x]| device.map(op, y, x))?;
+        if !y.depends_on_tracked(&[x]) {
             return Ok(y);
         }
         // A derivative that can be had from the result lets the input be freed.
         use MapOp::*;
         let saved =
             if matches!(op, Relu | Exp | Sqrt | Tanh | Sigmoid) { y.save() } else { x.save() };
-        Ok(y.record(op.name(), [&x], move |gradient, _| {
+        Ok(y.record(op.name(), [x], move |gradient, _| {
             let (x, y) = (|| saved.get(), || saved.get());
             match op {
                 Neg => gradient.try_map(Neg),

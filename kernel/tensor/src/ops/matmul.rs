@@ -130,14 +130,23 @@ fn line_up(a: &Tensor, b: &Tensor) -> Result<(Vec<usize>, [Tensor; 2])> {
 fn product(a: &Tensor, b: &Tensor) -> Result<Tensor> {
     let (last, mut shape) = (a.rank() - 1, PerAxis::from_slice(a.shape()));
     shape[last] = b.shape()[last];
-    let out = a.allocate(Strided::row_major(&shape)?, a.dtype())?;
-    launch([&out], [a, b], |[out], [left, right]| a.device().matmul(out, left, right))?;
-    Ok(out)
+    Tensor::compute(Strided::row_major(&shape)?, a.dtype(), [a, b], |device, out, [a, b]| {
+        device.matmul(out, a, b)
+    })
 }
 
 fn matrices(a: &Tensor, b: &Tensor) -> Result<Tensor> {
-    let (_, [left, right]) = line_up(a, b)?;
-    let out = product(&left, &right)?;
+    let out = match (a.shape(), b.shape()) {
+        ([_, depth], [same, _])
+            if depth == same && a.dtype() == b.dtype() && a.dtype().is_float() =>
+        {
+            product(a, b)?
+        }
+        _ => line_up(a, b).and_then(|(_, [left, right])| product(&left, &right))?,
+    };
+    if !out.depends_on_tracked(&[a, b]) {
+        return Ok(out);
+    }
 
     let b_is_transposed = matches!(b.strides(), [.., 1, across] if *across > 1);
     let (left, right) = (a.save(), b.save());

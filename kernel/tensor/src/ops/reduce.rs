@@ -2,7 +2,7 @@
 
 use stridewise_layout::{PerAxis, resolve_axes};
 
-use crate::backend::{ReduceOp, ZipOp};
+use crate::backend::{Output, ReduceOp, ZipOp};
 use crate::storage::launch;
 use crate::{DType, Error, Integers, OrPanic, Reads, Result, Strided, Tensor};
 
@@ -170,26 +170,27 @@ fn reduce_into(op: ReduceOp, x: &Tensor, axes: Axes, out: &Tensor) -> Result<()>
 
 fn reduce(op: ReduceOp, input: &Tensor, axes: Axes) -> Result<Tensor> {
     let [kept, remaining] = shapes_of(op, input.shape(), &axes)?;
-    let x = input.try_cast(input.dtype().max(DType::I64))?;
-    let out = x.allocate(Strided::row_major(&kept)?, x.dtype())?;
-    launch([&out], [&x], |[out], [x]| input.device().reduce(op, out, x))?;
-
-    let (result, axes) = (out.relative(Strided::row_major(&remaining)?), keepdim(axes));
-    if !result.depends_on_tracked(&[&x]) && x.dtype() == input.dtype() {
+    let x = &*input.as_type(input.dtype().max(DType::I64))?;
+    let layout = Strided::row_major(&kept)?;
+    let result =
+        Tensor::compute(Strided::row_major(&remaining)?, x.dtype(), [x], |device, out, [x]| {
+            device.reduce(op, Output { layout: &layout, ..out }, x)
+        })?;
+    if !result.depends_on_tracked(&[x]) && x.dtype() == input.dtype() {
         return Ok(result);
     }
+    let axes = keepdim(axes);
     let total = move |x: &Tensor, op| x.try_reduce(op, axes.clone());
     match op {
         ReduceOp::Sum => {
             let shape = PerAxis::from_slice(x.shape());
-            Ok(result.record("sum", [&x], move |gradient, _| {
-                gradient.reshaped(&kept)?.stretched(&shape)
-            }))
+            Ok(result
+                .record("sum", [x], move |gradient, _| gradient.reshaped(&kept)?.stretched(&shape)))
         }
         // The slope is the product of the others. Dividing the whole by each would fail at 0.
         ReduceOp::Prod => {
             let values = x.save();
-            Ok(result.record("prod", [&x], move |gradient, _| {
+            Ok(result.record("prod", [x], move |gradient, _| {
                 let is_zero = values.get()?.try_zip(ZipOp::Equal, 0)?;
                 let nonzero = values.get()?.try_add(&is_zero)?;
                 let others = total(&nonzero, ReduceOp::Prod)?.try_div(nonzero)?;
@@ -198,8 +199,8 @@ fn reduce(op: ReduceOp, input: &Tensor, axes: Axes) -> Result<Tensor> {
             }))
         }
         ReduceOp::Max | ReduceOp::Min => {
-            let (values, best) = (x.save(), out.save());
-            let result = result.record(op.name(), [&x], move |gradient, _| {
+            let (values, best) = (x.save(), result.with_layout(layout).save());
+            let result = result.record(op.name(), [x], move |gradient, _| {
                 let winners = values.get()?.matches(best.get()?)?;
                 gradient.reshaped(&kept)?.try_div(total(&winners, ReduceOp::Sum)?)?.try_mul(winners)
             });

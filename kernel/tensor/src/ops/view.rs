@@ -155,7 +155,11 @@ impl Tensor {
     }
 
     pub(crate) fn try_contiguous(&self) -> Result<Tensor> {
-        if self.is_contiguous() { Ok(self.clone()) } else { self.try_rearrange(ViewOp::Contiguous) }
+        if self.is_contiguous() {
+            return Ok(self.clone());
+        }
+        let copy = self.row_major_copy(self.dtype())?;
+        Ok(copy.record("contiguous", [self], |gradient, _| Ok(gradient.clone())))
     }
 
     /// A view with any strides and start that stay inside the storage.

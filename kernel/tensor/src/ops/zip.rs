@@ -1,9 +1,10 @@
 //! Functions of two tensors, element by element, with broadcasting.
 
+use std::borrow::Cow;
+
 use stridewise_layout::broadcast_shapes;
 
-use crate::backend::{MapOp, ZipOp};
-use crate::storage::launch;
+use crate::backend::{Input, MapOp, ZipOp};
 use crate::{DType, Error, OrPanic, Result, Scalar, Strided, Tensor};
 
 /// What can stand beside a tensor in an op: another tensor, or a plain number.
@@ -12,17 +13,30 @@ pub trait Operand {
     /// The operand as a tensor. A number takes the device of `other`, and its type if that is
     /// wide enough, so `x * 2.0` leaves `f32` as `f32`.
     fn beside(&self, other: &Tensor) -> Result<Tensor>;
+
+    /// The operand itself, if it is a tensor. That saves a `clone`.
+    fn as_tensor(&self) -> Option<&Tensor> {
+        None
+    }
 }
 
 impl Operand for Tensor {
     fn beside(&self, _: &Tensor) -> Result<Tensor> {
         Ok(self.clone())
     }
+
+    fn as_tensor(&self) -> Option<&Tensor> {
+        Some(self)
+    }
 }
 
 impl Operand for &Tensor {
     fn beside(&self, _: &Tensor) -> Result<Tensor> {
         Ok(Tensor::clone(self))
+    }
+
+    fn as_tensor(&self) -> Option<&Tensor> {
+        Some(self)
     }
 }
 
@@ -65,7 +79,11 @@ impl Tensor {
 
     /// Any of the ops above, or an arithmetic operator, given as data. Returns the error.
     pub fn try_zip(&self, op: ZipOp, other: impl Operand) -> Result<Tensor> {
-        zip(op, self, &other.beside(self)?).map_err(|error| error.during(op.name()))
+        let result = match other.as_tensor() {
+            Some(other) => zip(op, self, other),
+            None => zip(op, self, &other.beside(self)?),
+        };
+        result.map_err(|error| error.during(op.name()))
     }
 
     /// Like `+`, but returns the error.
@@ -124,20 +142,31 @@ pub(super) fn types_of(op: ZipOp, a: &Tensor, b: &Tensor) -> Result<[DType; 2]> 
 pub(super) fn zip(op: ZipOp, a: &Tensor, b: &Tensor) -> Result<Tensor> {
     let shape = broadcast_shapes(a.shape(), b.shape())?;
     let [working, result] = types_of(op, a, b)?;
-    let (a, b) = (a.try_cast(working)?, b.try_cast(working)?);
-    let (wide_a, wide_b) = (a.stretched(&shape)?, b.stretched(&shape)?);
-    let out = a.allocate(Strided::dense_like([&wide_a.layout, &wide_b.layout])?, working)?;
-    launch([&out], [&wide_a, &wide_b], |[out], [left, right]| {
-        a.device().zip(op, out, left, right)
+    let (a, b) = (&*a.as_type(working)?, &*b.as_type(working)?);
+    let (wide_a, wide_b) = (&*widened(a, &shape)?, &*widened(b, &shape)?);
+    let layout = Strided::dense_like([wide_a, wide_b])?;
+    let out = Tensor::compute(layout, working, [a, b], |device, out, [a, b]| {
+        device.zip(op, out, Input { layout: wide_a, ..a }, Input { layout: wide_b, ..b })
     })?;
-    if result != working || !out.depends_on_tracked(&[&a, &b]) {
+    if result != working {
         return out.try_cast(result);
     }
+    if !out.depends_on_tracked(&[a, b]) {
+        return Ok(out);
+    }
     let saved = (!matches!(op, ZipOp::Add | ZipOp::Sub)).then(|| [a.save(), b.save()]);
-    Ok(out.record(op.name(), [&a, &b], move |gradient, input| {
+    Ok(out.record(op.name(), [a, b], move |gradient, input| {
         let value = |number: usize| saved.as_ref().expect("this op saves them")[number].get();
         share(op, gradient, input, value)
     }))
+}
+
+#[inline]
+fn widened<'a>(x: &'a Tensor, shape: &[usize]) -> Result<Cow<'a, Strided>> {
+    match x.shape().iter().eq(shape) {
+        true => Ok(Cow::Borrowed(&x.layout)),
+        false => x.layout.broadcast_to(shape).map(Cow::Owned),
+    }
 }
 
 /// The gradient of one input. A `value` is asked for only if it is needed, as it may have changed.

@@ -135,10 +135,19 @@ impl<T, Memory: Deref<Target = [T]>, S: Shape<RANK>, const RANK: usize> View<Mem
         }
     }
 
-    /// The memory from the first element on.
+    /// The whole memory, and where in it `index` is.
     #[inline(always)]
-    pub(crate) fn onwards(&self) -> &[T] {
-        &self.memory[self.start..]
+    pub(crate) fn locate(&self, index: [usize; RANK]) -> (&[T], usize) {
+        (&self.memory, self.offset_of(index))
+    }
+
+    #[inline(always)]
+    pub(crate) fn locate_mut(&mut self, index: [usize; RANK]) -> (&mut [T], usize)
+    where
+        Memory: DerefMut,
+    {
+        let offset = self.offset_of(index);
+        (&mut self.memory, offset)
     }
 
     /// The length of each axis.

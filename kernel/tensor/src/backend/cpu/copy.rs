@@ -82,11 +82,19 @@ pub fn copy_run<T: Copy>(out: &mut [T], x: &[T]) {
     }
 }
 
-fn one_by_one<T: Element>(probe: impl Probe, mut out: MatrixMut<T>, x: Matrix<T>) {
-    let [rows, columns] = x.shape();
+fn one_by_one<T: Element>(probe: impl Probe, mut out: MatrixMut<T>, mut x: Matrix<T>) {
+    // The inner loop should be the long one.
+    if x.shape()[1] < x.shape()[0].min(8) {
+        (out, x) = (out.t(), x.t());
+    }
+    let ([rows, columns], to, from) = (x.shape(), out.strides()[1], x.strides()[1]);
     for row in 0..rows {
-        for column in 0..columns {
-            *probe.write(&mut out[[row, column]]) = *probe.read(&x[[row, column]]);
+        let ((slots, mut to_offset), (values, mut from_offset)) =
+            (out.locate_mut([row, 0]), x.locate([row, 0]));
+        for _ in 0..columns {
+            *probe.write(&mut slots[to_offset]) = *probe.read(&values[from_offset]);
+            to_offset = to_offset.wrapping_add_signed(to);
+            from_offset = from_offset.wrapping_add_signed(from);
         }
     }
 }
@@ -96,8 +104,13 @@ fn one_by_one<T: Element>(probe: impl Probe, mut out: MatrixMut<T>, x: Matrix<T>
 fn turn_with<S: Simd, T: Lane>(simd: S, probe: impl Probe, out: MatrixMut<T>, x: Matrix<T>) {
     type Narrow<S, T> = <<T as Lane>::Vector<S> as SimdBase<S>>::Block;
     match x.shape()[0].min(x.shape()[1]) {
-        side if side >= T::Vector::<S>::LEN => turn_squares::<S, T::Vector<S>, T>(simd, probe, out, x),
-        side if side >= Narrow::<S, T>::LEN => turn_squares::<S, Narrow<S, T>, T>(simd, probe, out, x),
+        side if side >= T::Vector::<S>::LEN => {
+            turn_squares::<S, T::Vector<S>, T>(simd, probe, out, x)
+        }
+        // Two narrow squares that mostly overlap are no faster than a plain loop.
+        side if side >= 2 * Narrow::<S, T>::LEN || side == Narrow::<S, T>::LEN => {
+            turn_squares::<S, Narrow<S, T>, T>(simd, probe, out, x)
+        }
         _ => one_by_one(probe, out, x),
     }
 }

@@ -11,12 +11,20 @@ use super::loops::specialize;
 use crate::backend::{Number, ReduceOp};
 use crate::typed::{Matrix, MatrixMut};
 
-/// The longest row that is folded in one go.
+/// The shortest row that is worth vectors, and the longest that is folded in one go.
+const SHORTEST: usize = 16;
 const LONGEST: usize = 1 << 13;
 
 /// Folds each row of `x` into the first element of that row of `totals`.
 pub fn along<T: Lane>(level: Level, op: ReduceOp, mut totals: MatrixMut<T>, x: Matrix<T>) {
     let [rows, columns] = x.shape();
+    if columns < SHORTEST {
+        return specialize!(level, op: ReduceOp => for row in 0..rows {
+            let step = |a, b| op.step().apply(a, b);
+            let more = x.piece([row, 0], columns).iter().copied().fold(op.identity(), step);
+            totals[[row, 0]] = step(totals[[row, 0]], more);
+        });
+    }
     dispatch!(level, simd => for row in 0..rows {
         let more = if columns > LONGEST { pairwise(level, op, x.row(row)) } else { fold(simd, op, x.row(row)) };
         totals[[row, 0]] = op.step().apply(totals[[row, 0]], more);

@@ -8,7 +8,6 @@ use super::microkernel::Float;
 use super::{pool, softmax};
 use crate::backend::fused;
 use crate::dtype::with_number;
-use crate::storage::launch;
 use crate::{Element, Result, Strided, Tensor};
 
 /// A new tensor of `shape`, which `kernel` fills from contiguous forms of `inputs`.
@@ -24,12 +23,10 @@ fn compute<Out: Element, In: Element, const N: usize>(
     }
     let inputs: [_; N] =
         std::array::from_fn(|number| copies[number].as_ref().unwrap_or(inputs[number]));
-    let out = inputs[0].allocate(Strided::row_major(shape)?, Out::DTYPE)?;
-    launch([&out], inputs, |[out], inputs| {
+    Tensor::compute(Strided::row_major(shape)?, Out::DTYPE, inputs, |_, out, inputs| {
         kernel(out.contiguous(), inputs.map(|input| input.contiguous()));
         Ok(())
-    })?;
-    Ok(out)
+    })
 }
 
 pub fn softmax(level: Level, x: &Tensor, logarithm: bool) -> Result<Tensor> {

@@ -97,9 +97,13 @@ impl<'a> Lookup<'a> {
         let Lookup { positions, length, stride, .. } = *self;
         if run.strides[1..] == [0, 1] && stride == 1 {
             // Along the last axis of contiguous tensors, a position is all that changes.
-            let (first, positions) = (run.starts[1] as usize, &positions[run.starts[2] as usize..][..run.length]);
+            let (first, positions) =
+                (run.starts[1] as usize, &positions[run.starts[2] as usize..][..run.length]);
             if positions.iter().fold(true, |all, &at| all & ((at as u64) < length as u64)) {
-                return positions.iter().enumerate().for_each(|(step, &at)| visit(step, first + at as usize));
+                return positions
+                    .iter()
+                    .enumerate()
+                    .for_each(|(step, &at)| visit(step, first + at as usize));
             }
         }
         for step in 0..run.length {

@@ -5,6 +5,7 @@
 //! multiplying by a transposed view is no slower than by a contiguous one.
 
 use fearless_simd::Level;
+use smallvec::SmallVec;
 use stridewise_trace::{Off, Probe};
 
 use super::copy::copy;
@@ -85,6 +86,16 @@ pub fn multiply<T: Float, P: Probe>(
     let is_thin = rows <= 4 || columns <= 12;
     let suits_dots = is_thin && depth >= 128 && a.strides()[1] == 1 && b.strides()[0] == 1;
 
+    let part = |probe: P, out: &mut [&mut [T]], a: Matrix<T>, b: Matrix<T>| match suits_dots
+        && !P::IS_ON
+    {
+        true => by_dots(level, out, a, b.t()),
+        false => by_blocks(level, probe, out, a, b),
+    };
+    if jobs == 1 {
+        return part(probe, &mut rows_of(out, columns), a, b);
+    }
+
     // Loop 1: rectangles of the result, one for each job. The squarer, the less each must read.
     let sides = |across: usize| {
         let width = columns.div_ceil(across).next_multiple_of(widths::<T>(level)[0]);
@@ -93,14 +104,26 @@ pub fn multiply<T: Float, P: Probe>(
     let shapes = (1..=jobs).filter(|&across| jobs.is_multiple_of(across)).map(sides);
     let cost = |&[height, width]: &[usize; 2]| height * width + 16 * height + 32 * width;
     let [height, width] = shapes.min_by_key(cost).expect("there is a job");
+    if width >= columns {
+        let bands = out.chunks_mut(height * columns).enumerate();
+        return threads::for_each_watched(probe, bands, |probe, (down, band)| {
+            part(probe, &mut rows_of(band, columns), a.tile((height, depth), [down, 0]), b);
+        });
+    }
     let parts = rectangles(out, columns, [height, width]);
     threads::for_each_watched(probe, parts, |probe, ([down, across], mut out)| {
-        let (a, b) = (a.tile((height, depth), [down, 0]), b.tile((depth, width), [0, across]));
-        match suits_dots && !P::IS_ON {
-            true => by_dots(level, &mut out, a, b.t()),
-            false => by_blocks(level, probe, &mut out, a, b),
-        }
+        part(
+            probe,
+            &mut out,
+            a.tile((height, depth), [down, 0]),
+            b.tile((depth, width), [0, across]),
+        );
     });
+}
+
+#[inline(always)]
+fn rows_of<T>(matrix: &mut [T], columns: usize) -> SmallVec<[&mut [T]; 8]> {
+    matrix.chunks_exact_mut(columns).collect()
 }
 
 /// Cuts a row-major matrix into rectangles, each with its position among them and its rows.
@@ -134,24 +157,24 @@ fn by_blocks<T: Float>(
     let is_read_once = rows <= TILE_ROWS && b.strides()[0] > 0 && b.strides()[1] == 1;
     let (steps, width) = match is_read_once {
         true => (UNPACKED_DEPTH, 8 * WIDTH_BYTES),
-        false => (depth.div_ceil(depth.div_ceil(tune(0,DEPTH))), tune(1,WIDTH_BYTES) / size_of::<T>()),
+        false => (depth.div_ceil(depth.div_ceil(DEPTH)), WIDTH_BYTES / size_of::<T>()),
     };
     let panel_width = tile_width.min(columns.next_multiple_of(lanes));
     let mut packed_b = Memory::stale(steps * width.min(columns).next_multiple_of(panel_width));
     let mut packed_a =
         Memory::stale(if a.strides()[1] == 1 { 0 } else { rows.min(BAND_ROWS) * steps });
     probe.name("packed b", &packed_b, panel_width);
-    let mut starts = Vec::with_capacity(steps);
+    let mut starts = SmallVec::<[usize; 16]>::new();
 
     // Loop 2: stretches of the shared axis.
     for stretch in 0..depth.div_ceil(steps) {
         // Loop 3: blocks of `b`. The microkernel has the other three.
         for (block, left) in (0..columns).step_by(width).enumerate() {
             let b = b.tile((steps, width), [stretch, block]);
-            let [length, breadth] = b.shape();
+            let ([length, breadth], (memory, corner)) = (b.shape(), b.locate([0, 0]));
             let reach = || (length - 1) * b.strides()[0] as usize + breadth.next_multiple_of(lanes);
-            let (values, row_pitch, pitch) = if is_read_once && reach() <= b.onwards().len() {
-                (b.onwards(), b.strides()[0] as usize, tile_width)
+            let (values, row_pitch, pitch) = if is_read_once && corner + reach() <= memory.len() {
+                (&memory[corner..], b.strides()[0] as usize, tile_width)
             } else {
                 pack(level, probe, &mut packed_b, panel_width, b);
                 (&*packed_b, panel_width, length * panel_width)
@@ -203,5 +226,3 @@ fn by_dots<T: Float>(level: Level, out: &mut [&mut [T]], a: Matrix<T>, b_columns
         dots::add(level, out, &|row| a.row(row), &|column| b.row(column));
     }
 }
-
-pub fn tune(i: usize, d: usize) -> usize { static T: std::sync::LazyLock<Vec<usize>> = std::sync::LazyLock::new(|| std::env::var("T").unwrap_or_default().split(',').flat_map(|x| x.parse()).collect()); T.get(i).copied().unwrap_or(d) }

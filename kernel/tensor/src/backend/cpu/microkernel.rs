@@ -144,13 +144,18 @@ fn tile<T: Float, S: Simd, const ROWS: usize, const VECTORS: usize>(
                 totals[row][vector].store_slice(copies[row][vector].as_mut_slice());
             }
         }
-        return store_edge(probe, Target { rows, columns, is_begun }, std::hint::black_box(&copies));
+        return store_edge(
+            probe,
+            Target { rows, columns, is_begun },
+            std::hint::black_box(&copies),
+        );
     }
     for row in 0..ROWS {
         let slots = &mut rows[row][columns.start..][..VECTORS * lanes];
         for vector in 0..VECTORS {
             let slots = &mut slots[vector * lanes..][..lanes];
-            let before = if is_begun { T::Native::<S>::from_slice(simd, probe.read(slots)) } else { zero };
+            let before =
+                if is_begun { T::Native::<S>::from_slice(simd, probe.read(slots)) } else { zero };
             (before + totals[row][vector]).store_slice(probe.write(slots));
         }
     }

@@ -23,7 +23,6 @@ pub(crate) mod threads;
 pub(crate) mod walk;
 
 use fearless_simd::Level;
-use stridewise_layout::Plan;
 use stridewise_trace::Off;
 
 use super::memory::Memory;
@@ -129,9 +128,8 @@ impl Backend for Cpu {
     fn copy(&self, out: Output, x: Input) -> Result<()> {
         let (level, jobs) = (self.level, jobs(out.layout, 1));
         if out.dtype == x.dtype {
-            let plan = Plan::new([out.layout, x.layout]);
             with_element!(out.dtype, T => {
-                walk::copy_all::<T>(level, Off, jobs, (plan, out.typed().0, x.typed().0))
+                walk::copy_all::<T>(level, Off, jobs, out.typed(), x.typed())
             });
             return Ok(());
         }

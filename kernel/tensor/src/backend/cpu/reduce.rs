@@ -5,10 +5,10 @@
 //! number of threads.
 
 use fearless_simd::Level;
-use stridewise_layout::{PerAxis, Plan};
+use stridewise_layout::{Block, PerAxis, Plan, Run};
 
 use super::copy::Lane;
-use super::walk::{Reader, for_each_piece, part};
+use super::walk::{Pieces, Reader, part};
 use super::{folds, loops, threads};
 use crate::backend::{Input, Output, ReduceOp};
 use crate::typed::View;
@@ -23,8 +23,18 @@ const LONGEST_CHAIN: u64 = 1024;
 pub fn reduce<T: Lane>(level: Level, op: ReduceOp, out: Output, x: Input) {
     let (kept, totals, (values, layout)) = (out.layout.shape(), out.contiguous(), x.typed());
     totals.fill(op.identity());
-    if !layout.is_empty() {
-        Reduction::<T> { level, op, values }.share(totals, kept, layout);
+    let reduction = Reduction::<T> { level, op, values };
+    match *kept {
+        _ if layout.is_empty() => {}
+        // A small matrix is one block, and needs no plan.
+        [down, across] if layout.count() <= LONGEST_CHAIN => {
+            let (rows, length) = (layout.shape()[0], layout.shape()[1]);
+            let strides = [layout.strides()[1], i64::from(across > 1)];
+            let pitches = [layout.strides()[0], if down > 1 { across as i64 } else { 0 }];
+            let run = Run { starts: [layout.start(), 0], strides, length };
+            reduction.accumulate(totals, Pieces::One(Block { run, pitches, rows }));
+        }
+        _ => reduction.share(totals, kept, layout),
     }
 }
 
@@ -64,7 +74,7 @@ impl<T: Lane> Reduction<'_, T> {
         let per_total = x.count() / totals.len() as u64;
         let chain = if run.strides == [1, 0] { per_total / run.length as u64 } else { per_total };
         if chain <= LONGEST_CHAIN {
-            return self.accumulate(totals, &plan);
+            return self.accumulate(totals, Pieces::Planned(&plan));
         }
         let folded = x.moving_axes().filter(|&axis| kept[axis] == 1);
         let axis = slowest(x, folded).expect("a long chain has a folded axis");
@@ -79,10 +89,10 @@ impl<T: Lane> Reduction<'_, T> {
         folds::across(self.level, self.op, totals, rows);
     }
 
-    fn accumulate(&self, totals: &mut [T], plan: &Plan<2>) {
+    fn accumulate(&self, totals: &mut [T], pieces: Pieces<2>) {
         let (level, op, mut reader) = (self.level, self.op, Reader::new(self.level, self.values));
-        for_each_piece(plan, |piece| {
-            let (x, start) = (reader.read(piece, 0), piece.run.starts[1]);
+        pieces.for_each(|piece| {
+            let (x, start) = (reader.read(piece, 0, false), piece.run.starts[1]);
             let ([rows, columns], strides) = (x.shape(), [piece.pitches[1], piece.run.strides[1]]);
             let mut landing = View::from_parts(&mut *totals, (rows, columns), strides, start);
             match strides {

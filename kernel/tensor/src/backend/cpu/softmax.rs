@@ -37,7 +37,13 @@ fn shift(simd: impl Simd, length: usize, shifted: &mut [f32], x: &[f32]) {
 }
 
 #[inline(always)]
-fn normalize(simd: impl Simd, logarithm: bool, length: usize, weights: &mut [f32], shifted: &[f32]) {
+fn normalize(
+    simd: impl Simd,
+    logarithm: bool,
+    length: usize,
+    weights: &mut [f32],
+    shifted: &[f32],
+) {
     for (row, shifted) in weights.chunks_exact_mut(length).zip(shifted.chunks_exact(length)) {
         let total = match length {
             ..=BATCH => fold(simd, ReduceOp::Sum, row),

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use fearless_simd::Level;
-use stridewise_layout::{Block, PerAxis, Plan};
+use stridewise_layout::{Block, PerAxis, Plan, Run};
 use stridewise_trace::{Off, Probe};
 
 use super::copy::{Movable, copy};
@@ -21,6 +21,7 @@ const PIECE: usize = 4096;
 /// Rows of scratch that long get a gap after them, so that they do not all share cache sets.
 const LONG_ROW: usize = 128;
 const GAP: usize = 16;
+const SHORT_ROW: usize = 16;
 
 type Unary<'a, To, From> = &'a (dyn Fn(MatrixMut<To>, Matrix<From>) + Sync);
 type Binary<'a, T> = &'a (dyn Fn(MatrixMut<T>, Matrix<T>, Matrix<T>) + Sync);
@@ -33,10 +34,14 @@ pub fn unary<To: Movable, From: Movable>(
     kernel: Unary<To, From>,
 ) {
     let ((out, out_layout), (x, x_layout)) = (out.typed(), x.typed());
-    threads::for_each(parts(Plan::new([out_layout, x_layout]), out, jobs), |(plan, mut out)| {
+    let work = |pieces: Pieces<2>, mut out: Writer<To>| {
         let mut x = Reader::new(level, x);
-        for_each_piece(&plan, |piece| out.edit(level, piece, |out| kernel(out, x.read(piece, 1))));
-    });
+        pieces.for_each(|piece| {
+            let is_flat = wants_flattening(piece);
+            out.edit(level, piece, is_flat, |out| kernel(out, x.read(piece, 1, is_flat)));
+        });
+    };
+    share([out_layout, x_layout], out, jobs, work);
 }
 
 /// Calls `kernel` on matching pieces of `out`, `a` and `b`.
@@ -47,25 +52,47 @@ pub fn binary<T: Movable>(
     kernel: Binary<T>,
 ) {
     let ((out, out_layout), (a, a_layout), (b, b_layout)) = (out.typed(), a.typed(), b.typed());
-    let plan = Plan::new([out_layout, a_layout, b_layout]);
-    threads::for_each(parts(plan, out, jobs), |(plan, mut out)| {
+    let work = |pieces: Pieces<3>, mut out: Writer<T>| {
         let (mut a, mut b) = (Reader::new(level, a), Reader::new(level, b));
-        for_each_piece(&plan, |piece| {
-            out.edit(level, piece, |out| kernel(out, a.read(piece, 1), b.read(piece, 2)));
+        pieces.for_each(|piece| {
+            let is_flat = wants_flattening(piece);
+            let (a, b) = (a.read(piece, 1, is_flat), b.read(piece, 2, is_flat));
+            out.edit(level, piece, is_flat, |out| kernel(out, a, b));
         });
-    });
+    };
+    share([out_layout, a_layout, b_layout], out, jobs, work);
 }
 
-/// Copies the plan's second operand to its first. No scratch buffer is needed for that.
+/// Copies `x` to `out`. No scratch buffer is needed for that.
 pub fn copy_all<T: Movable>(
     level: Level,
     probe: impl Probe,
     jobs: usize,
-    (plan, out, x): (Plan<2>, &mut [T], &[T]),
+    (out, out_layout): (&mut [T], &Strided),
+    (x, x_layout): (&[T], &Strided),
 ) {
-    threads::for_each_watched(probe, parts(plan, out, jobs), |probe, (plan, mut out)| {
+    if let Some(block) = Block::if_small([out_layout, x_layout]) {
+        return copy(level, probe, Writer { values: out, base: 0 }.view(block), view(x, block, 1));
+    }
+    let parts = parts(Plan::new([out_layout, x_layout]), out, jobs);
+    threads::for_each_watched(probe, parts, |probe, (plan, mut out)| {
         plan.for_each_block(|block| copy(level, probe, out.view(block), view(x, block, 1)));
     });
+}
+
+#[inline(always)]
+fn share<T: Send, const N: usize>(
+    layouts: [&Strided; N],
+    out: &mut [T],
+    jobs: usize,
+    work: impl Fn(Pieces<N>, Writer<T>) + Sync,
+) {
+    match Block::if_small(layouts) {
+        Some(block) => work(Pieces::One(block), Writer { values: out, base: 0 }),
+        None => threads::for_each(parts(Plan::new(layouts), out, jobs), |(plan, out)| {
+            work(Pieces::Planned(&plan), out)
+        }),
+    }
 }
 
 /// Halves a plan until there are at least `jobs` parts. Each gets its own stretch of `out`.
@@ -94,16 +121,46 @@ pub fn part(x: &Strided, axis: usize, range: Range<usize>) -> Strided {
     Strided::new(&shape, x.strides(), x.start() + range.start as i64 * x.strides()[axis]).or_panic()
 }
 
-/// Visits the blocks of `plan`. One that will need a scratch buffer is cut to fit it.
-pub fn for_each_piece<const N: usize>(plan: &Plan<N>, mut visit: impl FnMut(Block<N>)) {
-    let is_tiled = plan.is_tiled();
-    plan.for_each_block(|block| {
-        if block.run.strides == [1; N] || is_tiled || block.rows * block.run.length <= PIECE {
-            return visit(block);
-        }
-        let columns = block.run.length.min(PIECE);
-        block.for_each_tile([PIECE / columns, columns], &mut visit);
-    });
+/// What one job visits.
+pub enum Pieces<'a, const N: usize> {
+    One(Block<N>),
+    Planned(&'a Plan<N>),
+}
+
+impl<const N: usize> Pieces<'_, N> {
+    /// Visits each block. One that will need a scratch buffer is cut to fit it.
+    #[inline(always)]
+    pub fn for_each(self, mut visit: impl FnMut(Block<N>)) {
+        let plan = match self {
+            Pieces::One(block) => return visit(block),
+            Pieces::Planned(plan) => plan,
+        };
+        let is_tiled = plan.is_tiled();
+        plan.for_each_block(|block| {
+            if is_tiled || (block.run.strides == [1; N] && !wants_flattening(block)) {
+                return visit(block);
+            }
+            let columns = block.run.length.min(PIECE);
+            block.for_each_tile([PIECE / columns, columns], &mut visit);
+        });
+    }
+}
+
+/// A loop spends longer starting on a short row than running along it. So many short rows are
+/// made one long one, if those of the output are that already.
+#[inline(always)]
+fn wants_flattening<const N: usize>(block: Block<N>) -> bool {
+    block.run.length < SHORT_ROW && block.rows >= SHORT_ROW && is_dense(block, 0)
+}
+
+#[inline(always)]
+fn is_dense<const N: usize>(block: Block<N>, operand: usize) -> bool {
+    block.run.strides[operand] == 1 && block.pitches[operand] == block.run.length as i64
+}
+
+#[inline(always)]
+fn flattened<const N: usize>(block: Block<N>) -> Block<N> {
+    Block { run: Run { length: block.rows * block.run.length, ..block.run }, rows: 1, ..block }
 }
 
 #[inline]
@@ -119,7 +176,7 @@ pub struct Reader<'a, T: Element> {
     values: &'a [T],
     scratch: Memory<T>,
     /// The start and shape of what `scratch` holds, which a broadcast may ask for again.
-    held: Option<(i64, [usize; 2])>,
+    held: Option<(usize, [usize; 2])>,
 }
 
 impl<'a, T: Movable> Reader<'a, T> {
@@ -127,24 +184,35 @@ impl<'a, T: Movable> Reader<'a, T> {
         Reader { level, values, scratch: Memory::from(Vec::new()), held: None }
     }
 
-    #[inline]
-    pub fn read<const N: usize>(&mut self, piece: Block<N>, operand: usize) -> Matrix<'_, T> {
-        if piece.run.strides[operand] == 1 {
-            return view(self.values, piece, operand);
+    #[inline(always)]
+    pub fn read<const N: usize>(
+        &mut self,
+        piece: Block<N>,
+        operand: usize,
+        is_flat: bool,
+    ) -> Matrix<'_, T> {
+        match is_flat {
+            true if is_dense(piece, operand) => view(self.values, flattened(piece), operand),
+            false if piece.run.strides[operand] == 1 => view(self.values, piece, operand),
+            _ => self.copied(view(self.values, piece, operand), is_flat),
         }
-        let columns = piece.run.length;
-        let rows = if piece.pitches[operand] == 0 { 1 } else { piece.rows };
+    }
+
+    fn copied(&mut self, source: Matrix<T>, is_flat: bool) -> Matrix<'_, T> {
+        let [all_rows, columns] = source.shape();
+        let rows = if source.strides()[0] == 0 && !is_flat { 1 } else { all_rows };
         let pitch = if columns >= LONG_ROW { columns + GAP } else { columns };
         if self.scratch.len() < rows * pitch {
             self.scratch = Memory::stale(rows * pitch);
         }
         let strides = [if rows == 1 { 0 } else { pitch as i64 }, 1];
-        let wanted = (piece.run.starts[operand], [rows, columns]);
+        let wanted = (source.locate([0, 0]).1, [rows, columns]);
         if self.held.replace(wanted) != Some(wanted) {
             let scratch = View::from_parts(&mut *self.scratch, (rows, columns), strides, 0);
-            copy(self.level, Off, scratch, view(self.values, Block { rows, ..piece }, operand));
+            copy(self.level, Off, scratch, source.tile((rows, columns), [0, 0]));
         }
-        View::from_parts(&self.scratch, (piece.rows, columns), strides, 0)
+        let shape = if is_flat { (1, rows * columns) } else { (all_rows, columns) };
+        View::from_parts(&self.scratch, shape, strides, 0)
     }
 }
 
@@ -166,8 +234,10 @@ impl<T: Movable> Writer<'_, T> {
         &mut self,
         level: Level,
         piece: Block<N>,
+        is_flat: bool,
         change: impl FnOnce(MatrixMut<T>),
     ) {
+        let piece = if is_flat { flattened(piece) } else { piece };
         let (out, shape) = (self.view(piece), (piece.rows, piece.run.length));
         if piece.run.strides[0] == 1 {
             return change(out);
