@@ -49,7 +49,9 @@ def on_matrices(rows: int, columns: int) -> Iterator[Case]:
         yield kernel(name, a)
 
 
-def kernels(matrix: Shape, pictures: Shape, filters: int, product: Shape, heads: Shape) -> list[Case]:
+def kernels(
+    matrix: Shape, pictures: Shape, filters: int, product: Shape, heads: Shape
+) -> list[Case]:
     return [
         *on_matrices(*matrix),
         kernel("nchw_to_nhwc", pictures),
@@ -59,7 +61,9 @@ def kernels(matrix: Shape, pictures: Shape, filters: int, product: Shape, heads:
     ]
 
 
-def training(name: str, data: Callable[[], Arrays], steps: int, weights: list[Shape], flops: int) -> Case:
+def training(
+    name: str, data: Callable[[], Arrays], steps: int, weights: list[Shape], flops: int
+) -> Case:
     def make() -> Arrays:
         random, arrays = numpy.random.default_rng(0), data()
         for number, shape in enumerate(weights):

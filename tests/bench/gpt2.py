@@ -30,7 +30,6 @@ def with_stridewise(example: str, prompt: str) -> Run:
     return json.loads(tokens), float(rate)
 
 
-@torch.inference_mode()
 def with_pytorch(weights: dict[str, Any], prompt: list[int]) -> Run:
     """Fused functions and a key-value cache, with no module in between."""
 
@@ -73,7 +72,8 @@ def main() -> None:
         runs = {"Stridewise": with_stridewise(sys.argv[1], case["prompt"])}
         for threads in sorted({1, os.cpu_count() or 1}):
             torch.set_num_threads(threads)
-            runs[f"PyTorch, threads={threads}"] = with_pytorch(weights, case["prompt_ids"])
+            with torch.inference_mode():
+                runs[f"PyTorch, threads={threads}"] = with_pytorch(weights, case["prompt_ids"])
         for name, (tokens, rate) in runs.items():
             if tokens != expected:
                 sys.exit(f"{name} gave other tokens")

@@ -14,8 +14,9 @@ from time import sleep
 from typing import Any
 
 import numpy
-from cases import Case, data_folder, goals, other_sizes
 from safetensors.numpy import save_file
+
+from cases import Case, data_folder, goals, other_sizes
 
 OURS = "stridewise"
 PEERS = ["torch", "numpy", "candle", "ndarray"]
@@ -27,9 +28,7 @@ TRIAL_STEPS = 30
 # A library that is this much slower than another peer on a long case is timed only once.
 HOPELESS = 3
 
-ONE_THREAD = {
-    f"{name}_NUM_THREADS": "1" for name in ("OMP", "MKL", "OPENBLAS", "RAYON", "MATMUL")
-}
+ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "MKL", "OPENBLAS", "RAYON", "MATMUL")}
 # Without these, glibc hands each large result back to the system, and the next pays for new pages.
 KEEP_MEMORY = {
     "GLIBC_TUNABLES": "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=4000000000"
@@ -114,7 +113,9 @@ def limit(ours: Worker, op: str, folder: Path) -> float:
 
 def report(cases: list[Case], results: dict[str, Times], bandwidth: float, peak: float) -> None:
     print(f"Limits: {bandwidth / 1e9:.0f} GB/s copying 16 MiB, and {peak / 1e9:.0f} GFLOP/s.\n")
-    print("| Work | Stridewise | PyTorch | NumPy | candle | ndarray | Ratio | Goal | Of the limit |")
+    print(
+        "| Work | Stridewise | PyTorch | NumPy | candle | ndarray | Ratio | Goal | Of the limit |"
+    )
     print("|---" * 9 + "|")
     ratios = []
     for case in cases:
@@ -154,7 +155,9 @@ def main() -> None:
 
     with TemporaryDirectory() as name:
         folder, results = Path(name), {}
-        limits = [limit(libraries[OURS][0], op, folder) for op in ("copy_limit", "arithmetic_limit")]
+        limits = [
+            limit(libraries[OURS][0], op, folder) for op in ("copy_limit", "arithmetic_limit")
+        ]
         for case in cases:
             results[case.name] = measure(case, libraries, folder)
             print(case.name, {k: brief(v) for k, v in results[case.name].items()}, file=sys.stderr)

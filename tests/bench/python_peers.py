@@ -70,7 +70,9 @@ def train(inputs: Arrays, steps: int) -> Any:
     from torch.nn import functional
 
     count = sum(name.startswith("w") for name in inputs)
-    layers = [[inputs[f"{kind}{n}"].clone().requires_grad_() for kind in "wb"] for n in range(count)]
+    layers = [
+        [inputs[f"{kind}{n}"].clone().requires_grad_() for kind in "wb"] for n in range(count)
+    ]
     optimizer = torch.optim.SGD([each for pair in layers for each in pair], RATE, fused=True)
     images, labels = inputs["images"], inputs["labels"].long()
     batches = inputs["order"].long().split(BATCH) if "order" in inputs else None
