@@ -207,11 +207,13 @@ impl Strided {
         if operands[0].strides.iter().chain(&[0]).is_sorted_by(|slower, faster| slower > faster) {
             return Strided::row_major(shape);
         }
-        // The first operand that moves along both axes decides. There may be none.
+        // The first operand that moves along both axes decides, and there may be none. Of two axes
+        // with one stride, the shorter is taken as the faster.
         let is_faster = |axis: usize, other: usize| {
             let strides = operands.map(|layout| (layout.strides[axis], layout.strides[other]));
             let mut strides = strides.iter().map(|(a, b)| (a.unsigned_abs(), b.unsigned_abs()));
-            strides.find(|&(a, b)| a != 0 && b != 0 && a != b).map(|(a, b)| a < b)
+            let is_shorter = shape[axis] < shape[other];
+            strides.find(|&(a, b)| a != 0 && b != 0 && (a != b || is_shorter)).map(|(a, b)| a <= b)
         };
         let mut fastest_first: PerAxis<usize> = (0..shape.len()).rev().collect();
         for sorted in 1..shape.len() {

@@ -51,10 +51,9 @@ fn decode(view: &TensorView) -> Result<Tensor> {
         view: &TensorView,
         value: impl Fn([u8; N]) -> T,
     ) -> Result<Tensor> {
-        Tensor::try_new(
-            view.data().as_chunks().0.iter().map(|&bytes| value(bytes)).collect(),
-            view.shape(),
-        )
+        let values = view.data().as_chunks().0.iter().map(|&bytes| value(bytes)).collect();
+        // A copy is in the library's own memory, which is aligned and on huge pages.
+        Tensor::try_new(values, view.shape())?.try_copy()
     }
     match view.dtype() {
         Dtype::BOOL => each(view, |[byte]| byte != 0),
