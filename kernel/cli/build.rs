@@ -10,11 +10,12 @@ use toml_edit::{Array, DocumentMut, value};
 use walkdir::WalkDir;
 
 /// The crates that are compiled during set-up: for the kernel's cells, and for the browser.
-const CRATES: [&str; 9] = [
+const CRATES: [&str; 10] = [
     "kernel/layout",
     "kernel/trace",
     "kernel/tensor",
     "kernel/nn",
+    "kernel/script",
     "kernel/stridewise",
     "kernel/dylib",
     "viz/figure",

@@ -1,15 +1,15 @@
-"""The figures in a real browser: in JupyterLab, in a saved page, and on their own."""
+"""A notebook's figures in a real browser: in JupyterLab, in a saved page, and as links."""
 
 import re
 from urllib.error import HTTPError
 from urllib.parse import unquote, urlsplit
 from urllib.request import urlopen
-from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
 
 from client import command
+from pages import on_page, places_in
 from servers import serving
 
 expect.set_options(timeout=60_000)
@@ -25,9 +25,7 @@ def lab(tmp_path_factory):
 def places_of(value, figure):
     """Where the still picture writes `value`, from top to bottom: the grid, then the storage."""
     source = figure.locator("img").get_attribute("src")
-    texts = ElementTree.fromstring(unquote(source.split(",", 1)[1])).findall("{*}text")
-    own = [text for text in texts if text.text == value and text.get("font-size") == "13.0"]
-    return sorted(({axis: float(t.get(axis)) for axis in "xy"} for t in own), key=lambda p: p["y"])
+    return places_in(unquote(source.split(",", 1)[1]), value)
 
 
 def test_hovering_in_the_strides_lesson_shows_the_offset(lab, page):
@@ -61,7 +59,7 @@ def test_a_layouts_figure_answers_the_pointer(kernel, page):
     with serving([command(), "viz"]) as address:
         page.goto(address + "#" + re.search('data-link="(.*?)"', html)[1])
         expect(page.locator("#readout")).to_have_text(re.compile(r"^\[2, 4\].* = 20$"))
-        page.locator("canvas").hover(position=place)
+        page.mouse.move(*on_page(page, place))
         expect(page.locator("#readout")).to_have_text(re.compile(r"^\[2, 3\].* = 17$"))
 
 
@@ -99,7 +97,7 @@ def test_viz_plays_its_example_and_opens_a_link_from_a_notebook(kernel, page):
     html = kernel.run("Tensor::zeros([2, 3, 4, 2]).slice(1..).show();").figures[0]["text/html"]
     with serving([command(), "viz"]) as address:
         page.goto(address)
-        expect(page.locator("#readout")).to_have_text(re.compile(r"^\[1, 5\].* = 11$"))
+        expect(page.locator("#readout")).to_have_text(re.compile(r"^\[11\].* = 11$"))
         page.goto(address + "#" + re.search('data-link="(.*?)"', html)[1])
         expect(page.locator("#readout")).to_have_text(re.compile(r"^\[0, 2, 3, 1\].* = 47$"))
         with pytest.raises(HTTPError, match="404"):

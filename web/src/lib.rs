@@ -3,8 +3,8 @@
 #![cfg(target_arch = "wasm32")]
 
 use eframe::egui;
-use stridewise_app::{App, Report};
-use stridewise_figure::Figure;
+use stridewise_app::{App, Settings};
+use stridewise_figure::Theme;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
@@ -16,60 +16,62 @@ extern "C" {
     fn canvas(this: &Host) -> web_sys::HtmlCanvasElement;
 
     #[wasm_bindgen(method, getter)]
-    fn link(this: &Host) -> String;
+    fn address(this: &Host) -> String;
 
     #[wasm_bindgen(method, getter, js_name = isStandalone)]
     fn is_standalone(this: &Host) -> bool;
 
+    #[wasm_bindgen(method, getter, js_name = isDark)]
+    fn is_dark(this: &Host) -> bool;
+
     #[wasm_bindgen(method, getter, js_name = reducesMotion)]
     fn reduces_motion(this: &Host) -> bool;
 
+    /// The link in the address, if the user has put one there since the last frame.
+    #[wasm_bindgen(method, js_name = takeLink)]
+    fn take_link(this: &Host) -> String;
+
     #[wasm_bindgen(method)]
-    fn drew(this: &Host, height: f32, readout: &str);
+    fn drew(this: &Host, height: f32, left: f32, top: f32, readout: &str);
 
     #[wasm_bindgen(method)]
     fn edited(this: &Host, link: &str);
+
+    #[wasm_bindgen(method)]
+    fn save(this: &Host, svg: &str);
 }
 
 struct Page {
     host: Host,
     app: App,
-    /// What the host was last told.
-    told: (Report, Figure),
 }
 
 impl eframe::App for Page {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        self.app.follow(&self.host.take_link());
         let report = self.app.ui(ui);
-        if report != self.told.0 {
-            self.host.drew(report.height, &report.readout);
-            self.told.0 = report;
-        }
-        if *self.app.figure() != self.told.1 {
-            self.told.1 = self.app.figure().clone();
-            self.host.edited(&self.told.1.to_link());
-        }
-    }
-
-    fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
-        [0.0; 4]
+        self.host.drew(report.height, report.corner[0], report.corner[1], &report.readout);
+        report.link.iter().for_each(|link| self.host.edited(link));
+        report.export.iter().for_each(|svg| self.host.save(svg));
     }
 }
 
 /// Starts the visualizer in the host's canvas.
 #[wasm_bindgen]
 pub async fn start(host: Host) -> Result<(), JsValue> {
-    let mut app = App::open(&host.link(), host.is_standalone());
-    if host.reduces_motion() {
-        app.reduce_motion();
-    }
+    let is_standalone = host.is_standalone();
+    let theme = if host.is_dark() { Theme::Dark } else { Theme::Light };
+    let (reduces_motion, address) = (host.reduces_motion(), host.address());
+    let app =
+        App::new(&host.take_link(), Settings { is_standalone, theme, reduces_motion, address });
     // The wheel must go on scrolling the notebook while the pointer is over a figure.
-    let is_ours = |event: &egui::Event| {
-        !matches!(event, egui::Event::MouseWheel { .. } | egui::Event::Zoom(_))
+    let is_ours = move |event: &egui::Event| match event {
+        egui::Event::MouseWheel { modifiers, .. } => is_standalone || modifiers.ctrl,
+        _ => true,
     };
     let options =
         eframe::WebOptions { should_prevent_default: Box::new(is_ours), ..Default::default() };
     let canvas = host.canvas();
-    let page = Page { host, told: (Report::default(), app.figure().clone()), app };
+    let page = Page { host, app };
     eframe::WebRunner::new().start(canvas, options, Box::new(|_| Ok(Box::new(page)))).await
 }

@@ -31,7 +31,7 @@ enum Command {
     #[command(flatten)]
     Notebook(lab::Command),
     /// Open the visualizer in a browser, without Jupyter
-    Viz(Serving),
+    Viz(viz::Request),
     /// Explain a layout from NumPy, PyTorch, Fortran, mir, XLA, CuTe or Mojo, and translate it
     Layout(layout::Request),
     /// Run lines of PyTorch, and say of each result whether it is a view or a copy
@@ -78,7 +78,7 @@ fn run(command: Command) -> Result<()> {
     match command {
         #[cfg(feature = "lab")]
         Command::Notebook(command) => command.run(&Home::find()?),
-        Command::Viz(serving) => viz::serve(&Home::find()?, &serving),
+        Command::Viz(request) => request.run(&Home::find()?),
         Command::Layout(request) => request.run(),
         Command::Eval(request) => request.run(),
     }

@@ -1,15 +1,18 @@
-//! Serves the visualizer to this machine alone.
+//! Serves the visualizer to this machine alone, or writes it out for any static host.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::net::Ipv4Addr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
+use clap::Args;
+use stridewise::figure::{Figure, Layouts, Link};
 use tiny_http::{Header, Response, ResponseBox, Server};
 
-use crate::Serving;
 use crate::home::Home;
+use crate::layout::text_of;
 use crate::setup::{Steps, visualizer};
+use crate::{Serving, streams};
 
 /// Every address that is answered, with its file and media type.
 const ROUTES: [(&str, &str, &str); 4] = [
@@ -19,18 +22,68 @@ const ROUTES: [(&str, &str, &str); 4] = [
     ("/visualizer_bg.wasm", "visualizer_bg.wasm", "application/wasm"),
 ];
 
-pub fn serve(home: &Home, serving: &Serving) -> Result<()> {
+#[derive(Args)]
+pub struct Request {
+    /// A layout to open, in single quotes, or - to read standard input
+    text: Vec<String>,
+    /// Write the visualizer into this folder as a static site, and do not serve it
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["text", "port", "no_browser"])]
+    export: Option<PathBuf>,
+    #[command(flatten)]
+    serving: Serving,
+}
+
+impl Request {
+    pub fn run(&self, home: &Home) -> Result<()> {
+        if let Some(folder) = &self.export {
+            return export(home, folder);
+        }
+        let fragment = match &self.text[..] {
+            [] => String::new(),
+            words => format!("#{}", Link::to(Figure::Layout(Layouts::parse(&text_of(words)?)?))),
+        };
+        serve(home, &self.serving, &fragment)
+    }
+}
+
+fn build(home: &Home) -> Result<()> {
+    let _lock = home.lock()?;
+    Steps::new(1)
+        .run("Building the visualizer (a few minutes, the first time)", || visualizer::build(home))
+}
+
+/// An earlier export is replaced, but somebody's own page is not.
+fn export(home: &Home, folder: &Path) -> Result<()> {
+    let has = |file: &str| folder.join(file).exists();
+    if let Some((_, file, _)) =
+        ROUTES.iter().find(|(_, file, _)| has(file) && !has("visualizer_bg.wasm"))
+    {
+        bail!(
+            "{} is not the visualizer's, and would be overwritten\n  export into a folder of its own",
+            folder.join(file).display()
+        );
+    }
+    build(home)?;
+    fs::create_dir_all(folder).with_context(|| format!("making {}", folder.display()))?;
+    for (_, file, _) in ROUTES.iter().rev() {
+        let to = folder.join(file);
+        fs::copy(home.site().join(file), &to)
+            .with_context(|| format!("writing {}", to.display()))?;
+    }
+    streams::answer(&format!(
+        "The visualizer is in {}. Any web server can serve it, from any path.",
+        folder.display()
+    ))
+}
+
+fn serve(home: &Home, serving: &Serving, fragment: &str) -> Result<()> {
     let port = serving.port.unwrap_or(0);
     let server = Server::http((Ipv4Addr::LOCALHOST, port))
         .map_err(|cause| anyhow!(cause))
         .with_context(|| Serving::busy(port))?;
-    let lock = home.lock()?;
-    Steps::new(1).run("Building the visualizer (a few minutes, the first time)", || {
-        visualizer::build(home)
-    })?;
-    drop(lock);
+    build(home)?;
 
-    let address = format!("http://{}/", server.server_addr());
+    let address = format!("http://{}/{fragment}", server.server_addr());
     println!("The visualizer is at {address} until you press Ctrl+C.");
     if !serving.no_browser
         && let Err(cause) = webbrowser::open(&address)

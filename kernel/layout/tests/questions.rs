@@ -31,6 +31,29 @@ proptest! {
     }
 
     #[test]
+    fn the_tenants_of_a_slot_are_those_stored_there(layout in layouts()) {
+        let (stored, mut overlaps) = (by_offset(&layout), false);
+        for offset in 0..layout.size() as i64 {
+            let Ok(tenants) = layout.tenants(offset, 99) else { continue };
+            let expected = stored.get(&offset).cloned().unwrap_or_default();
+            prop_assert!(tenants.indices.iter().all(|index| expected.contains(&index[..])));
+            prop_assert_eq!(tenants.indices.len() * tenants.repeats as usize, expected.len());
+            overlaps |= tenants.indices.len() > 1;
+        }
+        prop_assert_eq!(layout.has_overlap(), overlaps);
+        prop_assert_eq!(layout.has_holes() || layout.is_padded(), stored.len() < layout.size() as usize);
+    }
+
+    #[test]
+    fn the_levels_lead_from_a_flat_array_to_the_layout(layout in layouts()) {
+        let levels = layout.levels();
+        let last = &levels[levels.len() - 1].layout;
+        prop_assert!(levels[0].layout.offsets().eq(0..layout.count() as i64));
+        prop_assert!(indices(layout.shape()).all(|index| last.offset_of(&index) == layout.offset_of(&index)));
+        prop_assert_eq!(last.size(), layout.size());
+    }
+
+    #[test]
     fn without_padding_the_size_is_the_highest_offset_plus_one(layout in layouts()) {
         let end = layout.offsets().max().map_or(0, |highest| highest as u64 + 1);
         prop_assert!(layout.size() == end || (layout.is_padded() && layout.size() > end));

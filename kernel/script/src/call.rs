@@ -232,17 +232,17 @@ impl Machine {
                 function.compute(&call.with_tensors(kept))
             })
         };
-        match (&function.body, target) {
+        let outcome = match (&function.body, target) {
             (Body::Rearrange(body), Value::Tensor(object)) => {
                 let view = out.try_rearrange(body(call)?)?;
                 *object.borrow_mut() = view;
                 return Ok(());
             }
-            (&Body::Map(op), _) => call.input()?.try_map_into(op, &out)?,
+            (&Body::Map(op), _) => call.input()?.try_map_into(op, &out),
             (&Body::Zip(op), _) => {
-                call.zip_operands(op).and_then(|(op, a, b)| a.try_zip_into(op, b, &out))?
+                call.zip_operands(op).and_then(|(op, a, b)| a.try_zip_into(op, b, &out))
             }
-            (Body::Each(_), _) => compute(Reads::SameIndex)?,
+            (Body::Each(_), _) => compute(Reads::SameIndex),
             // Such a method reads its own elements only where it writes them.
             _ if function.has_in_place()
                 && inputs.first().is_some_and(|first| {
@@ -251,10 +251,11 @@ impl Machine {
             {
                 out.try_compute(Reads::SameIndex, &[&out], |old| {
                     function.compute(&call.with_tensors(old))
-                })?
+                })
             }
-            _ => compute(Reads::Anywhere)?,
-        }
+            _ => compute(Reads::Anywhere),
+        };
+        self.note_refusal(outcome, &out, &inputs)?;
         self.events.written.push(out);
         Ok(())
     }

@@ -60,15 +60,14 @@ impl Machine {
             Value::List(_) => from_data(value, Some(x.dtype()))?.try_to(x.device())?,
             _ => value.beside(&x)?,
         };
-        match value.scalar() {
+        let outcome = match value.scalar() {
             _ if !index.picks.is_empty() => {
-                view.try_compute(Reads::SameIndex, &[&view], |old| {
-                    index.replaced(&old[0], &source)
-                })?
+                view.try_compute(Reads::SameIndex, &[&view], |old| index.replaced(&old[0], &source))
             }
-            Some(number) => view.try_fill(number)?,
-            None => view.try_assign(without_leading_ones(source, view.rank())?)?,
-        }
+            Some(number) => view.try_fill(number),
+            None => view.try_assign(without_leading_ones(source.clone(), view.rank())?),
+        };
+        self.note_refusal(outcome, &view, &[source])?;
         self.events.written.push(view);
         Ok(())
     }

@@ -16,6 +16,7 @@ mod attributes;
 mod call;
 mod functions;
 mod index;
+mod journal;
 mod machine;
 mod operators;
 mod report;
@@ -24,6 +25,7 @@ mod value;
 
 use std::collections::BTreeMap;
 
+pub use journal::{History, Journal, Move, Placed, Refusal, in_pytorch};
 pub use report::{Line, Origin, Report};
 use stridewise_tensor::{Device, Error, MemoryLimit, Tensor};
 
@@ -58,13 +60,32 @@ pub fn supported_names() -> Vec<String> {
 
 /// Runs `source`, with every tensor on `device`. `torch` and `F` need no import.
 pub fn run(source: &str, device: &Device) -> Run {
-    let statements = match syntax::parse(source) {
-        Ok(statements) => statements,
-        Err(error) => return Run { error: Some(error), ..Run::default() },
-    };
-    let (mut machine, mut lines) = (Machine::new(device), Vec::new());
-    let outcome = MemoryLimit::new(MAX_TENSOR_BYTES).enforce(|| {
-        statements
+    run_within(MAX_TENSOR_BYTES, source, device)
+}
+
+/// Like [`run`], with another limit on the bytes that its tensors may hold at one time.
+pub fn run_within(bytes: u64, source: &str, device: &Device) -> Run {
+    execute(&mut Machine::new(device), source, bytes)
+}
+
+/// Like [`run_within`] on the CPU, but notes each call and keeps each storage.
+///
+/// ```
+/// let journal = stridewise_script::watch(1 << 20, "x = torch.arange(3).flip(0)");
+/// assert_eq!(journal.moves[1].call, ".flip(0)");
+/// assert_eq!(journal.storages[1].sources, [Some((0, 2)), Some((0, 1)), Some((0, 0))]);
+/// ```
+pub fn watch(bytes: u64, source: &str) -> Journal {
+    let mut machine = Machine::new(&Device::cpu());
+    machine.watcher = Some(Default::default());
+    let error = execute(&mut machine, source, bytes).error;
+    Journal { error, ..machine.watcher.unwrap_or_default().journal }
+}
+
+fn execute(machine: &mut Machine, source: &str, bytes: u64) -> Run {
+    let mut lines = Vec::new();
+    let outcome = MemoryLimit::new(bytes).enforce(|| {
+        syntax::parse(source)?
             .iter()
             .try_for_each(|statement| machine.run(statement).map(|line| lines.push(line)))
     });

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use stridewise_tensor::{Device, Error, Generator, Result, Slice, Tensor, no_grad};
 
+use crate::journal::{Application, Watcher};
 use crate::report::{Events, Line, Report};
 use crate::syntax::{Action, Argument, Atom, Expression, Link, Statement};
 use crate::value::{FromValue, ListKind, MAX_ITEMS, Value};
@@ -18,6 +19,7 @@ pub struct Machine {
     pub device: Device,
     pub generator: Generator,
     pub events: Events,
+    pub watcher: Option<Watcher>,
     allowance: usize,
 }
 
@@ -34,6 +36,7 @@ impl Machine {
             device: device.clone(),
             generator: Generator::new(0),
             events: Events::default(),
+            watcher: None,
             allowance: ALLOWANCE,
         }
     }
@@ -57,8 +60,11 @@ impl Machine {
     }
 
     pub fn run(&mut self, Statement { place, is_in_no_grad, action }: &Statement) -> Result<Line> {
+        self.watcher.iter_mut().for_each(|watcher| watcher.begin(place));
         let named = if *is_in_no_grad { no_grad(|| self.act(action)) } else { self.act(action) };
+        let named = named.and_then(|named| self.note_writes("the write").map(|_| named));
         let named = named.map_err(|error| place.blame(error))?;
+        self.note_names();
         let mut results = self.report_writes();
         // `x.add_(1)` also has a value, but the write says all there is to say.
         if results.is_empty() || matches!(action, Action::Assign(..)) {
@@ -107,8 +113,9 @@ impl Machine {
             (Atom::Name(name), None) => {
                 let tensor = value.tensor().filter(|_| reports.len() < MAX_REPORTS);
                 reports.extend(tensor.map(|tensor| self.report(Some(name), &tensor)));
+                self.note_writes("the write")?;
                 self.variables.insert(name.clone(), value.clone());
-                Ok(())
+                value.tensor().map_or(Ok(()), |tensor| self.note_assignment(name, &tensor))
             }
             (Atom::Tuple(targets) | Atom::List(targets), None) => {
                 let items = value.items()?;
@@ -164,21 +171,30 @@ impl Machine {
     fn follow(&mut self, start: &Atom, links: &[Link]) -> Result<Value> {
         let mut value = self.atom(start)?;
         for link in links {
-            value = match link {
-                Link::Attribute(name) => self.attribute(&value, name)?,
-                Link::Call(arguments) => {
-                    self.arguments(arguments).and_then(|given| self.call(&value, given))?
-                }
-                Link::Index(index) => {
-                    self.evaluate(index).and_then(|index| self.get_item(&value, &index))?
-                }
+            let step = match link {
+                Link::Attribute(name) => Application::Attribute(name),
+                Link::Call(arguments) => Application::Call(self.arguments(arguments)?),
+                Link::Index(index) => Application::Index(self.evaluate(index)?),
                 Link::Binary(operator, right) => {
-                    self.evaluate(right).and_then(|right| self.binary(operator, &value, &right))?
+                    Application::Binary(operator, self.evaluate(right)?)
                 }
+            };
+            value = match self.watcher {
+                Some(_) => self.apply_watched(&value, step)?,
+                None => self.apply(&value, step)?,
             };
             self.spend(value.weight())?;
         }
         Ok(value)
+    }
+
+    pub fn apply(&mut self, owner: &Value, step: Application) -> Result<Value> {
+        match step {
+            Application::Attribute(name) => self.attribute(owner, name),
+            Application::Call(arguments) => self.call(owner, arguments),
+            Application::Index(index) => self.get_item(owner, &index),
+            Application::Binary(operator, right) => self.binary(operator, owner, &right),
+        }
     }
 
     fn atom(&mut self, atom: &Atom) -> Result<Value> {

@@ -63,11 +63,12 @@ impl Machine {
         let Some(target) = left.tensor().filter(|_| operator != "@") else {
             return self.binary(operator, left, right);
         };
-        match operator {
-            "&" | "|" | "^" => target.try_assign(target.try_logic(zip_op(operator), right)?)?,
+        let outcome = match operator {
+            "&" | "|" | "^" => target.try_assign(target.try_logic(zip_op(operator), right)?),
             _ => check_power(zip_op(operator), &target, right)
-                .and_then(|()| target.try_zip_assign(zip_op(operator), right))?,
-        }
+                .and_then(|()| target.try_zip_assign(zip_op(operator), right)),
+        };
+        self.note_refusal(outcome, &target, right.tensor().as_slice())?;
         self.events.written.push(target);
         Ok(left.clone())
     }

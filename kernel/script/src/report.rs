@@ -76,7 +76,7 @@ impl Events {
         self.births.push((tensor.storage_id(), origin, reason.into()));
     }
 
-    fn birth_of(&self, tensor: &Tensor) -> Option<(Origin, String)> {
+    pub fn birth_of(&self, tensor: &Tensor) -> Option<(Origin, String)> {
         let (_, origin, reason) =
             self.births.iter().rfind(|(id, ..)| *id == tensor.storage_id())?;
         Some((*origin, reason.clone()))

@@ -1,9 +1,9 @@
 //! A chain of views, written as for a tensor, and played as a figure.
 
-use stridewise_figure::{Figure, Strides};
+use stridewise_figure::{Chain, Figure, Views, labels};
 use stridewise_layout::ViewOp;
 
-use crate::{DType, Integer, Integers, OrPanic, Show, Slices, Tensor};
+use crate::{Integer, Integers, OrPanic, Show, Slices, Tensor};
 
 /// What `x.animate()` gives. Each method adds a step, and does what the tensor's own would.
 ///
@@ -16,20 +16,20 @@ use crate::{DType, Integer, Integers, OrPanic, Show, Slices, Tensor};
 #[must_use = "end the chain with .show()"]
 pub struct Animation {
     storage: Tensor,
-    strides: Strides,
+    chain: Chain,
 }
 
 impl Animation {
     pub(crate) fn of(tensor: &Tensor) -> Animation {
         let storage = tensor.storage();
-        let strides =
-            Strides::new(tensor.layout().clone(), storage.numel() as u64, tensor.dtype().bytes());
-        Animation { storage, strides: strides.expect("a tensor fits its storage") }
+        let chain =
+            Chain::new(tensor.layout().clone(), storage.numel() as u64, tensor.dtype().bytes());
+        Animation { storage, chain }
     }
 
     #[track_caller]
     fn then(self, op: ViewOp) -> Animation {
-        Animation { strides: self.strides.then(op).or_panic(), ..self }
+        Animation { chain: self.chain.then(op).or_panic(), ..self }
     }
 
     /// See [`Tensor::permute`].
@@ -135,29 +135,10 @@ impl Animation {
 
 impl Show for Animation {
     fn figure(&self) -> Figure {
-        Figure::Strides(self.strides.clone().with_values(|offsets| {
+        let chain = self.chain.clone().with_values(|offsets| {
             let offsets = Tensor::new(offsets.to_vec(), [offsets.len()]).to(self.storage.device());
             labels(&self.storage.index_select(0, &offsets))
-        }))
-    }
-}
-
-/// Each value, as short text for a cell.
-pub(crate) fn labels(values: &Tensor) -> Vec<String> {
-    match values.dtype() {
-        DType::Bool => values.to_vec().iter().map(bool::to_string).collect(),
-        DType::I64 => values.to_vec().iter().map(i64::to_string).collect(),
-        DType::F32 | DType::F64 => values.to_vec().into_iter().map(short).collect(),
-    }
-}
-
-/// A float in about five characters, which is what fits in a cell.
-fn short(value: f64) -> String {
-    match value.abs() {
-        0.0..1e5 if value.fract() == 0.0 => format!("{value}"),
-        0.01..10.0 => format!("{value:.2}"),
-        10.0..100.0 => format!("{value:.1}"),
-        100.0..1e5 => format!("{value:.0}"),
-        _ => format!("{value:.0e}"),
+        });
+        Figure::Views(Views::Chain(chain.or_panic()))
     }
 }

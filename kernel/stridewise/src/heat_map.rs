@@ -1,8 +1,7 @@
 //! Picks the part of a tensor that a heat map has room for.
 
-use stridewise_figure::{Figure, HeatMap};
+use stridewise_figure::{Figure, HeatMap, labels};
 
-use crate::animation::labels;
 use crate::{Slice, Step, Tensor};
 
 const MAX_ROWS: usize = 48;

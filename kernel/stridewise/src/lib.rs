@@ -14,11 +14,13 @@ mod loss_curve;
 #[doc(hidden)]
 pub mod notebook;
 mod progress;
+mod scenes;
 mod show;
 
 pub use animation::Animation;
 pub use loss_curve::LossCurve;
 pub use progress::{Progress, WithProgress};
+pub use scenes::{ShowLayout, ShowPoints};
 pub use show::{Show, ShowTensor};
 pub use stridewise_figure as figure;
 pub use stridewise_layout as layout;
@@ -29,10 +31,13 @@ pub use stridewise_trace as trace;
 /// Runs the manual's examples as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../../../docs/kernels.md")]
+#[doc = include_str!("../../../docs/visualizer.md")]
 struct Manual;
 
 /// The names that every notebook starts with.
 pub mod prelude {
+    pub use crate::figure::{Access, Practice};
     pub use crate::ladder::{Rung, Timings};
     pub use crate::layout::{Layout, Notation, Strided};
     pub use crate::nn::data::{Dataset, FashionMnist, Pattern};
@@ -45,10 +50,10 @@ pub mod prelude {
         Relu, Sequential, Sgd, Sigmoid, Tanh, accuracy, binary_cross_entropy,
         binary_cross_entropy_with_logits, cross_entropy, mse_loss, parts,
     };
-    pub use crate::trace::{Cache, CacheLevel, Off, Probe, Trace};
+    pub use crate::trace::{Cache, CacheLevel, Off, Probe, Trace, Warp};
     pub use crate::typed::{Const, View};
-    pub use crate::{Axes, DType, Device, Generator, Pack, Sliding, Step, Tensor, Value, s};
-    pub use crate::{LossCurve, Show, ShowTensor, WithProgress};
+    pub use crate::{Axes, DType, Device, Generator, Graph, Pack, Sliding, Step, Tensor, Value, s};
+    pub use crate::{LossCurve, Show, ShowLayout, ShowPoints, ShowTensor, WithProgress};
     pub use crate::{MapOp, ReduceOp, ZipOp};
     pub use crate::{gradcheck, keepdim, manual_seed, no_grad, set_default_device};
 }

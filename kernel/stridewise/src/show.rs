@@ -1,6 +1,6 @@
 //! From tensors and data sets to figures.
 
-use stridewise_figure::{Chart, Figure, Gallery, Mark, Picture, Series};
+use stridewise_figure::{Chart, Figure, Gallery, Layouts, Mark, Picture, Practice, Series};
 use stridewise_nn::data::Dataset;
 
 use crate::{Animation, Error, Layout, OrPanic, Pack, Strided, Tensor, notebook};
@@ -50,7 +50,7 @@ impl Show for Pack {
 /// Each index with its offset, above each slot with its index.
 impl Show for Layout {
     fn figure(&self) -> Figure {
-        Figure::Layout(Box::new(self.clone()))
+        Figure::Layout(Layouts::of(self.clone()))
     }
 }
 
@@ -84,6 +84,9 @@ pub trait ShowTensor {
     /// Starts a chain of views, to be played one after another.
     fn animate(&self) -> Animation;
 
+    /// Endless questions about this tensor's layout.
+    fn practice(&self) -> Practice;
+
     /// The values as colours. This is what a notebook shows for a cell that ends in a tensor.
     fn heat_map(&self) -> Figure;
 
@@ -101,6 +104,12 @@ pub trait ShowTensor {
 impl ShowTensor for Tensor {
     fn animate(&self) -> Animation {
         Animation::of(self)
+    }
+
+    fn practice(&self) -> Practice {
+        let mut practice = Practice::new(1);
+        practice.start = Some(self.layout().clone());
+        practice
     }
 
     fn heat_map(&self) -> Figure {

@@ -28,13 +28,13 @@ mod tensor;
 pub mod typed;
 mod value;
 
-pub use autograd::gradcheck;
+pub use autograd::{Flow, Graph, Vertex, gradcheck};
 pub use backend::{MapOp, ReduceOp, ZipOp};
 pub use create::Nested;
 pub use device::Device;
 pub use dtype::{DType, Element, Scalar};
 pub use limit::MemoryLimit;
-pub use ops::{Axes, Operand, Reads, Sliding, keepdim};
+pub use ops::{Axes, Collision, Operand, Reads, Sliding, keepdim};
 pub use pack::{Pack, PackIter};
 pub use random::Generator;
 pub use state::{interrupt, manual_seed, no_grad, set_default_device};

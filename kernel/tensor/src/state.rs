@@ -1,11 +1,12 @@
 //! All the global state there is: the default device and generator, grad mode, the memory limit,
-//! spare memory, the helper threads and the interrupt flag.
+//! a graph that is being recorded, spare memory, the helper threads and the interrupt flag.
 
 use std::cell::{Cell, RefCell};
 use std::sync::{LazyLock, Mutex, PoisonError, RwLock};
 
 use rayon::ThreadPool;
 
+use crate::autograd::Witnessed;
 use crate::backend::cpu::threads::start_helpers;
 use crate::backend::memory::Spares;
 use crate::{Device, Generator, MemoryLimit};
@@ -16,6 +17,7 @@ pub(crate) static HELPERS: LazyLock<Option<ThreadPool>> = LazyLock::new(start_he
 
 thread_local! {
     pub(crate) static SPARE_MEMORY: RefCell<Spares> = const { RefCell::new(Spares::new()) };
+    pub(crate) static WITNESSED: RefCell<Option<Vec<Witnessed>>> = const { RefCell::new(None) };
     static RECORDING: Cell<bool> = const { Cell::new(true) };
     pub(crate) static MEMORY_LIMIT: RefCell<Option<MemoryLimit>> = const { RefCell::new(None) };
 }

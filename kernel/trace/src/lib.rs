@@ -23,9 +23,11 @@ mod probe;
 mod recorder;
 mod replay;
 mod trace;
+mod warp;
 
 pub use cache::{Cache, CacheLevel};
 pub use probe::{Off, Probe};
 pub use recorder::Recorder;
-pub use replay::{LevelReport, Replay};
+pub use replay::{LevelReport, Replay, Stay};
 pub use trace::{Action, Event, Region, Span, Totals, Trace};
+pub use warp::{Service, Warp};

@@ -24,7 +24,21 @@ pub struct Replay {
     pub depths: Vec<u8>,
     /// The address that the model gave to each buffer.
     pub addresses: Vec<u64>,
+    /// Each line that the nearest level fetched, in order.
+    pub stays: Vec<Stay>,
     dropped: u64,
+}
+
+/// One line's time in the nearest level.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stay {
+    /// The address of its first byte.
+    pub address: u64,
+    /// The number of the event that fetched it.
+    pub fetched: usize,
+    /// The number of the event that evicted it, if one did.
+    pub evicted: Option<usize>,
 }
 
 /// One level's totals. An access that straddles lines counts once for each.
@@ -67,15 +81,19 @@ impl Cache {
         let mut machine = Machine {
             cache: self,
             contents: HashMap::new(),
+            stays: Vec::new(),
+            event: 0,
             reports: vec![LevelReport::default(); self.levels().len()],
         };
-        let depths = Vec::from_iter(trace.events().iter().map(|event| {
+        let depths = Vec::from_iter(trace.events().iter().enumerate().map(|(number, event)| {
+            machine.event = number;
             let Some(span) = event.span() else { return 0 };
             let size = trace.buffers()[usize::from(span.buffer)].element_bytes as u64;
             let start = addresses[usize::from(span.buffer)] + u64::from(span.offset) * size;
             machine.access(event.thread, start..start + u64::from(span.count) * size)
         }));
-        Replay { levels: machine.reports, depths, addresses, dropped: trace.dropped() }
+        let Machine { reports: levels, stays, .. } = machine;
+        Replay { levels, depths, addresses, stays, dropped: trace.dropped() }
     }
 }
 
@@ -84,6 +102,9 @@ struct Machine<'a> {
     /// By level, and by thread unless the level is shared.
     contents: HashMap<(usize, Option<u16>), Contents>,
     reports: Vec<LevelReport>,
+    stays: Vec<Stay>,
+    /// The number of the event that is being played.
+    event: usize,
 }
 
 /// What one cache holds.
@@ -98,6 +119,8 @@ struct Contents {
 struct Line {
     address: u64,
     is_used: Vec<bool>,
+    /// Its place in `stays`, if it is in the nearest level.
+    stay: Option<usize>,
 }
 
 impl Machine<'_> {
@@ -134,9 +157,21 @@ impl Machine<'_> {
                     (None, false) => report.capacity_misses += 1,
                 }
                 missed += usize::from(line.is_none());
-                let fetch = || Line { address, is_used: vec![false; cache.line_bytes()] };
+                let fetch = || {
+                    let stay = (number == 0).then_some(self.stays.len());
+                    self.stays.extend(stay.map(|_| Stay {
+                        address,
+                        fetched: self.event,
+                        evicted: None,
+                    }));
+                    Line { address, is_used: vec![false; cache.line_bytes()], stay }
+                };
                 set.insert(0, line.unwrap_or_else(fetch));
-                set.truncate(level.ways);
+                if set.len() > level.ways
+                    && let Some(Line { stay: Some(stay), .. }) = set.pop()
+                {
+                    self.stays[stay].evicted = Some(self.event);
+                }
             }
             if let Some(line) = set.iter_mut().find(|line| line.address == address) {
                 for is_used in &mut line.is_used[bytes.clone()] {

@@ -115,6 +115,14 @@ impl Trace {
         self.dropped
     }
 
+    /// The same trace, with the events after the first `count` dropped.
+    #[must_use]
+    pub fn first(&self, count: usize) -> Trace {
+        let (kept, rest) = self.events.split_at(count.min(self.events.len()));
+        let dropped = self.dropped.saturating_add(rest.len() as u64);
+        Trace { buffers: self.buffers.clone(), events: kept.to_vec(), dropped }
+    }
+
     /// Counts the events by kind.
     pub fn totals(&self) -> Totals {
         let mut totals = Totals::default();

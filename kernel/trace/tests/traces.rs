@@ -1,7 +1,7 @@
 //! Recording, storing and replaying, against answers that can be worked out on paper.
 
 use proptest::prelude::*;
-use stridewise_trace::{Action, Cache, CacheLevel, LevelReport, Off, Probe, Span, Trace};
+use stridewise_trace::{Action, Cache, CacheLevel, LevelReport, Off, Probe, Span, Trace, Warp};
 
 /// Reads one byte from each of `lines`, which are 16 bytes long.
 fn reads(lines: &[usize]) -> Trace {
@@ -145,4 +145,29 @@ fn explanations_and_refusals() {
         errors.map(|error| error.to_string()).join("\n"),
     ];
     insta::assert_snapshot!(texts.join("\n\n"));
+}
+
+#[test]
+fn a_stay_lasts_from_its_miss_to_its_eviction() {
+    let replay = Cache::new(16, [level(2, 2)]).unwrap().replay(&reads(&[0, 1, 0, 2, 1]));
+    let stays = replay.stays.iter().map(|stay| (stay.address / 16, stay.fetched, stay.evicted));
+    assert!(stays.eq([(0, 0, Some(4)), (1, 1, Some(3)), (2, 3, None), (1, 4, None)]));
+}
+
+#[test]
+fn a_stride_conflicts_as_often_as_its_common_factor_with_the_banks() {
+    for stride in 1..=96_u64 {
+        let warp = Warp::new((0..32).map(|thread| thread * stride), 4).unwrap();
+        assert_eq!(warp.passes(), 1 << stride.trailing_zeros().min(5));
+        assert_eq!(warp.transactions() as u64, (31 * stride / 8 + 1).min(32));
+    }
+}
+
+#[test]
+fn a_shared_word_and_wide_neighbours_are_no_conflict() {
+    let costs = |warp: Warp| (warp.passes(), warp.conflicts(), warp.transactions());
+    assert_eq!(costs(Warp::new([7; 32], 4).unwrap()), (1, 0, 1));
+    assert_eq!(costs(Warp::new(0..32, 1).unwrap()), (1, 0, 1));
+    assert_eq!(costs(Warp::new(0..32, 16).unwrap()), (4, 0, 16));
+    assert_eq!(costs(Warp::new((0..32).map(|thread| 2 * thread), 8).unwrap()), (4, 2, 16));
 }

@@ -74,8 +74,7 @@ impl Workshop {
     /// Clippy for the browser, in a folder of its own: `path` may lead to another compiler.
     pub fn lint_for_browser(&self, path: &str) -> Result<()> {
         let cargo = which::which_in("cargo", Some(path), &self.root)?;
-        let arguments = "clippy --locked -p stridewise-web -p stridewise-script \
-                         --target wasm32-unknown-unknown";
+        let arguments = "clippy --locked -p stridewise-web --target wasm32-unknown-unknown";
         let mut clippy = self.command(cargo, arguments);
         clippy.env("PATH", path).env("CARGO_TARGET_DIR", self.folder("web-lints"));
         run(clippy.args(["--", "-D", "warnings"]))

@@ -1,157 +1,247 @@
-//! The visualizer: a figure, a clock that plays it, and buttons that add steps to it.
+//! The visualizer: a scene, a clock that plays it, and a panel that changes it.
 //!
 //! It knows nothing of browsers. Whatever hosts it calls [`App::ui`] once a frame.
 
-mod choices;
+mod camera;
+mod gallery;
 mod paint;
+mod panels;
 mod player;
+mod stage;
+mod style;
 
-use egui::{Frame, Margin, RichText, Sense, Ui};
-use stridewise_figure::{Color, Figure, Strides, View, WIDTH};
-use stridewise_layout::{Outcome, Result, ViewOp};
+use std::mem::discriminant;
 
-use crate::choices::Family;
-use crate::player::Player;
+use egui::{Align, Frame, Layout, Margin, RichText, ScrollArea, Ui, vec2};
+use stridewise_figure::{Color, Example, Figure, Link, Theme, WIDTH, examples};
 
-/// The tensors to start from, one of each rank.
-const STARTS: [&[usize]; 5] = [&[], &[12], &[3, 4], &[2, 3, 4], &[2, 2, 2, 3]];
+use crate::gallery::Gallery;
+use crate::panels::Panel;
+use crate::stage::Stage;
+
+const PANEL_WIDTH: f32 = 380.0;
+/// The example that an empty link opens.
+const OPENING: &str = "Why contiguous()";
+
+/// What the host knows of its user.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Whether the visualizer has a page to itself. In a notebook it shows one figure, the user's.
+    pub is_standalone: bool,
+    /// The theme to begin in.
+    pub theme: Theme,
+    /// Whether to begin at rest, and jump from step to step.
+    pub reduces_motion: bool,
+    /// What comes before the `#` of a link.
+    pub address: String,
+}
 
 /// The visualizer's whole state.
 pub struct App {
-    figure: Figure,
-    player: Player,
-    family: Family,
-    /// Whether the user may swap the tensor. In a notebook it is their own, so they may not.
-    is_standalone: bool,
-    /// Why the last thing asked for was refused.
-    problem: Option<String>,
+    settings: Settings,
+    stage: Stage,
+    panel: Panel,
+    examples: Vec<Example>,
+    /// How each scene was left.
+    visited: Vec<Link>,
+    gallery: Gallery,
+    /// Why a link did not open.
+    notice: Option<String>,
+    /// The style that egui was last given.
+    styled: Option<Theme>,
 }
 
 /// What the host needs to know about a frame.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Report {
-    /// The height that it all needs.
+    /// The height that it all needs, in a notebook.
     pub height: f32,
-    /// The line that answers the pointer, for screen readers.
+    /// Where the figure's top left is.
+    pub corner: [f32; 2],
+    /// The line that answers the pointer, or says what went wrong, for screen readers.
     pub readout: String,
+    /// The link to this view, if that has changed.
+    pub link: Option<String>,
+    /// A frame that the user wants saved, as SVG.
+    pub export: Option<String>,
+}
+
+fn scene_name(figure: &Figure) -> &'static str {
+    match figure {
+        Figure::Layout(_) => "Layout",
+        Figure::Views(_) => "Views",
+        Figure::Tiling(_) => "Tiling",
+        Figure::Kernel(_) => "Kernels",
+        Figure::Autograd(_) => "Autograd",
+        Figure::Training(_) => "Training",
+        _ => "Practice",
+    }
 }
 
 impl App {
-    /// Plays the figure in `link`. An empty link gets an example, and a bad one a message too.
-    pub fn open(link: &str, is_standalone: bool) -> App {
-        let opened = Some(link).filter(|link| !link.is_empty()).map(Figure::from_link).transpose();
-        let problem =
-            opened.as_ref().err().map(|error| format!("{error}\nHere is an example instead."));
-        let figure = opened
-            .ok()
-            .flatten()
-            .unwrap_or_else(|| Figure::Strides(example().expect("the example is valid")));
-        App { figure, player: Player::playing(), family: Family::Permute, is_standalone, problem }
+    /// Shows the view in `link`. An empty link gets an example, and a bad one a message too.
+    pub fn new(link: &str, settings: Settings) -> App {
+        let examples = examples();
+        let opening = examples.iter().find(|example| example.title == OPENING).expect("it is one");
+        let stage = Stage::open(Link::to(opening.figure.clone()), &settings).expect("it is valid");
+        let (panel, gallery, visited) = (Panel::default(), Gallery::default(), Vec::new());
+        let mut app =
+            App { settings, stage, panel, examples, visited, gallery, notice: None, styled: None };
+        app.follow(link);
+        app
     }
 
-    /// The figure as it is now, with any steps that the user has added.
-    pub fn figure(&self) -> &Figure {
-        &self.figure
+    /// Goes to the view in `link`, unless that is empty.
+    pub fn follow(&mut self, link: &str) {
+        if !link.is_empty() {
+            let opened = link.parse().and_then(|link| self.open(link));
+            self.notice =
+                opened.err().map(|error| format!("{error}\nHere is something else instead."));
+            self.stage.take_news();
+        }
     }
 
-    /// Jumps to the end of each step instead of animating it.
-    pub fn reduce_motion(&mut self) {
-        self.player.is_instant = true;
+    /// The view as it is now.
+    pub fn link(&self) -> Link {
+        self.stage.link()
+    }
+
+    fn open(&mut self, link: Link) -> stridewise_layout::Result<()> {
+        let left = std::mem::replace(&mut self.stage, Stage::open(link, &self.settings)?).link();
+        self.visited.retain(|link| discriminant(&link.figure) != discriminant(&left.figure));
+        self.visited.push(left);
+        self.stage.announce();
+        (self.panel, self.notice, self.gallery.is_open) = (Panel::default(), None, false);
+        Ok(())
     }
 
     /// Draws one frame.
     pub fn ui(&mut self, ui: &mut Ui) -> Report {
-        *ui.visuals_mut() = egui::Visuals::light();
-        ui.visuals_mut().override_text_color = Some(paint::color(Color::INK));
-        ui.style_mut().override_font_id = Some(egui::FontId::monospace(12.0));
-        ui.painter().rect_filled(ui.max_rect(), 6.0, paint::color(Color::PAPER));
-        ui.set_max_width(ui.available_width().min(WIDTH));
-        if let Figure::Strides(strides) = &self.figure {
-            self.player.advance(ui, strides.steps().len());
+        let theme = self.settings.theme;
+        if self.styled.replace(theme) != Some(theme) {
+            style::apply(ui, theme);
         }
-
-        let corner = ui.cursor().min;
-        let pointer = ui.input(|input| input.pointer.latest_pos()).map(|at| (at - corner).into());
-        let drawing = self.figure.draw(View {
-            width: ui.available_width(),
-            time: self.player.time(),
-            pointer,
-        });
-        ui.allocate_exact_size(drawing.size.into(), Sense::hover());
-        paint::paint(ui.painter(), corner, &drawing);
-
-        let margin = Margin { left: 16, right: 16, top: 0, bottom: 12 };
-        let controls = Frame::new().inner_margin(margin).show(ui, |ui| self.controls(ui));
-        Report { height: controls.response.rect.bottom() - corner.y, readout: drawing.readout }
+        ui.painter().rect_filled(ui.max_rect(), 0.0, paint::color(Color::PAPER, theme));
+        let mut report = Report::default();
+        if self.settings.is_standalone {
+            self.page(ui, &mut report);
+        } else {
+            let top = ui.cursor().top();
+            self.figure(ui, &mut report);
+            let below = padded(ui, |ui| {
+                self.stage.controls(ui, &self.settings, &mut report);
+                self.panel.ui(ui, &mut self.stage, false);
+            });
+            report.height = below.bottom() - top;
+        }
+        if let Some(problem) = self.notice.as_ref().or(self.panel.problem.as_ref()) {
+            report.readout = problem.clone();
+        }
+        if !ui.input(|input| input.pointer.any_down()) && self.stage.take_news() {
+            report.link = Some(self.link().to_string());
+        }
+        report
     }
 
-    fn controls(&mut self, ui: &mut Ui) {
-        if let Some(problem) = &self.problem {
-            ui.label(RichText::new(problem).color(ui.visuals().error_fg_color));
+    fn figure(&mut self, ui: &mut Ui, report: &mut Report) {
+        if let Some(notice) = &self.notice {
+            padded(ui, |ui| _ = ui.label(RichText::new(notice).color(ui.visuals().error_fg_color)));
         }
-        let Figure::Strides(strides) = &mut self.figure else { return };
-        ui.spacing_mut().item_spacing = [6.0, 6.0].into();
-        ui.separator();
-        ui.horizontal_wrapped(|ui| {
-            self.player.controls(ui, strides.steps());
-            if ui.add_enabled(!strides.steps().is_empty(), egui::Button::new("undo")).clicked() {
-                strides.truncate(strides.steps().len() - 1);
-                self.problem = None;
-            }
-        });
-
-        // A new step follows the one on show, and replaces any after it.
-        let stage = self.player.stage().min(strides.steps().len());
-        if let Some(op) = pick_step(ui, &mut self.family, strides, stage) {
-            let mut shortened = strides.clone();
-            shortened.truncate(stage);
-            self.problem = shortened
-                .then(op)
-                .map(|longer| *strides = longer)
-                .err()
-                .map(|error| error.to_string());
-            self.player.play_from(stage);
+        if let Some(offset) = self.stage.ui(ui, self.settings.theme, report) {
+            self.panel.pick_slot(&mut self.stage, offset);
         }
+    }
 
-        if self.is_standalone {
-            ui.separator();
-            ui.horizontal_wrapped(|ui| {
-                ui.label("start again from shape");
-                for shape in STARTS {
-                    if ui.button(format!("{shape:?}")).clicked() {
-                        *strides = Strides::counting(shape).expect("the starting shapes are small");
-                        self.problem = None;
-                    }
-                }
+    fn page(&mut self, ui: &mut Ui, report: &mut Report) {
+        let room = ui.available_width();
+        let is_wide = room >= 600.0 + PANEL_WIDTH;
+        let width = room.min(WIDTH + if is_wide { PANEL_WIDTH } else { 0.0 });
+        let centered = |ui: &mut Ui, content: &mut dyn FnMut(&mut Ui)| {
+            ui.horizontal_top(|ui| {
+                ui.add_space(((room - width) / 2.0).floor());
+                column(ui, width, content);
+            });
+        };
+        if !self.gallery.is_open {
+            let bar = Frame::new().fill(paint::color(Color::PAPER, self.settings.theme));
+            egui::Panel::bottom("player").frame(bar).show(ui, |ui| {
+                centered(ui, &mut |ui| {
+                    _ = padded(ui, |ui| self.stage.controls(ui, &self.settings, report))
+                });
             });
         }
+        ScrollArea::vertical().id_salt(self.gallery.is_open).auto_shrink(false).show(ui, |ui| {
+            centered(ui, &mut |ui| {
+                padded(ui, |ui| self.header(ui));
+                if self.gallery.is_open {
+                    return;
+                }
+                let figure_width = if is_wide { width - PANEL_WIDTH } else { width };
+                let flow = if is_wide {
+                    Layout::left_to_right(Align::Min)
+                } else {
+                    Layout::top_down(Align::Min)
+                };
+                ui.with_layout(flow, |ui| {
+                    ui.spacing_mut().item_spacing.x = 0.0;
+                    column(ui, figure_width, &mut |ui| self.figure(ui, report));
+                    column(ui, if is_wide { PANEL_WIDTH } else { width }, &mut |ui| {
+                        padded(ui, |ui| self.panel.ui(ui, &mut self.stage, true));
+                    });
+                });
+            });
+        });
+    }
+
+    /// The name, a tab for each scene, and that scene's examples.
+    fn header(&mut self, ui: &mut Ui) {
+        let (here, mut wanted) = (scene_name(self.stage.figure()), None);
+        ui.horizontal_wrapped(|ui| {
+            ui.label(RichText::new("Stridewise").size(20.0));
+            ui.weak("how tensors really work");
+        });
+        ui.horizontal_wrapped(|ui| {
+            for scene in
+                self.examples.chunk_by(|a, b| scene_name(&a.figure) == scene_name(&b.figure))
+            {
+                let name = scene_name(&scene[0].figure);
+                if ui.selectable_label(name == here && !self.gallery.is_open, name).clicked() {
+                    let known = [self.stage.link()].into_iter().chain(self.visited.iter().cloned());
+                    let mut known = known.filter(|link| scene_name(&link.figure) == name);
+                    wanted =
+                        Some(known.next().unwrap_or_else(|| Link::to(scene[0].figure.clone())));
+                }
+            }
+            ui.toggle_value(&mut self.gallery.is_open, "Gallery");
+            let (other, label) = match self.settings.theme {
+                Theme::Light => (Theme::Dark, "dark"),
+                Theme::Dark => (Theme::Light, "light"),
+            };
+            if ui.button(label).clicked() {
+                self.settings.theme = other;
+            }
+        });
+        ui.separator();
+        let chosen = match self.gallery.is_open {
+            true => self.gallery.ui(ui, &self.examples, self.settings.theme),
+            false => gallery::shortcuts(ui, &self.examples, self.stage.figure()),
+        };
+        if let Some(link) = wanted.or(chosen.map(|example| Link::to(example.figure.clone()))) {
+            self.open(link).expect("it has opened before, or is an example");
+        }
     }
 }
 
-fn pick_step(ui: &mut Ui, family: &mut Family, strides: &Strides, stage: usize) -> Option<ViewOp> {
-    ui.horizontal_wrapped(|ui| {
-        ui.label("next:");
-        for (choice, name) in Family::ALL {
-            ui.selectable_value(family, choice, name);
-        }
+fn column(ui: &mut Ui, width: f32, content: &mut dyn FnMut(&mut Ui)) {
+    ui.allocate_ui_with_layout(vec2(width, 0.0), Layout::top_down(Align::Min), |ui| {
+        ui.set_width(width);
+        ui.spacing_mut().item_spacing = style::SPACING;
+        content(ui);
     });
-    let layout = strides.layout_after(stage);
-    let ops = family.ops(layout.shape());
-    let mut picked = None;
-    ui.horizontal_wrapped(|ui| {
-        if ops.is_empty() {
-            ui.label(format!("nothing of this kind changes shape {:?}", layout.shape()));
-        }
-        for op in ops {
-            let copies = matches!(layout.apply(&op, 0), Ok(Outcome::Copy { .. }));
-            if ui.button(format!("{op}{}", if copies { " copies" } else { "" })).clicked() {
-                picked = Some(op);
-            }
-        }
-    });
-    picked
 }
 
-fn example() -> Result<Strides> {
-    Strides::counting(&[3, 4])?.then(ViewOp::Permute(vec![1, 0]))?.then(ViewOp::Reshape(vec![2, 6]))
+/// Within the same margins as a figure's text.
+fn padded(ui: &mut Ui, content: impl FnOnce(&mut Ui)) -> egui::Rect {
+    Frame::new().inner_margin(Margin::symmetric(16, 8)).show(ui, content).response.rect
 }

@@ -1,101 +1,286 @@
-//! The application, driven by clicks and a pointer.
+//! Each scene, driven by clicks, keys and a pointer.
 
+use egui::{Event, Key, Modifiers, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use stridewise_app::{App, Report};
-use stridewise_figure::{Figure, Strides};
+use stridewise_app::{App, Report, Settings};
+use stridewise_figure::{Chain, Figure, Link, Scene, Shape, Theme, View, Views, examples};
 
-type Window = Harness<'static, (App, Report)>;
+struct Window(Harness<'static, (App, Report)>);
 
-/// Opens `link` and waits until nothing moves, which fails if the app never stops repainting.
-fn open(link: &str) -> Window {
-    let builder =
-        Harness::builder().with_size([760.0, 900.0]).with_step_dt(0.1).with_max_steps(100);
-    let state = (App::open(link, true), Report::default());
-    let mut window = builder.build_ui_state(|ui, (app, report)| *report = app.ui(ui), state);
-    window.run();
-    window
-}
-
-fn open_matrix() -> Window {
-    open(&Figure::Strides(Strides::counting(&[2, 3]).unwrap()).to_link())
-}
-
-fn click(window: &mut Window, labels: &[&str]) {
-    for label in labels {
-        window.get_by_label(label).click();
-        window.run();
+fn settings() -> Settings {
+    Settings {
+        is_standalone: true,
+        theme: Theme::Light,
+        reduces_motion: true,
+        address: "page".into(),
     }
 }
 
-/// Hovers over the highest place where `text` is painted, and returns the readout.
-fn hover(window: &mut Window, text: &str) -> String {
-    let places = window.output().shapes.iter().filter_map(|clipped| match &clipped.shape {
-        egui::Shape::Text(shape) if shape.galley.text() == text => {
-            Some(shape.visual_bounding_rect().center())
+impl Window {
+    fn with(link: &str, settings: Settings, width: f32) -> Window {
+        let builder =
+            Harness::builder().with_size([width, 2400.0]).with_step_dt(0.1).with_max_steps(400);
+        let draw = |ui: &mut egui::Ui, (app, last): &mut (App, Report)| {
+            let mut report = app.ui(ui);
+            report.link = report.link.or(last.link.take());
+            report.export = report.export.or(last.export.take());
+            *last = report;
+        };
+        Window(builder.build_ui_state(draw, (App::new(link, settings), Report::default())))
+    }
+
+    fn on(scene: &str) -> Window {
+        let mut window = Window::with("", settings(), 1200.0);
+        window.click(&[scene]);
+        window
+    }
+
+    /// Waits until nothing moves, which fails if the app never stops repainting.
+    fn settle(&mut self) -> &str {
+        self.0.run();
+        &self.0.state().1.readout
+    }
+
+    fn click(&mut self, labels: &[&str]) -> &str {
+        for label in labels {
+            self.0.get_by_label(label).click();
+            self.settle();
         }
-        _ => None,
-    });
-    let highest = places.min_by(|a, b| a.y.total_cmp(&b.y)).unwrap();
-    window.hover_at(highest);
-    window.run();
-    window.state().1.readout.clone()
+        self.settle()
+    }
+
+    fn press(&mut self, key: Key) -> &str {
+        self.0.key_press(key);
+        self.settle()
+    }
+
+    fn paste(&mut self, text: &str) -> &str {
+        self.0.event(Event::Paste(text.to_owned()));
+        self.settle()
+    }
+
+    fn set(&mut self, name: &str, value: f64) -> &str {
+        self.0.get_all_by_label(name).last().unwrap().set_value_accesskit(value);
+        self.settle()
+    }
+
+    fn texts(&self) -> Vec<(String, egui::Rect)> {
+        let texts = self.0.output().shapes.iter().filter_map(|clipped| match &clipped.shape {
+            egui::Shape::Text(shape) => {
+                Some((shape.galley.text().to_owned(), shape.visual_bounding_rect()))
+            }
+            _ => None,
+        });
+        texts.collect()
+    }
+
+    fn shows(&self, words: &str) -> bool {
+        Vec::from_iter(self.texts().into_iter().map(|(text, _)| text)).join(" ").contains(words)
+    }
+
+    /// The highest place where `text` is painted.
+    fn place_of(&self, text: &str) -> Pos2 {
+        let places =
+            self.texts().into_iter().filter(|(own, _)| own == text).map(|(_, rect)| rect.center());
+        places.min_by(|a, b| a.y.total_cmp(&b.y)).expect(text)
+    }
+
+    fn hover(&mut self, at: Pos2) -> &str {
+        self.0.hover_at(at);
+        self.settle()
+    }
+
+    fn drag(&mut self, from: Pos2, to: Pos2) -> &str {
+        self.hover(from);
+        self.0.drag_at(from);
+        self.0.hover_at(to);
+        self.0.drop_at(to);
+        self.settle()
+    }
 }
 
 #[test]
-fn a_permute_changes_an_elements_index_but_not_its_offset() {
-    let mut window = open_matrix();
+fn a_layout_is_pasted_explained_dragged_and_compared() {
+    let mut window = Window::on("Layout");
     assert_eq!(
-        hover(&mut window, "12"),
-        "[0, 2]: offset = start + Σ index·stride = 0 + 0·3 + 2·1 = 2"
+        window.paste("shape=(3, 4), strides=(8, 24), dtype=float64"),
+        "[2, 3] is at 2·1 + 3·3 = 11"
     );
-    click(&mut window, &["permute([1, 0])"]);
+    assert!(window.shows("Read as NumPy, counting bytes") && window.shows("f64[3,4]{0,1}"));
+    assert_eq!(window.hover(window.place_of("1,2")), "offset 7 holds [1, 2]");
+    window.hover(Pos2::ZERO);
+    assert_eq!(window.set("stride 1", -5.0), "[2, 3] is at 15 + 2·1 + 3·(-5) = 2");
+    assert!(window.click(&["compare with another"]).ends_with("= 2; [2, 3] is at 2·4 + 3·1 = 11"));
+    window.click(&["memory order"]);
+    assert!(window.press(Key::Home).starts_with("offset 0 holds [0, 3]"));
+    assert!(window.paste("f32[3,5]{1,1}").contains('^') && window.shows("f32[3,5]{1,1}"));
+}
+
+#[test]
+fn a_large_grid_is_dragged_and_zoomed() {
+    let mut window = Window::on("Layout");
+    window.click(&["4096 × 4096"]);
+    let cell = window.place_of("16387");
+    window.drag(cell, cell - vec2(100.0, 50.0));
+    assert!(window.shows("Only [1, 2] to"));
+    window.0.key_press_modifiers(Modifiers::SHIFT, Key::ArrowUp);
+    window.click(&["zoom -"]);
+    assert!(window.shows("Only [0, 2] to [9, "));
+    window.click(&["fit"]);
+    assert!(window.shows("Only [0, 0] to"));
+}
+
+#[test]
+fn buttons_write_pytorch_and_a_refusal_gives_its_reason() {
+    let mut window = Window::on("Views");
+    window.paste("m = torch.arange(10, 16).view(2, 3)");
+    assert!(window.hover(window.place_of("12")).ends_with("0·3 + 2·1 = 2"));
+    window.click(&[".permute(1, 0)"]);
+    assert!(window.hover(window.place_of("12")).ends_with("2·1 + 0·3 = 2"));
+    window.click(&["reshape", ".reshape(6) copies"]);
+    assert!(window.shows("x2 = x1.reshape(6)") && window.shows("shared by m and x1"));
+    window.click(&["undo", "more", ".view(-1)"]);
+    assert!(window.shows("view([-1]) needs a copy"));
+}
+
+#[test]
+fn in_a_notebook_a_step_from_an_earlier_stage_replaces_the_later_ones() {
+    let link = Link::to(Figure::Views(Views::Chain(Chain::counting(&[2, 3]).unwrap())));
+    let mut window =
+        Window::with(&link.to_string(), Settings { is_standalone: false, ..settings() }, 720.0);
+    window.click(&["permute([1, 0])", "back", "slice", "slice((.., (..).step(-1)))"]);
+    assert!(window.hover(window.place_of("13")).ends_with("2 + 1·3 + 2·(-1) = 3"));
+    assert!(window.0.query_by_label("Gallery").is_none() && window.0.state().1.height < 700.0);
+}
+
+#[test]
+fn tiles_are_resized_and_banks_counted() {
+    let mut window = Window::on("Tiling");
+    assert!(window.shows("96 bytes, of which 36 bytes is padding"));
+    window.set("tile 1 length 1", 4.0);
+    assert!(window.shows("f32[3,5]{1,0:T(2,4)}") && window.shows("128 bytes, of which 68 bytes"));
+    window.paste("(32,32):(32,1)");
+    assert!(window.click(&["memory banks"]).contains("992 conflicts"));
+    assert!(window.click(&["swizzle"]).contains(" 0 conflicts, 1024 transactions"));
+    assert!(window.click(&["a row"]).contains(" 0 conflicts, 128 transactions"));
+}
+
+#[test]
+fn a_kernel_runs_again_when_its_size_tile_or_cache_changes() {
+    let mut window = Window::on("Kernels");
+    assert!(window.shows("320 misses") && window.shows("128 misses"));
+    window.set("tile", 16.0);
+    assert!(!window.shows("128 misses"));
+    window.set("ways", 64.0);
+    assert!(!window.shows("320 misses"));
+    window.set("side", 8.0);
+    window.click(&["blocked"]);
+    assert!(window.shows("512 multiply-adds"));
+    window.press(Key::Home);
+    assert_eq!(window.click(&["step"]), "writes out[0, 0]: miss");
+}
+
+#[test]
+fn a_graph_is_stepped_forward_and_backward() {
+    let mut window = Window::on("Autograd");
+    window.paste("a = torch.tensor(3., requires_grad=True)\nb = a * a");
+    window.press(Key::Home);
+    assert_eq!(window.click(&["step"]), "Forward: mul of a and a");
+    window.click(&["step", "step"]);
+    assert!(window.shows("∂ 3"));
+    window.press(Key::ArrowRight);
+    assert_eq!(window.hover(window.place_of("∂ 6")), "a: shape [], gradient 6");
+}
+
+#[test]
+fn a_network_trains_if_it_is_wide_enough() {
+    let mut window = Window::on("Training");
+    assert!(window.click(&["xor"]).ends_with("100% right"));
+    let narrow = window.set("width", 1.0);
+    assert!(narrow.starts_with("step 300") && !narrow.ends_with("100% right"));
+    assert!(window.press(Key::Home).starts_with("step 0:"));
+}
+
+#[test]
+fn a_wrong_answer_plays_the_right_one() {
+    let mut window = Window::with("", Settings { reduces_motion: false, ..settings() }, 1200.0);
+    window.click(&["Practice"]);
+    let first_slot = window.place_of("memory") + vec2(0.0, 34.0);
+    let first_slot = window
+        .texts()
+        .iter()
+        .find(|(text, rect)| text == "0" && rect.top() > first_slot.y)
+        .unwrap()
+        .1;
+    let first_slot = first_slot.center() - vec2(0.0, 20.0);
+    assert!(window.drag(first_slot, first_slot).starts_with("Not offset 0, but"));
+    assert!(window.shows("A step along axis") && window.shows("0 of 1 right"));
+    assert!(window.click(&["next question"]).starts_with("What are the strides"));
+    window.0.get_by_label("the strides").focus();
+    window.0.get_by_label("the strides").type_text("four");
+    assert_eq!(window.click(&["check"]), "`four` is no whole number");
+    assert!(window.click(&["view or copy", "a view"]).contains("a view"));
+}
+
+#[test]
+fn the_player_plays_pauses_and_changes_speed() {
+    let time_after = |keys: &[Key]| {
+        let mut window = Window::with("", Settings { reduces_motion: false, ..settings() }, 1200.0);
+        window.press(Key::Home);
+        keys.iter().for_each(|&key| _ = window.press(key));
+        window.0.key_press(Key::Space);
+        window.0.run_steps(8);
+        window.press(Key::Space);
+        window.0.state().0.link().time.unwrap()
+    };
+    let (usual, slow) = (time_after(&[]), time_after(&[Key::OpenBracket]));
+    assert!(0.0 < slow && slow < usual && usual < 1.0, "{slow} {usual}");
+}
+
+#[test]
+fn a_link_and_an_export_have_the_frame_that_is_on_show() {
+    let mut window = Window::on("Tiling");
+    window.set("time", 1.5);
+    window.click(&["dark", "save SVG"]);
+    let Report { link, export, .. } = window.0.state().1.clone();
+    let link: Link = link.unwrap().parse().unwrap();
     assert_eq!(
-        hover(&mut window, "12"),
-        "[2, 0]: offset = start + Σ index·stride = 0 + 2·1 + 0·3 = 2"
+        export.unwrap(),
+        Scene::new(&link.figure).unwrap().draw(View::at(1.5)).to_svg(Theme::Dark)
     );
+    assert_eq!(Window::with(&link.to_string(), settings(), 400.0).0.state().0.link(), link);
 }
 
 #[test]
-fn a_copy_is_announced_and_can_be_undone() {
-    let mut window = open_matrix();
-    click(&mut window, &["permute([1, 0])", "reshape", "reshape([6]) copies"]);
-    assert!(hover(&mut window, "12").ends_with("0 + 4·1 = 4"));
-    click(&mut window, &["undo", "undo"]);
-    assert_eq!(window.state().0.figure(), open_matrix().state().0.figure());
-}
-
-#[test]
-fn a_step_taken_from_an_earlier_stage_replaces_the_later_ones() {
-    let mut window = open_matrix();
-    click(&mut window, &["permute([1, 0])", "x", "slice", "slice((.., (..).step(-1)))"]);
-    assert!(hover(&mut window, "13").ends_with("2 + 1·3 + 2·(-1) = 3"));
-}
-
-#[test]
-fn a_refused_view_shows_the_librarys_error() {
-    let mut window = open_matrix();
-    click(&mut window, &["permute([1, 0])", "more", "view([-1])"]);
-    assert!(window.query_by_label_contains("view([-1]) needs a copy").is_some());
-}
-
-#[test]
-fn every_rank_can_be_started_from() {
-    let mut window = open("");
-    for (shape, last) in [
-        ("[]", "[]:"),
-        ("[12]", "[11]:"),
-        ("[2, 3, 4]", "[1, 2, 3]:"),
-        ("[2, 2, 2, 3]", "[1, 1, 1, 2]:"),
-    ] {
-        click(&mut window, &[shape, "slice", "reshape", "more", "permute"]);
-        assert!(window.state().1.readout.starts_with(last));
+fn every_example_opens_from_the_gallery_and_fits_a_phone() {
+    let mut window = Window::with("", settings(), 400.0);
+    window.0.set_size(vec2(400.0, 8000.0));
+    for example in examples() {
+        window.click(&["Gallery", example.title]);
+        assert_eq!(window.0.state().0.link().figure, example.figure);
+        for (text, rect) in window.texts().into_iter().filter(|(_, rect)| rect.is_positive()) {
+            assert!(rect.left() >= 0.0 && rect.right() <= 400.0, "{}: {text}", example.title);
+        }
+        let still = Scene::new(&example.figure).unwrap().still().shapes.into_iter();
+        for text in
+            still.filter_map(
+                |shape| if let Shape::Text { text, .. } = shape { Some(text) } else { None },
+            )
+        {
+            assert!(
+                window
+                    .0
+                    .ctx
+                    .fonts_mut(|fonts| fonts.has_glyphs(&egui::FontId::monospace(12.0), &text)),
+                "{text}"
+            );
+        }
     }
 }
 
 #[test]
 fn a_damaged_link_gets_a_message_and_an_example() {
-    let window = open("%7B%22version");
-    assert!(window.query_by_label_contains("this link is damaged").is_some());
-    assert!(!window.state().1.readout.is_empty());
+    let mut window = Window::with("v1.abc", settings(), 1200.0);
+    assert!(window.settle().starts_with("this link is damaged") && window.shows("storage 1"));
 }

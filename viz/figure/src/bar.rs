@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::drawing::MARGIN;
-use crate::marks::BODY;
-use crate::{Color, Drawing, Rect, Shape};
+use crate::scene::Act;
+use crate::text::BODY;
+use crate::{Color, Drawing, Rect, Shape, View};
 
 /// How far some work has got.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,9 +16,13 @@ pub struct Bar {
     pub share: f32,
 }
 
-impl Bar {
-    pub(crate) fn draw(&self, width: f32) -> Drawing {
-        let mut drawing = Drawing { size: [width, 0.0], ..Drawing::default() };
+impl Act for Bar {
+    fn summary(&self) -> String {
+        self.title.clone()
+    }
+
+    fn draw(&self, View { width, .. }: View) -> Drawing {
+        let mut drawing = Drawing::new(width);
         let top = drawing.paragraph(4.0, BODY, Color::INK, &self.title) + 2.0;
         for (share, color) in [(1.0, Color::RULE), (self.share.clamp(0.0, 1.0), Color::BLUE)] {
             let rect = Rect { corner: [MARGIN, top], size: [share * (width - 2.0 * MARGIN), 6.0] };

@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::drawing::{MARGIN, text_width};
-use crate::{Align, Color, Drawing, Point, Rect, Shape};
+use crate::drawing::MARGIN;
+use crate::scene::Act;
+use crate::text::text_width;
+use crate::{Align, Color, Drawing, Point, Rect, Shape, View};
 
 /// A plot. Its axes fit themselves to the points, of which those that are not finite are left out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,10 +87,21 @@ impl Series {
     }
 }
 
+impl Act for Chart {
+    fn summary(&self) -> String {
+        self.title.clone()
+    }
+
+    fn draw(&self, view: View) -> Drawing {
+        self.draw_to(view.width, None)
+    }
+}
+
 impl Chart {
-    pub(crate) fn draw(&self, width: f32) -> Drawing {
+    /// The axes reach `least`, so that they stay put while a curve grows.
+    pub(crate) fn draw_to(&self, width: f32, least: Option<Point>) -> Drawing {
         let is_curve = self.series.iter().any(|series| series.mark == Mark::Line);
-        let points = self.series.iter().flat_map(Series::finite_points);
+        let points = self.series.iter().flat_map(Series::finite_points).chain(least);
         let across = Scale::fit(points.clone().map(|[x, _]| x));
         let up = Scale::fit(points.map(|[_, y]| y).chain(is_curve.then_some(0.0)));
 

@@ -1,25 +1,8 @@
 //! The few shapes of which every figure is made. Lengths are CSS pixels, and y grows downwards.
 
-/// The width for which figures are designed. They also lay out narrower.
-pub const WIDTH: f32 = 720.0;
+use crate::Color;
+
 pub(crate) const MARGIN: f32 = 16.0;
-
-/// The circumstances in which a figure is drawn. The default is a still of its last moment.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct View {
-    /// The room there is.
-    pub width: f32,
-    /// How many steps have played: 1.5 is halfway through the second.
-    pub time: f32,
-    /// Where the pointer is, if it is over the figure.
-    pub pointer: Option<Point>,
-}
-
-impl Default for View {
-    fn default() -> View {
-        View { width: WIDTH, time: f32::INFINITY, pointer: None }
-    }
-}
 
 /// A position: x, then y.
 pub type Point = [f32; 2];
@@ -36,7 +19,12 @@ pub struct Rect {
 impl Rect {
     /// Its middle.
     pub fn center(self) -> Point {
-        [0, 1].map(|axis| self.corner[axis] + self.size[axis] / 2.0)
+        self.at([0.5; 2])
+    }
+
+    /// The point at these shares of its width and height.
+    pub fn at(self, shares: [f32; 2]) -> Point {
+        [0, 1].map(|axis| self.corner[axis] + self.size[axis] * shares[axis])
     }
 
     /// Whether `point` is inside.
@@ -54,31 +42,16 @@ impl Rect {
     pub(crate) fn inset(self, by: f32) -> Rect {
         Rect { corner: self.corner.map(|at| at + by), size: self.size.map(|side| side - 2.0 * by) }
     }
+
+    pub(crate) fn joined(self, other: Rect) -> Rect {
+        let corner = [0, 1].map(|axis| self.corner[axis].min(other.corner[axis]));
+        let [ours, theirs] = [self, other].map(|rect| rect.at([1.0; 2]));
+        Rect { corner, size: [0, 1].map(|axis| ours[axis].max(theirs[axis]) - corner[axis]) }
+    }
 }
 
 pub(crate) fn mix<const N: usize>(from: [f32; N], to: [f32; N], share: f32) -> [f32; N] {
     std::array::from_fn(|part| from[part] + (to[part] - from[part]) * share)
-}
-
-/// Red, green, blue and opacity, not premultiplied.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Color(pub [u8; 4]);
-
-impl Color {
-    /// The background. A figure brings its own, so that it reads the same on any page.
-    pub const PAPER: Color = Color([252, 252, 250, 255]);
-    /// Ordinary text.
-    pub const INK: Color = Color([28, 32, 40, 255]);
-    pub(crate) const FAINT: Color = Color([100, 107, 118, 255]);
-    pub(crate) const RULE: Color = Color([222, 225, 230, 255]);
-    // Blue and vermilion stay apart for colour-blind readers.
-    pub(crate) const BLUE: Color = Color([0, 104, 170, 255]);
-    pub(crate) const VERMILION: Color = Color([196, 72, 0, 255]);
-
-    pub(crate) fn faded(self, opacity: f32) -> Color {
-        let Color([red, green, blue, alpha]) = self;
-        Color([red, green, blue, (f32::from(alpha) * opacity).round() as u8])
-    }
 }
 
 /// Which part of a text is at its position.
@@ -102,6 +75,8 @@ pub enum Shape {
     Outline { rect: Rect, radius: f32, width: f32, color: Color },
     /// Straight lines through points.
     Line { points: Vec<Point>, width: f32, color: Color },
+    /// Separate straight lines.
+    Strokes { ends: Vec<[Point; 2]>, width: f32, color: Color },
     /// One line in a monospaced font, centred vertically on `at`.
     Text { at: Point, align: Align, size: f32, color: Color, text: String },
     /// Square pixels, row after row. The fewer colours they have, the smaller the SVG.
@@ -110,6 +85,7 @@ pub enum Shape {
 
 /// A figure, laid out.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Drawing {
     /// Its width and height.
     pub size: [f32; 2],
@@ -117,49 +93,86 @@ pub struct Drawing {
     pub shapes: Vec<Shape>,
     /// The line that answers the pointer. It is among the shapes too.
     pub readout: String,
+    /// What a click would mean, where the pointer is.
+    pub pick: Option<Pick>,
+    /// The grids that can be zoomed and dragged.
+    pub windows: Vec<Window>,
+}
+
+/// What a click means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Pick {
+    /// Go to this moment.
+    Time(f64),
+    /// Answer with this offset.
+    Slot(i64),
+}
+
+/// The part of a grid that is in sight. Each pair is across, then down.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Window {
+    /// Where it is drawn.
+    pub rect: Rect,
+    /// The side of a cell.
+    pub cell: f32,
+    /// How many cells lie before it.
+    pub corner: [u64; 2],
+    /// How many it shows.
+    pub shown: [u64; 2],
+    /// How many there are.
+    pub total: [u64; 2],
 }
 
 impl Drawing {
-    pub(crate) fn text(
-        &mut self,
-        at: Point,
-        align: Align,
-        size: f32,
-        color: Color,
-        text: impl ToString,
-    ) {
-        self.shapes.push(Shape::Text { at, align, size, color, text: text.to_string() });
+    pub(crate) fn new(width: f32) -> Drawing {
+        Drawing { size: [width, 0.0], ..Drawing::default() }
+    }
+
+    pub(crate) fn fill(&mut self, rect: Rect, radius: f32, color: Color) {
+        self.shapes.push(Shape::Fill { rect, radius, color });
+    }
+
+    pub(crate) fn outline(&mut self, rect: Rect, radius: f32, width: f32, color: Color) {
+        self.shapes.push(Shape::Outline { rect, radius, width, color });
     }
 
     pub(crate) fn line(&mut self, points: impl Into<Vec<Point>>, width: f32, color: Color) {
         self.shapes.push(Shape::Line { points: points.into(), width, color });
     }
 
-    /// Writes `text` between the margins from `top` down, and returns where it ends.
-    pub(crate) fn paragraph(&mut self, top: f32, size: f32, color: Color, text: &str) -> f32 {
-        let mut bottom = top;
-        for line in wrap(text, size, self.size[0]) {
-            self.text([MARGIN, bottom + size * LEADING / 2.0], Align::Left, size, color, line);
-            bottom += size * LEADING;
-        }
-        bottom
+    pub(crate) fn strokes(&mut self, ends: Vec<[Point; 2]>, width: f32, color: Color) {
+        self.shapes.extend((!ends.is_empty()).then_some(Shape::Strokes { ends, width, color }));
     }
-}
 
-/// The distance between lines, and the width of a character, in font sizes.
-const LEADING: f32 = 1.5;
-const ADVANCE: f32 = 0.605;
+    /// Adds to the readout.
+    pub(crate) fn report(&mut self, words: &str) {
+        if !self.readout.is_empty() && !words.is_empty() {
+            self.readout += "; ";
+        }
+        self.readout += words;
+    }
 
-pub(crate) fn text_width(text: &str, size: f32) -> f32 {
-    text.chars().count() as f32 * size * ADVANCE
-}
-
-pub(crate) fn paragraph_height(text: &str, size: f32, width: f32) -> f32 {
-    wrap(text, size, width).len() as f32 * size * LEADING
-}
-
-fn wrap(text: &str, size: f32, width: f32) -> Vec<String> {
-    let columns = ((width - 2.0 * MARGIN) / (size * ADVANCE)) as usize;
-    let lines = textwrap::wrap(text, columns.max(1));
-    lines.into_iter().filter(|line| !line.is_empty()).map(Into::into).collect()
+    /// Adds `part` with its top left at `corner`, and grows to hold it. Returns where it ends.
+    pub(crate) fn place(&mut self, mut part: Drawing, corner: Point) -> f32 {
+        let shift = |point: &mut Point| *point = [point[0] + corner[0], point[1] + corner[1]];
+        for shape in &mut part.shapes {
+            match shape {
+                Shape::Fill { rect, .. }
+                | Shape::Outline { rect, .. }
+                | Shape::Pixels { rect, .. } => shift(&mut rect.corner),
+                Shape::Line { points, .. } => points.iter_mut().for_each(shift),
+                Shape::Strokes { ends, .. } => ends.iter_mut().flatten().for_each(shift),
+                Shape::Text { at, .. } => shift(at),
+            }
+        }
+        part.windows.iter_mut().for_each(|window| shift(&mut window.rect.corner));
+        self.shapes.append(&mut part.shapes);
+        self.windows.append(&mut part.windows);
+        self.pick = self.pick.or(part.pick);
+        self.report(&part.readout);
+        self.size[1] = self.size[1].max(corner[1] + part.size[1]);
+        corner[1] + part.size[1]
+    }
 }

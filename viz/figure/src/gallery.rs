@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::drawing::{MARGIN, text_width};
-use crate::{Align, Color, Drawing, Rect, Shape};
+use crate::drawing::MARGIN;
+use crate::scene::Act;
+use crate::text::text_width;
+use crate::{Align, Color, Drawing, Rect, Shape, View};
 
 /// The longer side of each picture.
 const SIDE: f32 = 84.0;
@@ -29,9 +31,13 @@ pub struct Picture {
     pub levels: Vec<u8>,
 }
 
-impl Gallery {
-    pub(crate) fn draw(&self, width: f32) -> Drawing {
-        let mut drawing = Drawing { size: [width, 0.0], ..Drawing::default() };
+impl Act for Gallery {
+    fn summary(&self) -> String {
+        self.title.clone()
+    }
+
+    fn draw(&self, View { width, .. }: View) -> Drawing {
+        let mut drawing = Drawing::new(width);
         let mut top = drawing.paragraph(MARGIN - 4.0, 13.0, Color::INK, &self.title) + 8.0;
         let lines = self.pictures.iter().flat_map(|picture| picture.caption.lines());
         let pitch = lines.map(|line| text_width(line, 11.0)).fold(SIDE, f32::max) + 12.0;
@@ -55,7 +61,7 @@ impl Picture {
         let size = [columns, rows].map(|pixels| pixels as f32 * SIDE / rows.max(columns) as f32);
         let rect = Rect { corner: [middle - size[0] / 2.0, top + SIDE - size[1]], size };
         let greys = self.levels.iter().map(|level| level / 16 * 17);
-        let colors = greys.map(|grey| Color([grey, grey, grey, 255])).collect();
+        let colors = greys.map(|grey| Color::plain([grey; 3])).collect();
         drawing.shapes.push(Shape::Pixels { rect, columns, colors });
         for (number, line) in self.caption.lines().enumerate() {
             let at = [middle, top + SIDE + 11.0 + number as f32 * LINE];

@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::drawing::{MARGIN, mix};
-use crate::grid::Grid;
-use crate::marks::{BODY, CAPTION};
-use crate::{Align, Color, Drawing, Rect, Shape, WIDTH};
+use crate::grid::{Grid, Room};
+use crate::scene::Act;
+use crate::text::{BODY, CAPTION};
+use crate::{Align, Color, Drawing, Rect, Shape, View, WIDTH};
 
 /// How many shades each sign has.
 const SHADES: f64 = 12.0;
-const NOT_FINITE: Color = Color([170, 170, 170, 255]);
+const NOT_FINITE: Color = Color::plain([170; 3]);
 const PICTURE_HEIGHT: f32 = 240.0;
 
 /// Values in a grid, with their numbers if there is room.
@@ -28,12 +29,18 @@ pub struct HeatMap {
 impl HeatMap {
     /// Whether each element of `shape` can have a cell large enough for its number.
     pub fn has_room_for_numbers(shape: &[usize]) -> bool {
-        let grid = Grid::fit(shape, WIDTH);
-        grid.shown == shape && grid.cell(&[]).size[0] >= 22.0
+        let grid = Grid::plain(shape, Room::across(WIDTH));
+        !grid.is_cropped() && grid.cell >= 22.0
+    }
+}
+
+impl Act for HeatMap {
+    fn summary(&self) -> String {
+        self.title.clone()
     }
 
-    pub(crate) fn draw(&self, width: f32) -> Drawing {
-        let mut drawing = Drawing { size: [width, 0.0], ..Drawing::default() };
+    fn draw(&self, View { width, .. }: View) -> Drawing {
+        let mut drawing = Drawing::new(width);
         let top = drawing.paragraph(MARGIN - 8.0, BODY, Color::INK, &self.title) + 4.0;
         let finite = || self.values.iter().flatten().copied();
         let largest = finite().fold(f64::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
@@ -48,17 +55,19 @@ impl HeatMap {
         };
         drawing
     }
+}
 
+impl HeatMap {
     fn cells(&self, drawing: &mut Drawing, top: f32, colors: Vec<Color>) -> f32 {
-        let mut grid = Grid::fit(&self.shape, drawing.size[0]);
+        let mut grid = Grid::plain(&self.shape, Room::across(drawing.size[0]));
         grid.corner = [MARGIN, top];
         grid.label(drawing, 1.0);
-        for index in grid.indices() {
+        for (index, cell) in grid.cells() {
             let digits = index.iter().zip(&self.shape);
             let position = digits
                 .fold(0_usize, |sum, (&at, &length)| sum.saturating_mul(length).saturating_add(at));
             if let Some((&color, label)) = colors.get(position).zip(self.labels.get(position)) {
-                drawing.element(grid.cell(&index), color, label, 1.0);
+                drawing.element(cell, color, label, 1.0);
             }
         }
         top + grid.size[1]
@@ -114,6 +123,5 @@ fn legend(
 fn shade(share: f64) -> Color {
     let deepest = if share < 0.0 { [88.0, 156.0, 214.0] } else { [238.0, 138.0, 66.0] };
     let depth = (share.abs() * SHADES).round() / SHADES;
-    let [red, green, blue] = mix([241.0, 241.0, 238.0], deepest, depth as f32);
-    Color([red as u8, green as u8, blue as u8, 255])
+    Color::plain(mix([241.0, 241.0, 238.0], deepest, depth as f32).map(|part| part as u8))
 }

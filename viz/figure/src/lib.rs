@@ -1,48 +1,80 @@
-//! A figure is data. One pure function lays it out as shapes at a moment in time, and the SVG
-//! writer and the egui application only paint those shapes.
+//! A figure is data. A [`Scene`] asks the real library what that data does, and one pure function
+//! then lays out any moment as shapes. The SVG writer and the egui application only paint those.
 //!
 //! ```
-//! use stridewise_figure::{Figure, Strides};
-//! use stridewise_layout::ViewOp;
+//! use stridewise_figure::{Figure, Link, Views};
 //!
-//! let figure = Figure::Strides(Strides::counting(&[2, 3])?.then(ViewOp::Transpose(0, 1))?);
+//! let figure = Figure::Views(Views::Script("torch.arange(6).view(2, 3).T".into()));
 //! assert!(figure.to_svg().contains("strides [1, 3]"));
-//! assert_eq!(Figure::from_link(&figure.to_link())?, figure);
+//! assert_eq!(Link::to(figure.clone()).to_string().parse::<Link>()?.figure, figure);
 //! # Ok::<(), stridewise_layout::Error>(())
 //! ```
 
+mod autograd;
 mod bar;
 mod chart;
+mod color;
 mod drawing;
+mod examples;
 mod gallery;
 mod grid;
 mod heat_map;
+mod kernel;
+mod labels;
 mod layout;
 mod link;
 mod marks;
-mod strides;
+mod practice;
+mod scene;
 mod strip;
 mod svg;
+mod text;
+mod tiling;
+mod training;
+mod view;
+mod views;
 
 use serde::{Deserialize, Serialize};
-use stridewise_layout::Layout;
+use stridewise_layout::OrPanic;
 
+pub use autograd::{Autograd, Recording};
 pub use bar::Bar;
 pub use chart::{Chart, Mark, Series};
-pub use drawing::{Align, Color, Drawing, Point, Rect, Shape, View, WIDTH};
+pub use color::{Color, Theme};
+pub use drawing::{Align, Drawing, Pick, Point, Rect, Shape, Window};
+pub use examples::{Example, examples};
 pub use gallery::{Gallery, Picture};
 pub use heat_map::HeatMap;
-pub use strides::Strides;
+pub use kernel::{Kernels, Racer};
+pub use labels::labels;
+pub use layout::{Layouts, Pasted, Walk};
+pub use link::Link;
+pub use practice::{Answer, Practice, Topic};
+pub use scene::{Scene, Timeline};
+pub use tiling::{Access, Reads, Tiling};
+pub use training::{Points, Training};
+pub use view::{Camera, View, WIDTH};
+pub use views::{Chain, Views};
 
-/// Anything that Stridewise can draw.
+/// Anything that Stridewise can draw. The first seven are the visualizer's scenes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Figure {
-    /// A tensor's grid above its storage, and the views taken of it.
-    Strides(Strides),
-    /// Any layout, without data: each index with its offset, above each slot with its index.
-    Layout(Box<Layout>),
+    /// Each index with its offset, above each slot with its index.
+    Layout(Layouts),
+    /// What views, copies and writes do to a tensor's grid and to its storage.
+    Views(Views),
+    /// A flat array being cut into tiles, or the banks that its elements fall in.
+    Tiling(Box<Tiling>),
+    /// Recorded kernels, played through a cache.
+    Kernel(Kernels),
+    /// A graph, forwards and then backwards.
+    Autograd(Autograd),
+    /// A small network that learns to tell points apart.
+    Training(Training),
+    /// A question, and then its answer.
+    Practice(Practice),
     /// Lines or dots against two axes.
     Chart(Chart),
     /// Grey pictures with captions.
@@ -54,32 +86,20 @@ pub enum Figure {
 }
 
 impl Figure {
-    /// Lays the figure out.
-    pub fn draw(&self, view: View) -> Drawing {
-        match self {
-            Figure::Strides(strides) => strides.draw(view),
-            Figure::Layout(layout) => layout::draw(layout, view),
-            Figure::Chart(chart) => chart.draw(view.width),
-            Figure::Gallery(gallery) => gallery.draw(view.width),
-            Figure::HeatMap(map) => map.draw(view.width),
-            Figure::Bar(bar) => bar.draw(view.width),
-        }
+    /// Whether it is a scene, which the visualizer can bring to life.
+    pub fn is_live(&self) -> bool {
+        !matches!(self, Figure::Chart(_) | Figure::Gallery(_) | Figure::HeatMap(_) | Figure::Bar(_))
     }
 
-    /// A still of the figure's last moment.
+    /// A still of its most telling moment. It panics where [`Scene::new`] gives an error.
+    #[track_caller]
     pub fn to_svg(&self) -> String {
-        self.draw(View::default()).to_svg()
+        Scene::new(self).or_panic().still().to_svg(Theme::Light)
     }
 
-    /// What the figure shows, in words, for terminals and screen readers.
+    /// What it shows, in words. It panics where [`Scene::new`] gives an error.
+    #[track_caller]
     pub fn summary(&self) -> String {
-        match self {
-            Figure::Strides(strides) => strides.summary(),
-            Figure::Layout(layout) => format!("{layout}\n{}", layout.summary()),
-            Figure::Chart(Chart { title, .. })
-            | Figure::Gallery(Gallery { title, .. })
-            | Figure::HeatMap(HeatMap { title, .. })
-            | Figure::Bar(Bar { title, .. }) => title.clone(),
-        }
+        Scene::new(self).or_panic().summary()
     }
 }

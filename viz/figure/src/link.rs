@@ -1,46 +1,81 @@
-//! A figure as the part of a URL after `#`. Notebooks store figures in this form too.
+//! A scene and a view of it, as the part of a URL after `#`. Notebooks store figures so too.
+//!
+//! It is `v`, the format's number and a dot, and then JSON, compressed with zlib, in base64url.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use std::fmt;
+use std::io::Read;
+use std::str::FromStr;
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
+use flate2::Compression;
+use flate2::read::{ZlibDecoder, ZlibEncoder};
 use serde::{Deserialize, Serialize};
 use stridewise_layout::{Error, Result};
 
-use crate::Figure;
+use crate::{Camera, Figure};
 
 /// Raised whenever a stored figure would no longer be read as it was meant.
 const VERSION: u32 = 1;
 const MAX_BYTES: usize = 1 << 20;
-/// Leaves nothing that has a meaning in HTML.
-const ESCAPED: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b':').remove(b',').remove(b'-').remove(b'.').remove(b'_');
+const MAX_JSON_BYTES: u64 = 1 << 23;
 
-#[derive(Serialize, Deserialize)]
-struct Stored<Content> {
-    version: u32,
-    figure: Content,
+/// All that it takes to see what somebody else saw. It prints as the text after `#`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Link {
+    /// What is drawn.
+    pub figure: Figure,
+    /// The moment at which it rests. With none, it plays.
+    #[serde(default)]
+    pub time: Option<f64>,
+    /// Which part of it is in sight.
+    #[serde(default)]
+    pub camera: Camera,
 }
 
-impl Figure {
-    /// The figure as versioned JSON, percent-encoded.
-    pub fn to_link(&self) -> String {
-        let json = serde_json::to_string(&Stored { version: VERSION, figure: self });
-        utf8_percent_encode(&json.expect("a figure is plain data"), ESCAPED).to_string()
+impl Link {
+    /// A link that plays `figure` from its start.
+    pub fn to(figure: Figure) -> Link {
+        Link { figure, time: None, camera: Camera::default() }
     }
+}
 
-    /// Reads what [`Figure::to_link`] wrote.
-    pub fn from_link(link: &str) -> Result<Figure> {
+impl fmt::Display for Link {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (json, mut packed) = (serde_json::to_vec(self).map_err(|_| fmt::Error)?, Vec::new());
+        let mut packer = ZlibEncoder::new(&json[..], Compression::default());
+        packer.read_to_end(&mut packed).map_err(|_| fmt::Error)?;
+        write!(f, "v{VERSION}.{}", BASE64.encode(packed))
+    }
+}
+
+impl FromStr for Link {
+    type Err = Error;
+
+    fn from_str(link: &str) -> Result<Link> {
+        let too_long = |most| Error::new(format!("this link is past the limit of {most} bytes"));
         if link.len() > MAX_BYTES {
-            return Err(Error::new(format!("this link is past the limit of {MAX_BYTES} bytes")));
+            return Err(too_long(MAX_BYTES as u64));
         }
-        let json: Vec<u8> = percent_decode_str(link).collect();
-        let damaged = |cause| Error::new("this link is damaged, or was cut short").note(cause);
-        let Stored::<serde::de::IgnoredAny> { version, .. } =
-            serde_json::from_slice(&json).map_err(damaged)?;
-        if version != VERSION {
+        let damaged = || Error::new("this link is damaged, or was cut short");
+        // A link at the end of a sentence often takes the punctuation with it.
+        let link = link.trim().trim_end_matches(['.', ',', ';', ':', '!', '?', ')', ']', '>']);
+        let (version, text) = link.split_once('.').ok_or_else(damaged)?;
+        let version = version.strip_prefix('v').and_then(|number| number.parse::<u32>().ok());
+        if let Some(other) = Some(version.ok_or_else(damaged)?).filter(|&its| its != VERSION) {
             return Err(Error::new(format!(
-                "this link has format {version}, and only format {VERSION} is known here"
+                "this link has format {other}, and only format {VERSION} is known here"
             ))
             .note("open it with a newer Stridewise"));
         }
-        Ok(serde_json::from_slice::<Stored<Figure>>(&json).map_err(damaged)?.figure)
+        let (packed, mut json) = (BASE64.decode(text).map_err(|_| damaged())?, Vec::new());
+        let mut unpacker = ZlibDecoder::new(&packed[..]).take(MAX_JSON_BYTES + 1);
+        if unpacker.read_to_end(&mut json).map_err(|_| damaged())? as u64 > MAX_JSON_BYTES {
+            return Err(too_long(MAX_JSON_BYTES));
+        }
+        let link: Link = serde_json::from_slice(&json)
+            .map_err(|cause| damaged().note(format!("{:.300}", cause.to_string())))?;
+        if link.figure.is_live() { Ok(link) } else { Err(Error::new("only a scene has a link")) }
     }
 }

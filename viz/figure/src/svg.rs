@@ -2,18 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Align, Color, Drawing, Rect, Shape};
+use crate::{Align, Color, Drawing, Point, Rect, Shape, Theme};
 
 impl Drawing {
     /// A complete SVG file.
-    pub fn to_svg(&self) -> String {
+    pub fn to_svg(&self, theme: Theme) -> String {
         let [width, height] = self.size.map(f32::ceil);
         let paper = Shape::Fill {
             rect: Rect { corner: [0.0; 2], size: [width, height] },
             radius: 6.0,
             color: Color::PAPER,
         };
-        let elements: Vec<_> = [&paper].into_iter().chain(&self.shapes).map(element).collect();
+        let elements: Vec<_> =
+            [&paper].into_iter().chain(&self.shapes).map(|shape| element(shape, theme)).collect();
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
              viewBox=\"0 0 {width} {height}\" \
@@ -23,7 +24,8 @@ impl Drawing {
     }
 }
 
-fn element(shape: &Shape) -> String {
+fn element(shape: &Shape, theme: Theme) -> String {
+    let hex = |color: Color| hex(color.rgba(theme));
     let stroke = |width: &f32, color: &Color| {
         format!(r#"fill="none" stroke="{}" stroke-width="{width}""#, hex(*color))
     };
@@ -42,6 +44,15 @@ fn element(shape: &Shape) -> String {
                 stroke(width, color)
             )
         }
+        Shape::Strokes { ends, width, color } => {
+            let path =
+                |[[x, y], [to_x, to_y]]: &[Point; 2]| format!("M{x:.1} {y:.1} {to_x:.1} {to_y:.1}");
+            format!(
+                r#"<path d="{}" {}/>"#,
+                String::from_iter(ends.iter().map(path)),
+                stroke(width, color)
+            )
+        }
         Shape::Text { at: [x, y], align, size, color, text } => {
             let anchor = match align {
                 Align::Left => "start",
@@ -55,21 +66,21 @@ fn element(shape: &Shape) -> String {
                 r#"<text x="{x:.1}" y="{baseline:.1}" font-size="{size:.1}" text-anchor="{anchor}" fill="{fill}">{text}</text>"#
             )
         }
-        Shape::Pixels { rect, columns, colors } => pixels(*rect, *columns, colors),
+        Shape::Pixels { rect, columns, colors } => pixels(*rect, *columns, colors, theme),
     }
 }
 
 /// One path for each colour is far smaller than a rectangle for each pixel.
-fn pixels(rect: Rect, columns: usize, colors: &[Color]) -> String {
+fn pixels(rect: Rect, columns: usize, colors: &[Color], theme: Theme) -> String {
     let mut paths = BTreeMap::<[u8; 4], String>::new();
     for (y, row) in colors.chunks(columns).enumerate() {
         let mut x = 0;
         for run in row.chunk_by(|a, b| a == b) {
-            *paths.entry(run[0].0).or_default() += &format!("M{x} {y}.5h{}", run.len());
+            *paths.entry(run[0].rgba(theme)).or_default() += &format!("M{x} {y}.5h{}", run.len());
             x += run.len();
         }
     }
-    let path = |(color, path)| format!(r#"<path stroke="{}" d="{path}"/>"#, hex(Color(color)));
+    let path = |(color, path)| format!(r#"<path stroke="{}" d="{path}"/>"#, hex(color));
     let ([x, y], scale) = (rect.corner, rect.size[0] / columns as f32);
     let paths: String = paths.into_iter().map(path).collect();
     format!(
@@ -78,10 +89,11 @@ fn pixels(rect: Rect, columns: usize, colors: &[Color]) -> String {
 }
 
 fn place(Rect { corner: [x, y], size: [width, height] }: Rect, radius: f32) -> String {
-    format!(r#"x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" rx="{radius}""#)
+    let corners = if radius > 0.0 { format!(r#" rx="{radius}""#) } else { String::new() };
+    format!(r#"x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}"{corners}"#)
 }
 
-fn hex(Color([red, green, blue, alpha]): Color) -> String {
+fn hex([red, green, blue, alpha]: [u8; 4]) -> String {
     let alpha = if alpha == 255 { String::new() } else { format!("{alpha:02x}") };
     format!("#{red:02x}{green:02x}{blue:02x}{alpha}")
 }

@@ -1,142 +1,135 @@
-//! What the pictures claim is checked by reading it back off the shapes, as a viewer would.
+//! What holds for every figure: it fits its page, its labels stay apart, and its stills are known.
 
+mod common;
+
+use common::*;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use stridewise_figure::*;
-use stridewise_layout::{Layout, Slices, Step, Strided, ViewOp, indices};
+use stridewise_layout::{Layout, Strided, ViewOp};
+use stridewise_tensor::ladder::Rung;
 
-fn chain(shape: &[usize], ops: &[ViewOp]) -> Figure {
-    let start = Strides::counting(shape).unwrap();
-    Figure::Strides(ops.iter().fold(start, |figure, op| figure.then(op.clone()).unwrap()))
-}
-
-fn at_time(figure: &Figure, time: f32) -> Drawing {
-    figure.draw(View { time, ..View::default() })
-}
-
-fn pointing(figure: &Figure, at: Point) -> Drawing {
-    figure.draw(View { pointer: Some(at), ..View::default() })
-}
-
-/// Each element's value and centre, in painting order: storage first, then the grid.
-fn elements(drawing: &Drawing) -> Vec<(String, Point)> {
-    let element = |pair: &[Shape]| match pair {
-        [Shape::Fill { .. }, Shape::Text { text, at, .. }] => Some((text.clone(), *at)),
+/// Each text that can be seen, with the box that its letters fill.
+fn labels_of(drawing: &Drawing) -> Vec<(&str, Rect)> {
+    let labels = drawing.shapes.iter().filter_map(|shape| match shape {
+        Shape::Text { at: [x, y], align, size, color, text } if color.rgba(Theme::Light)[3] > 0 => {
+            let width = text.chars().count() as f32 * size * 0.602;
+            let left = x - width * f32::from(*align as u8) / 2.0;
+            Some((
+                text.as_str(),
+                Rect { corner: [left, y - 0.4 * size], size: [width, 0.8 * size] },
+            ))
+        }
         _ => None,
-    };
-    drawing.shapes.windows(2).filter_map(element).collect()
+    });
+    labels.collect()
 }
 
-fn ringed(drawing: &Drawing, at: Point) -> bool {
-    drawing.shapes.iter().any(|shape| match shape {
-        Shape::Outline { rect, color: Color::INK, .. } => rect.contains(at),
-        _ => false,
+/// A label that is clipped, or two that overlap.
+fn fault_in(drawing: &Drawing) -> Option<String> {
+    let (page, labels) = (Rect { corner: [0.0; 2], size: drawing.size }, labels_of(drawing));
+    labels.iter().enumerate().find_map(|(number, (text, rect))| {
+        if !page.contains(rect.corner) || !page.contains(rect.at([1.0; 2])) {
+            return Some(format!("{text:?} is clipped"));
+        }
+        let meets = |other: &Rect| {
+            (0..2).all(|k| {
+                rect.corner[k] < other.at([1.0; 2])[k] && other.corner[k] < rect.at([1.0; 2])[k]
+            })
+        };
+        let (other, _) = labels[..number].iter().find(|(_, other)| meets(other))?;
+        Some(format!("{text:?} overlaps {other:?}"))
     })
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 60,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
-    #[test]
-    fn each_cell_shows_and_lights_the_slot_that_the_formula_gives(
-        axes in prop::collection::vec((1_usize..4, -3_i64..6), 0..5),
-    ) {
-        let (shape, strides): (Vec<_>, Vec<_>) = axes.into_iter().unzip();
-        let figure = Strides::new(Strided::new(&shape, &strides, 24).unwrap(), 70, 4).unwrap();
-        let named = figure.with_values(|offsets| offsets.iter().map(i64::to_string).collect());
-        let figure = Figure::Strides(named);
-        let drawn = elements(&at_time(&figure, 0.0));
-        let (slots, cells) = drawn.split_at(70);
-        prop_assert_eq!(cells.len(), shape.iter().product::<usize>());
-        for (index, (value, cell)) in indices(&shape).zip(cells) {
-            let offset = 24 + index.iter().zip(&strides).map(|(&i, s)| i as i64 * s).sum::<i64>();
-            let (stored, slot) = &slots[offset as usize];
-            prop_assert_eq!([value.parse(), stored.parse()], [Ok(offset), Ok(offset)]);
-            let hovered = pointing(&figure, *cell);
-            let (head, tail) = (format!("{index:?}: "), format!("= {offset}"));
-            prop_assert!(hovered.readout.starts_with(&head) && hovered.readout.ends_with(&tail));
-            prop_assert!(ringed(&hovered, *slot) && ringed(&pointing(&figure, *slot), *cell));
+#[test]
+fn no_example_clips_or_overlaps_a_label_or_changes_its_height() {
+    assert!(examples().len() >= 15);
+    let mut faults = Vec::new();
+    for Example { title, figure, .. } in examples() {
+        let mut scene = Scene::new(&figure).unwrap();
+        let (steps, _) = (scene.timeline().steps, scene.still());
+        for width in [360.0, 400.0, 620.0, 720.0] {
+            let drawings = Vec::from_iter((0..=12).map(|part| {
+                let mut view = View::at((steps * f64::from(part) / 12.0).round());
+                view.width = width;
+                scene.draw(view)
+            }));
+            let jumps = drawings.iter().any(|drawing| drawing.size != drawings[0].size);
+            let fault =
+                drawings.iter().find_map(fault_in).or(jumps.then(|| "its height changes".into()));
+            faults.extend(fault.map(|fault| format!("{title} at {width}: {fault}")));
         }
     }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
 
     #[test]
     fn any_size_fits_the_page(
         shape in prop::collection::vec(prop_oneof![0_usize..6, 20_usize..40, Just(1000)], 0..7),
         width in 340_f32..720.0,
-        time in 0_f32..2.0,
+        time in 0_u8..3,
+        zoom in prop_oneof![Just(0.0), -4_f32..3.0],
+        corner in prop::option::of([0_u64..50, 0_u64..3000]),
     ) {
         let reversed = ViewOp::Permute((0..shape.len() as i64).rev().collect());
-        let layout = Figure::Layout(Box::new(Strided::column_major(&shape).unwrap().into()));
-        for figure in [chain(&shape, &[reversed, ViewOp::Contiguous]), layout] {
-            let drawing = figure.draw(View { width, time, pointer: None });
-            let page = Rect { corner: [0.0; 2], size: drawing.size };
-            prop_assert!(drawing.shapes.len() < 4000);
-            prop_assert!(elements(&drawing).iter().all(|&(_, at)| page.contains(at)));
+        let columns = Layout::from(Strided::column_major(&shape).unwrap());
+        let tiled = columns.with_tiles(vec![vec![Some(3), Some(8)]]).ok().filter(|tiled| tiled.count() > 0);
+        let figures = [chain(&shape, &[reversed, ViewOp::Contiguous]), Figure::Layout(Layouts::of(columns))];
+        for figure in figures.into_iter().chain(tiled.map(|tiled| Figure::Tiling(Tiling::of(tiled).into()))) {
+            let mut view = View::at(time.into());
+            (view.width, view.camera) = (width, Camera { zoom, corner });
+            let drawing = seen(&figure, view);
+            prop_assert!(drawing.shapes.len() < 7000);
+            prop_assert_eq!(fault_in(&drawing), None, "{}", figure.summary());
         }
     }
 }
 
 #[test]
-fn a_view_moves_the_grid_and_never_the_storage() {
-    let figure = chain(&[2, 3], &[ViewOp::Transpose(0, 1)]);
-    let [start, middle, end] = [0.0, 0.5, 1.0].map(|time| elements(&at_time(&figure, time)));
-    assert_eq!(start[..6], middle[..6]);
-    assert_eq!(start[..6], end[..6]);
-    let values: Vec<_> = end[6..].iter().map(|(value, _)| value).collect();
-    assert_eq!(values, ["10", "13", "11", "14", "12", "15"]);
-    let [from, between, to] =
-        [start, middle, end].map(|all| all[6..].iter().find(|(value, _)| value == "12").unwrap().1);
-    assert!(from[1] < between[1] && between[1] < to[1]);
-}
-
-#[test]
-fn a_copy_carries_elements_to_new_storage() {
-    let figure = chain(&[2, 3], &[ViewOp::Transpose(0, 1), ViewOp::Reshape(vec![6])]);
-    let [middle, end] = [1.3, 2.0].map(|time| elements(&at_time(&figure, time)));
-    let copied: Vec<_> = end[6..12].iter().map(|(value, _)| value).collect();
-    assert_eq!(copied, ["10", "13", "11", "14", "12", "15"]);
-    let (old_row, new_row, travelling) = (end[0].1[1], end[6].1[1], middle[7].1[1]);
-    assert!(old_row < travelling && travelling < new_row);
-}
-
-#[test]
-fn a_slot_that_a_slice_skips_says_so() {
-    let figure = chain(&[4], &[ViewOp::Slice((..).step(2).into_slices())]);
-    let second_slot = elements(&at_time(&figure, 1.0))[1].1;
-    assert_eq!(pointing(&figure, second_slot).readout, "offset 1: no index leads here");
-}
-
-#[test]
-fn a_tiled_layout_shows_each_offset_and_each_index() {
-    let figure = Figure::Layout(Box::new(Layout::parse("f32[3,5]{1,0:T(2,2)}").unwrap()));
-    let drawn = elements(&at_time(&figure, 0.0));
-    let place = |text: &str| drawn.iter().find(|(drawn, _)| drawn == text).unwrap().1;
-    assert_eq!(drawn.len(), 2 * 15);
-    for (i, j) in (0..3).flat_map(|i| (0..5).map(move |j| (i, j))) {
-        let offset = (i / 2 * 3 + j / 2) * 4 + i % 2 * 2 + j % 2;
-        let (cell, slot) = (place(&offset.to_string()), place(&format!("{i},{j}")));
-        let (on_cell, on_slot) = (pointing(&figure, cell), pointing(&figure, slot));
-        assert!(on_cell.readout.starts_with(&format!("[{i}, {j}] is at")));
-        assert_eq!(on_slot.readout, format!("offset {offset} holds [{i}, {j}]"));
-        assert!(ringed(&on_cell, slot) && ringed(&on_slot, cell));
-    }
-    let ([left, y], [right, _]) = (place("0,4"), place("1,4"));
-    assert_eq!(pointing(&figure, [(left + right) / 2.0, y]).readout, "offset 9 is padding");
-    assert_eq!(Figure::from_link(&figure.to_link()).unwrap(), figure);
-}
-
-#[test]
 fn stills() {
-    let copy = chain(&[2, 2], &[ViewOp::Transpose(0, 1), ViewOp::Contiguous]);
-    insta::assert_snapshot!("copy", copy.to_svg());
     let series = Series { mark: Mark::Line, points: vec![[0.0, 2.0], [1.0, f32::NAN], [2.0, 0.5]] };
     let chart = Chart { title: "loss".into(), x_label: "step".into(), series: vec![series] };
-    insta::assert_snapshot!("chart", Figure::Chart(chart).to_svg());
+    let mut race = Kernels::race([Rung::NaiveTranspose, Rung::TiledTranspose]);
+    (race.side, race.tile, race.line_bytes, race.sets, race.ways) = (4, 2, 8, 1, 4);
+    let graph = "w = torch.ones(2, requires_grad=True)\ny = w * torch.tensor([[1.], [2.]])";
+    let training = Training::on(Points::Given(vec![([0.0, 0.0], false), ([1.0, 1.0], true)]));
+    let mut practice = Practice::new(3);
+    practice.give(Answer::Numbers(vec![0])).unwrap();
+    for (name, figure, time) in [
+        ("chart", Figure::Chart(chart), 0.0),
+        ("layout", layout("(2,2):(0,2)"), 2.5),
+        ("copy", chain(&[2, 2], &[ViewOp::Transpose(0, 1), ViewOp::Contiguous]), 1.5),
+        ("collision", script("x = torch.eye(2)\nx += x.T"), 2.0),
+        ("tiling", Figure::Tiling(tiling("f32[1,3]{1,0:T(2,2)}").into()), 3.0),
+        ("banks", Figure::Tiling(tiling("(2,2):(32,1)").read(Access::Column, 4).into()), 1.0),
+        ("kernel", Figure::Kernel(race), 70.0),
+        ("autograd", Figure::Autograd(Autograd::Script(graph.into())), 3.5),
+        ("training", Figure::Training(training), 2.0),
+        ("practice", Figure::Practice(practice), 1.0),
+    ] {
+        insta::assert_snapshot!(name, at_time(&figure, time).to_svg(Theme::Light));
+    }
+    insta::assert_snapshot!("dark", at_time(&layout("2:2"), 1.0).to_svg(Theme::Dark));
+}
+
+#[test]
+fn text_can_be_read_on_its_background_in_both_themes() {
+    let luminance = |color: Color, theme| {
+        let linear =
+            color.rgba(theme).map(|part| ((f32::from(part) / 255.0 + 0.055) / 1.055).powf(2.4));
+        0.05 + 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+    };
+    for theme in [Theme::Light, Theme::Dark] {
+        for ink in [Color::INK, Color::FAINT, Color::BLUE, Color::VERMILION] {
+            for ground in [Color::PAPER, Color::CARD] {
+                let ratio = luminance(ink, theme) / luminance(ground, theme);
+                assert!(ratio.max(1.0 / ratio) >= 4.5, "{ink:?} on {ground:?}");
+            }
+        }
+    }
 }
 
 #[test]
@@ -148,8 +141,9 @@ fn a_heat_map_colours_by_sign_and_size() {
         0.0,
     );
     let warmth = drawing.shapes.iter().filter_map(|shape| match shape {
-        Shape::Fill { color: Color([red, _, blue, _]), .. } => {
-            Some(i32::from(*red) - i32::from(*blue))
+        Shape::Fill { color, .. } => {
+            let [red, _, blue, _] = color.rgba(Theme::Light);
+            Some(i32::from(red) - i32::from(blue))
         }
         _ => None,
     });
@@ -163,68 +157,18 @@ fn a_heat_map_colours_by_sign_and_size() {
 fn text_stays_text() {
     let markup = "</text><script>'\"&\u{1}";
     let picture = Picture { caption: markup.into(), columns: 2, levels: vec![0, 0, 128, 255] };
-    let figure = Figure::Gallery(Gallery { title: markup.into(), pictures: vec![picture] });
-    assert!(!figure.to_svg().contains("<script") && !figure.to_svg().contains('\u{1}'));
-    assert!(!figure.to_link().contains(['<', '"', '\'', '&']));
-    assert_eq!(Figure::from_link(&figure.to_link()).unwrap(), figure);
-}
-
-const VERSION_1: &str = r#"{"version":1,"figure":{"strides":{"layout":{"shape":[2],"strides":[1],"start":0},
-    "storage_length":2,"element_bytes":4,"values":{"0":"10","1":"11"},"steps":[{"slice":[{"at":1}]}]}}}"#;
-
-#[test]
-fn a_version_1_link_opens() {
-    assert_eq!(
-        Figure::from_link(VERSION_1).unwrap(),
-        chain(&[2], &[ViewOp::Slice(1.into_slices())])
-    );
-}
-
-#[test]
-fn a_version_1_link_to_a_layout_opens() {
-    let forms = [
-        (r#""strided":{"shape":[2],"strides":[3],"start":1}"#, "shape [2], strides [3], start 1"),
-        (
-            r#""nested":{"tree":[{"length":4,"stride":1}],"start":0,"swizzle":[1,0,1]}"#,
-            "Sw<1,0,1> o 0 o (4):(1)",
-        ),
-        (
-            r#""tiled":{"shape":[3],"minor_to_major":[0],"tiles":[[null,2]],"alignment":1},
-               "element":{"name":"f32","bits":32}"#,
-            "f32[3]{0:T(*,2)}",
-        ),
-    ];
-    for (form, text) in forms {
-        let link = format!(r#"{{"version":1,"figure":{{"layout":{{{form}}}}}}}"#);
-        assert_eq!(Figure::from_link(&link).unwrap().summary().lines().next(), Some(text));
-    }
-}
-
-#[test]
-fn a_bad_link_gets_a_message() {
-    let cases = [
-        (VERSION_1[..40].to_owned(), "cut short"),
-        (VERSION_1.replace("\"version\":1", "\"version\":2"), "newer Stridewise"),
-        (VERSION_1.replace("\"storage_length\":2", "\"storage_length\":1"), "does not fit"),
-        (VERSION_1.replace("\"at\":1", "\"at\":7"), "no position 7"),
-        (" ".repeat(2 << 20), "past the limit"),
-    ];
-    for (link, cause) in cases {
-        let message = Figure::from_link(&link).unwrap_err().to_string();
-        assert!(message.contains(cause), "{message}");
+    let gallery = Figure::Gallery(Gallery { title: markup.into(), pictures: vec![picture] });
+    for figure in [gallery, script("x = torch.ones(1)  # </text><script>")] {
+        let svg = figure.to_svg();
+        assert!(svg.contains("&lt;script") && !svg.contains("<script") && !svg.contains('\u{1}'));
     }
 }
 
 #[test]
 fn the_manual_shows_what_is_drawn_today() {
-    let tiles = Figure::Layout(Box::new(Layout::parse("f32[3,5]{1,0:T(2,2)}").unwrap()));
-    for (name, figure) in
-        [("transpose", chain(&[3, 4], &[ViewOp::Transpose(0, 1)])), ("tiles", tiles)]
-    {
-        let (drawn, path) = (figure.to_svg(), format!("../../docs/{name}.svg"));
-        if std::env::var("INSTA_UPDATE").is_ok_and(|when| when == "always") {
-            std::fs::write(&path, &drawn).unwrap();
-        }
-        assert!(std::fs::read_to_string(path).unwrap().lines().eq(drawn.lines()));
+    let (drawn, path) = (layout("f32[3,5]{1,0:T(2,2)}").to_svg(), "../../docs/tiles.svg");
+    if std::env::var("INSTA_UPDATE").is_ok_and(|when| when == "always") {
+        std::fs::write(path, &drawn).unwrap();
     }
+    assert!(std::fs::read_to_string(path).unwrap().lines().eq(drawn.lines()));
 }

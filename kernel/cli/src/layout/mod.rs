@@ -36,7 +36,7 @@ pub struct Request {
 
 impl Request {
     pub fn run(&self) -> Result<()> {
-        let reading = Reading::of(&self.text()?, self.from)?;
+        let reading = Reading::of(&text_of(&self.text)?, self.from)?;
         let answers = self.questions.answer(&reading)?;
         let output = match (self.json, self.svg) {
             (true, _) => json::report(&reading, answers).to_string(),
@@ -45,16 +45,17 @@ impl Request {
         };
         streams::answer(&output)
     }
+}
 
-    fn text(&self) -> Result<String> {
-        match &self.text[..] {
-            [text] if text == "-" => streams::read(text.as_ref(), MAX_TEXT_BYTES),
-            [text] => Ok(text.clone()),
-            words => bail!(
-                "the layout arrived as {} separate words\n  \
-                 a shell splits at spaces and expands {{1,0}}, so put it all in single quotes",
-                words.len()
-            ),
-        }
+/// The layout that a command line gives, or has sent to standard input.
+pub fn text_of(arguments: &[String]) -> Result<String> {
+    match arguments {
+        [text] if text == "-" => streams::read(text.as_ref(), MAX_TEXT_BYTES),
+        [text] => Ok(text.clone()),
+        words => bail!(
+            "the layout arrived as {} separate words\n  \
+             a shell splits at spaces and expands {{1,0}}, so put it all in single quotes",
+            words.len()
+        ),
     }
 }

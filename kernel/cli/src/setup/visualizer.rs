@@ -30,7 +30,8 @@ pub fn build(home: &Home) -> Result<()> {
         ]);
         cargo.arg("--target-dir").arg(&target).current_dir(home.workspace()).env("PATH", path);
         // Flags meant for this machine's processor or linker would break a build for the browser.
-        cargo.env_remove("RUSTFLAGS").env_remove("CARGO_ENCODED_RUSTFLAGS").env_remove("RUSTC");
+        cargo.env("RUSTFLAGS", "-Ctarget-feature=+simd128");
+        cargo.env_remove("CARGO_ENCODED_RUSTFLAGS").env_remove("RUSTC");
         run_tool(cargo)?;
 
         copy_files(&home.workspace().join("web").join("page"), &home.site())?;

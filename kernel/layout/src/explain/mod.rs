@@ -169,7 +169,12 @@ fn rounded(number: f64) -> f64 {
     (number * 100.0).round() / 100.0
 }
 
-fn in_bytes(bytes: u128) -> String {
+/// A number of bytes, in the largest unit that suits it.
+///
+/// ```
+/// assert_eq!(stridewise_layout::in_bytes(3 << 29), "1.5 GiB");
+/// ```
+pub fn in_bytes(bytes: u128) -> String {
     const UNITS: [&str; 6] = ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
     match (bytes.max(1).ilog(1024) as usize).min(UNITS.len()) {
         0 => counted(bytes as u64, "byte"),

@@ -14,6 +14,18 @@ impl Layout {
             .collect()
     }
 
+    /// Whether elements share a slot, other than by a broadcast, or may for all that is known.
+    pub fn has_overlap(&self) -> bool {
+        self.overlap_among(&self.leaves_without_broadcast()) != Ok(None)
+    }
+
+    /// Whether there is a slot that is not padding, and that no index leads to.
+    pub fn has_holes(&self) -> bool {
+        let (lowest, highest) = self.digits.extremes();
+        let is_full = self.first_hole().is_none() && highest - lowest + 1 == self.size().into();
+        self.count() > 0 && !self.is_padded() && !is_full
+    }
+
     /// What is stored at `offset`, in words: which indices, or why there are none.
     ///
     /// ```
@@ -46,7 +58,7 @@ impl Layout {
     }
 
     /// The digits as if each broadcast one had a single value.
-    fn leaves_without_broadcast(&self) -> Vec<Leaf> {
+    pub(crate) fn leaves_without_broadcast(&self) -> Vec<Leaf> {
         let shorten =
             |&leaf: &Leaf| if leaf.stride == 0 { Leaf { length: 1, ..leaf } } else { leaf };
         self.digits.leaves.iter().map(shorten).collect()

@@ -210,7 +210,41 @@ pub fn collision(leaves: &[Leaf]) -> Result<Option<[Vec<u64>; 2]>, Undetermined>
     Ok(None)
 }
 
+/// What shares one slot.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tenants {
+    /// The first few indices that live there, leaving out the repeats of a broadcast. Two or more
+    /// are an overlap.
+    pub indices: Vec<PerAxis<usize>>,
+    /// How many times strides of 0 repeat each of those.
+    pub repeats: u64,
+}
+
 impl Layout {
+    /// Up to `most` of the indices at `offset`, after a search short enough to repeat for every
+    /// slot of a picture.
+    ///
+    /// ```
+    /// # use stridewise_layout::Layout;
+    /// let tenants = Layout::parse("(5,3,2):(0,1,1)")?.tenants(1, 9)?;
+    /// assert_eq!((tenants.indices.len(), tenants.repeats), (2, 5));
+    /// # Ok::<(), stridewise_layout::Error>(())
+    /// ```
+    pub fn tenants(&self, offset: i64, most: usize) -> Result<Tenants, Undetermined> {
+        let sum = i128::from(self.swizzled(offset)) - i128::from(self.digits.start);
+        let (mut search, budget) =
+            (Search::new(self.leaves_without_broadcast(), sum), &mut Budget(1 << 10));
+        let mut indices = Vec::new();
+        while indices.len() < most
+            && let Some(digits) = search.next(budget)?
+        {
+            indices.extend(self.digits.index_with(digits));
+        }
+        let repeated = self.digits.leaves.iter().filter(|leaf| leaf.stride == 0);
+        Ok(Tenants { indices, repeats: repeated.map(|leaf| leaf.length).product() })
+    }
+
     /// The indices that live at `offset`: none for padding or a hole, several for a broadcast.
     /// Each is looked for only when asked, and an error ends the list.
     ///

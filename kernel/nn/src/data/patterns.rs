@@ -12,7 +12,8 @@ use super::Dataset;
 /// # use stridewise_nn::data::Pattern;
 /// assert_eq!(Pattern::Spiral.sample(50, 7).inputs.shape(), [50, 2]);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Pattern {
     /// Class 1 is the right half. One input is enough.
     Split,

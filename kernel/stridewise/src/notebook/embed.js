@@ -28,7 +28,8 @@
       picture.style.visibility = "";
       if (!changes.at(-1).isIntersecting) return;
       frame.style.cssText = "position:absolute;inset:0;width:100%;height:100%;border:0;opacity:0";
-      frame.src = `${page}#${figure.dataset.link}`;
+      const theme = document.body.dataset.jpThemeLight === "false" ? "dark" : "light";
+      frame.src = `${page}?notebook=${theme}#${figure.dataset.link}`;
       addEventListener("message", listen);
       figure.append(frame);
     }).observe(figure);

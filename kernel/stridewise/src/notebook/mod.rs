@@ -69,6 +69,7 @@ impl Host {
     }
 }
 
+#[track_caller]
 pub(crate) fn display(figure: &Figure, id: Option<u64>) {
     match Host::current() {
         Host::OurKernel => Event::Display { id, media: embed::media(figure) }.send(),

@@ -1,24 +1,27 @@
-//! How a cell's last expression is shown: a tensor or a layout as a figure, and else as text.
+//! How a cell's last expression is shown: as a figure if it has a telling one, and else as text.
 
 use std::any::Any;
 
-use stridewise_figure::Figure;
+use stridewise_figure::{Figure, Practice, Training};
 
 use super::Event;
-use crate::{Layout, Result, Show, ShowTensor, Tensor};
+use crate::{Graph, Layout, Result, Show, ShowTensor, Tensor};
 
 /// Shows `value`, whose `Debug` form is `text`.
 pub fn display_result(value: &dyn Any, text: String) {
-    if let Some(layout) = find::<Layout>(value) {
-        return layout.show();
-    }
-    if let Some(figure) = find::<Figure>(value) {
+    let figures =
+        [drawn::<Layout>, drawn::<Figure>, drawn::<Graph>, drawn::<Practice>, drawn::<Training>];
+    if let Some(figure) = figures.iter().find_map(|drawn| drawn(value)) {
         return figure.show();
     }
     let tensor = find::<Tensor>(value).filter(|tensor| tensor.rank() > 0 && tensor.numel() > 0);
     if text != "()" {
         Event::Result { text, svg: tensor.map(|tensor| tensor.heat_map().to_svg()) }.send();
     }
+}
+
+fn drawn<T: Any + Show>(value: &dyn Any) -> Option<Figure> {
+    find::<T>(value).map(T::figure)
 }
 
 /// The `T` that `value` is, or holds as its successful result.

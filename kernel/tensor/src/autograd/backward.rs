@@ -52,15 +52,22 @@ impl Tensor {
                 "the gradient of shape {wanted:?} cannot have shape {given:?}"
             )));
         }
-        for (leaf, total) in no_grad(|| propagate(root, fit(upstream.detach(), root)?))? {
+        let unwatched = None::<fn([&Node; 2], [&Tensor; 3])>;
+        for (leaf, total) in no_grad(|| propagate(root, fit(upstream.detach(), root)?, unwatched))?
+        {
             *leaf.gradient() = Some(total);
         }
         Ok(())
     }
 }
 
-/// Each leaf under `root`, with what its gradient should become.
-fn propagate(root: &Node, upstream: Tensor) -> Result<Vec<(&Node, Tensor)>> {
+/// Each leaf under `root`, with what its gradient should become. `watch` is shown each step: the
+/// two nodes, and the share as it comes, as it fits and as it adds up.
+pub(super) fn propagate(
+    root: &Node,
+    upstream: Tensor,
+    mut watch: Option<impl FnMut([&Node; 2], [&Tensor; 3])>,
+) -> Result<Vec<(&Node, Tensor)>> {
     let mut waiting = count_uses(root);
     let mut ready = vec![(root, upstream)];
     let mut leaves = Vec::new();
@@ -75,6 +82,11 @@ fn propagate(root: &Node, upstream: Tensor) -> Result<Vec<(&Node, Tensor)>> {
             let share =
                 share.map_err(|error| error.during(format!("backward through {}", node.op)))?;
             let entry = waiting.get_mut(&Arc::as_ptr(input)).expect("every input was counted");
+            if let Some(watch) = &mut watch {
+                let fitted = fit(share.clone(), input)?;
+                let total = accumulate(entry.gradient.clone(), fitted.clone())?;
+                watch([node, input], [&share, &fitted, &total]);
+            }
             let total = accumulate(entry.gradient.take(), fit(share, input)?)?;
             entry.uses -= 1;
             match entry.uses {

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use stridewise_layout::PerAxis;
 
 use super::Trail;
+use super::witness::witness;
 use crate::state::is_recording;
 use crate::{DType, Error, OrPanic, Result, Tensor};
 
@@ -164,6 +165,7 @@ impl Tensor {
             return self;
         }
         let node = Node::new(op, &self, inputs.iter().map(|input| input.node()), rule);
+        witness(&self, &node, inputs);
         if self.shares_storage(inputs[0]) { self.viewed_by(node) } else { self.made_by(node) }
     }
 

@@ -6,7 +6,10 @@ mod custom;
 mod gradcheck;
 mod graph;
 mod trail;
+mod witness;
 
 pub use gradcheck::gradcheck;
 pub(crate) use graph::Node;
 pub(crate) use trail::Trail;
+pub(crate) use witness::Witnessed;
+pub use witness::{Flow, Graph, Vertex};

@@ -28,7 +28,8 @@ const MOST_TRACED_FOR_MATMUL: usize = 128;
 const MOST_TRACED_FOR_TRANSPOSE: usize = 2560;
 
 /// One kernel of a ladder.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Rung {
     /// [`matmul::naive`]

@@ -26,5 +26,5 @@ mod zip;
 pub(crate) use conv::convolve_by_columns;
 pub use reduce::{Axes, keepdim};
 pub use sliding::Sliding;
-pub use write::Reads;
+pub use write::{Collision, Reads};
 pub use zip::Operand;

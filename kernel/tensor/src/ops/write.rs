@@ -5,9 +5,12 @@
 //! check comes before the first element is written.
 
 use std::borrow::Cow;
+use std::fmt;
+
+use stridewise_layout::PerAxis;
 
 use crate::storage::launch;
-use crate::{DType, Error, Result, Tensor};
+use crate::{DType, Error, Result, Strided, Tensor};
 
 /// Which elements of its inputs an op reads to make one element of its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +19,35 @@ pub enum Reads {
     SameIndex,
     /// Many, as in matmul, convolution or a sum. The result may overwrite no element of an input.
     Anywhere,
+}
+
+/// A slot that a write would use for two things.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Collision {
+    /// The slot.
+    pub offset: i64,
+    /// The index of the destination that is written there.
+    pub written: PerAxis<usize>,
+    /// The other index that lives there.
+    pub other: PerAxis<usize>,
+    /// The layout through which that index is read. With none, it too is written.
+    pub input: Option<Strided>,
+    reads: Reads,
+}
+
+impl fmt::Display for Collision {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Collision { offset, written, other, input, reads } = self;
+        if input.is_none() {
+            return write!(f, "{written:?} and {other:?} are both at offset {offset}");
+        }
+        write!(f, "offset {offset} is written as {written:?}, but must also be read, ")?;
+        match reads {
+            Reads::SameIndex => write!(f, "for {other:?}"),
+            Reads::Anywhere => write!(f, "as {other:?} of an input"),
+        }
+    }
 }
 
 impl Tensor {
@@ -69,36 +101,52 @@ impl Tensor {
     }
 
     pub(super) fn check_races(&self, reads: Reads, inputs: &[&Tensor]) -> Result<()> {
-        if let Some([first, second]) = self.layout.overlap()? {
-            let offset = self.layout.offset_of(&first);
-            return Err(Error::new(format!(
+        match self.collision(reads, inputs)? {
+            None => Ok(()),
+            Some(collision) if collision.input.is_some() => {
+                Err(Error::new("the write would race with a read")
+                    .note(collision)
+                    .note("copy the input first, or make a new tensor"))
+            }
+            Some(collision) => Err(Error::new(format!(
                 "elements of the destination share memory: {}",
                 self.layout
             ))
-            .note(format!("{first:?} and {second:?} are both at offset {offset}"))
-            .note("write to a copy of it instead"));
+            .note(collision)
+            .note("write to a copy of it instead")),
+        }
+    }
+
+    /// Where writing to this tensor, from `inputs`, would collide.
+    ///
+    /// ```
+    /// # use stridewise_tensor::{Reads, Tensor};
+    /// let x = Tensor::zeros([2, 2]);
+    /// assert_eq!(x.collision(Reads::SameIndex, &[&x.t()])?.unwrap().offset, 1);
+    /// # Ok::<(), stridewise_tensor::Error>(())
+    /// ```
+    pub fn collision(&self, reads: Reads, inputs: &[&Tensor]) -> Result<Option<Collision>> {
+        let found = |[written, other]: [PerAxis<usize>; 2], input| {
+            let offset = self.layout.offset_of(&written);
+            Ok(Some(Collision { offset, written, other, input, reads }))
+        };
+        if let Some(pair) = self.layout.overlap()? {
+            return found(pair, None);
         }
         for input in inputs.iter().filter(|input| input.shares_storage(self)) {
-            let meeting = match reads {
+            let read = match reads {
                 Reads::SameIndex if input.is_same_view(self) => continue,
-                Reads::SameIndex => {
-                    self.layout.meeting(&input.layout.broadcast_to(self.shape())?, |i, j| i != j)
-                }
-                Reads::Anywhere => self.layout.meeting(&input.layout, |_, _| true),
+                Reads::SameIndex => input.layout.broadcast_to(self.shape())?,
+                Reads::Anywhere => input.layout.clone(),
             };
             // If the search gives up, the write is sound all the same: it reads from a snapshot.
-            if let Ok(Some([written, read])) = meeting {
-                let offset = self.layout.offset_of(&written);
-                let read = match reads {
-                    Reads::SameIndex => format!("must also be read, for {read:?}"),
-                    Reads::Anywhere => format!("must also be read, as {read:?} of an input"),
-                };
-                return Err(Error::new("the write would race with a read")
-                    .note(format!("offset {offset} is written as {written:?}, but {read}"))
-                    .note("copy the input first, or make a new tensor"));
+            if let Ok(Some(pair)) =
+                self.layout.meeting(&read, |i, j| reads == Reads::Anywhere || i != j)
+            {
+                return found(pair, Some(read));
             }
         }
-        Ok(())
+        Ok(None)
     }
 
     pub(super) fn is_same_view(&self, other: &Tensor) -> bool {

@@ -5,8 +5,9 @@ use stridewise_layout::{Slice, Step, ViewOp, indices};
 /// More buttons than this would bury the figure.
 const MAX_CHOICES: usize = 24;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Family {
+    #[default]
     Permute,
     Slice,
     Reshape,

@@ -1,0 +1,69 @@
+//! Watching a script changes nothing, and says truly where each copied element came from.
+
+use stridewise_script::{Journal, Origin, run, watch};
+use stridewise_tensor::Device;
+
+const START: &str = "x = (torch.arange(12.) + 100).view(3, 4).T\n";
+
+fn watched(lines: &str) -> Journal {
+    watch(1 << 20, &format!("{START}{lines}"))
+}
+
+#[test]
+fn each_slot_of_a_copy_holds_what_its_source_did() {
+    for (copy, unexplained) in [
+        ("x.contiguous()", 0),
+        ("x.clone()", 0),
+        ("x.long()", 0),
+        ("x.flip(1)", 0),
+        ("x.repeat(2, 1)", 0),
+        ("x[[3, 0, 3]]", 0),
+        ("x[x > 105]", 0),
+        ("x.gather(0, torch.tensor([[2, 0, 1]]))", 0),
+        ("torch.cat([x, x * 2], 1)", 0),
+        ("F.pad(x, (1, 0), value=101)", 4),
+    ] {
+        let journal = watched(&format!("y = {copy}"));
+        let last = journal.moves.last().unwrap();
+        assert_eq!((last.origin, &journal.error), (Origin::Copy, &None), "{copy}");
+        let contents = |storage: usize| journal.storages[storage].versions[0].1.to_vec::<f64>();
+        let (values, sources) =
+            (contents(last.result.storage), &journal.storages[last.result.storage].sources);
+        let is_true = |(value, source): (&f64, &Option<(usize, i64)>)| {
+            source.is_some_and(|(storage, offset)| contents(storage)[offset as usize] == *value)
+        };
+        let explained = values.iter().zip(sources).filter(|&pair| is_true(pair)).count();
+        assert_eq!(
+            [explained, sources.iter().flatten().count()],
+            [values.len() - unexplained; 2],
+            "{copy}"
+        );
+        let plain = run(&format!("{START}y = {copy}"), &Device::cpu());
+        assert_eq!(plain.tensors["y"].storage().to_vec::<f64>(), values);
+    }
+}
+
+#[test]
+fn every_form_of_write_is_one_move_and_one_version() {
+    for write in ["x += 1", "x.add_(1)", "x[:] = x + 1", "torch.add(x, 1, out=x)", "x[...] += 1"] {
+        let journal = watched(write);
+        let writes =
+            Vec::from_iter(journal.moves.iter().filter(|step| step.origin == Origin::InPlace));
+        assert_eq!(writes.len(), 1, "{write}");
+        let versions = &journal.storages[writes[0].result.storage].versions;
+        assert_eq!(Vec::from_iter(versions.iter().map(|(_, all)| all.get(0))), [100.0, 101.0]);
+    }
+}
+
+#[test]
+fn a_refusal_names_the_slot_that_both_sides_use() {
+    for write in
+        ["x[1:] += x[:-1]", "x[1:] = x[:-1]", "x[1:].mul_(x[:-1])", "x[0].expand(2, 3).add_(1)"]
+    {
+        let refusal = watched(write).refusal.expect(write);
+        let (written, collision) = (&refusal.destination.layout, refusal.collision);
+        let other = collision.input.as_ref().unwrap_or(written).offset_of(&collision.other);
+        assert_eq!([written.offset_of(&collision.written), other], [collision.offset; 2]);
+    }
+    assert!(watched("x += x[:2]").refusal.is_none());
+}

@@ -1,0 +1,120 @@
+//! From layouts, traces, graphs and points to the visualizer's scenes, each in one call.
+
+use stridewise_figure::{
+    Access, Autograd, Figure, Kernels, Layouts, Points, Practice, Racer, Recording, Tiling,
+    Training,
+};
+use stridewise_nn::data::Dataset;
+use stridewise_trace::Trace;
+
+use crate::ladder::Rung;
+use crate::{Error, Graph, Layout, OrPanic, Show};
+
+/// More ways to look at a layout.
+///
+/// ```
+/// # use stridewise::prelude::*;
+/// let rows = Layout::parse("(32,32):(32,1)")?;
+/// rows.tiling().show();
+/// rows.banks(Access::Column, 4).show();
+/// rows.beside(&Layout::parse("(32,32):(1,32)")?).show();
+/// # Ok::<(), stridewise::Error>(())
+/// ```
+pub trait ShowLayout {
+    /// How it is built up from a flat array, level by level.
+    fn tiling(&self) -> Figure;
+
+    /// How a GPU's threads fare when they read it, in elements of `element_bytes`.
+    fn banks(&self, access: Access, element_bytes: u64) -> Figure;
+
+    /// It and `other`, with the same index picked out in both.
+    fn beside(&self, other: &Layout) -> Figure;
+}
+
+impl ShowLayout for Layout {
+    fn tiling(&self) -> Figure {
+        Figure::Tiling(Tiling::of(self.clone()).into())
+    }
+
+    fn banks(&self, access: Access, element_bytes: u64) -> Figure {
+        Figure::Tiling(Tiling::of(self.clone()).read(access, element_bytes).into())
+    }
+
+    fn beside(&self, other: &Layout) -> Figure {
+        Figure::Layout(Layouts::of(self.clone()).against(other.clone().into()))
+    }
+}
+
+/// Watching a network learn a data set.
+///
+/// ```
+/// # use stridewise::prelude::*;
+/// Pattern::Circle.sample(100, 3).training().show();
+/// ```
+pub trait ShowPoints {
+    /// A small network that trains on the first 500 points. Class 0 is set against all others.
+    #[track_caller]
+    fn training(&self) -> Training;
+}
+
+impl ShowPoints for Dataset {
+    fn training(&self) -> Training {
+        let (inputs, labels) = (self.inputs.shape(), self.labels.shape());
+        if !matches!((inputs, labels), ([count, 2], [same]) if count == same) {
+            let error =
+                Error::new(format!("inputs {inputs:?} and labels {labels:?} are no points"));
+            return Err(error.note("points in the plane are [count, 2], with labels [count]"))
+                .or_panic();
+        }
+        let coordinates: Vec<f32> = self.inputs.slice(..Training::MAX_POINTS).to_vec();
+        let classes: Vec<bool> = self.labels.slice(..Training::MAX_POINTS).to_vec();
+        Training::on(Points::Given(
+            coordinates.as_chunks().0.iter().copied().zip(classes).collect(),
+        ))
+    }
+}
+
+impl Show for Training {
+    fn figure(&self) -> Figure {
+        Figure::Training(self.clone())
+    }
+}
+
+impl Show for Practice {
+    fn figure(&self) -> Figure {
+        Figure::Practice(self.clone())
+    }
+}
+
+/// Forwards and then backwards.
+impl Show for Graph {
+    fn figure(&self) -> Figure {
+        Figure::Autograd(Autograd::Recorded(Recording::of(self).or_panic()))
+    }
+}
+
+impl Show for Kernels {
+    fn figure(&self) -> Figure {
+        Figure::Kernel(self.clone())
+    }
+}
+
+/// A replay through a small cache.
+impl Show for Trace {
+    fn figure(&self) -> Figure {
+        [self].figure()
+    }
+}
+
+impl Show for Rung {
+    fn figure(&self) -> Figure {
+        [*self].figure()
+    }
+}
+
+/// A race: `[Rung::Naive, Rung::Blocked].show()`, or `[&one_trace, &another].show()`.
+impl<T: Copy + Into<Racer>, const N: usize> Show for [T; N] {
+    fn figure(&self) -> Figure {
+        Kernels::race(*self).figure()
+    }
+}

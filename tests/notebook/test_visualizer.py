@@ -1,0 +1,166 @@
+"""The visualizer on a page of its own, exported and served from a sub-path."""
+
+import gzip
+import json
+import re
+import subprocess
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+from playwright.sync_api import expect
+
+from client import ROOT, command
+from pages import (
+    FRAME_CLOCK,
+    frames_in_a_second,
+    on_page,
+    pack,
+    paste,
+    places_in,
+    saved_svg,
+    unpack,
+)
+from servers import serving
+
+expect.set_options(timeout=60_000)
+
+HUGE = "s32[8388608,8,4]{2,1,0:T(8,128)}"
+STRIDED = {"strided": {"shape": [2, 3], "strides": [3, 1], "start": 0}}
+LAYOUT = {"figure": {"layout": {"layouts": [{"layout": STRIDED}], "walk": "index"}}, "time": 0}
+SAMPLES = (ROOT / "viz/figure/tests/links-v1.txt").read_text().splitlines()
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("host") / "some/where"
+    subprocess.run([command(), "viz", "--export", folder], check=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def site(exported):
+    handler = partial(SimpleHTTPRequestHandler, directory=exported.parent.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}/some/where/"
+        server.shutdown()
+
+
+def says(page, pattern):
+    expect(page.locator("#readout")).to_have_text(re.compile(pattern))
+
+
+def open_layout(page, site):
+    page.goto(f"{site}#{pack(LAYOUT)}")
+    says(page, r"^\[0, 0\]")
+
+
+def test_the_download_is_under_its_limit(exported):
+    size = sum(len(gzip.compress(file.read_bytes(), 6)) for file in exported.iterdir())
+    print(f"{size / 1e6:.2f} MB gzipped")
+    assert size < 2.5e6
+
+
+def test_export_spares_somebody_elses_page(exported, tmp_path):
+    subprocess.run([command(), "viz", "--export", exported], check=True)
+    (tmp_path / "index.html").write_text("mine")
+    ran = subprocess.run([command(), "viz", "--export", tmp_path], capture_output=True, text=True)
+    assert ran.returncode == 1 and "would be overwritten" in ran.stderr
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+
+
+def test_it_opens_moving_calls_no_other_host_and_then_rests(site, page):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.add_init_script(FRAME_CLOCK)
+    page.goto(site)
+    says(page, r"^\[3, 2\]")
+    assert frames_in_a_second(page) > 0
+    page.keyboard.press("End")
+    says(page, r"^\[11\]")
+    assert 0 in (frames_in_a_second(page) for _ in range(6))
+    page.keyboard.press("ArrowLeft")
+    says(page, r"^\[3, 2\]")
+    assert len(requests) == 4 and all(url.startswith(site) for url in requests)
+
+
+def test_paste_hover_and_play(site, page):
+    open_layout(page, site)
+    paste(page, "%add.1 = f32[3,5]{1,0:T(2,2)} add(%a, %b)")
+    says(page, r"^\[2, 4\].* = 20$")
+    page.keyboard.press("Home")
+    says(page, r"^\[0, 0\]")
+    svg = saved_svg(page)
+    page.mouse.move(*on_page(page, *places_in(svg, "17")))
+    says(page, r"^\[2, 3\].* = 17$")
+    page.mouse.move(*on_page(page, *places_in(svg, "1,2")))
+    says(page, r"^offset 6 holds \[1, 2\]$")
+    page.mouse.move(0, 0)
+    page.keyboard.press("Space")
+    says(page, r"^\[1, \d\]")
+    paste(page, "f32[3,5]{1,1}")
+    says(page, "read as XLA")
+
+
+def test_a_link_reproduces_the_view(site, page, browser):
+    open_layout(page, site)
+    paste(page, "f32[4096,4096]{0,1}")
+    says(page, r"^\[0, [1-9]")
+    for key in ["End", "ArrowLeft", "-", "Shift+ArrowUp"]:
+        before = page.url
+        page.keyboard.press(key)
+        page.wait_for_url(lambda url, before=before: url != before)
+    assert unpack(page.url)["time"] == 4096 * 4096 - 2
+    other = browser.new_page(viewport=page.viewport_size)
+    other.goto(page.url)
+    says(other, r"^\[4095, 4094\]")
+    assert saved_svg(other) == saved_svg(page)
+    other.close()
+
+
+def test_offsets_past_32_bits_are_exact(page):
+    with serving([command(), "viz", HUGE]) as address:
+        page.goto(address)
+        says(page, r"^\[0, ")
+        page.keyboard.press("End")
+        says(page, rf"^\[8388607, 7, 3\].* = {8388607 * 1024 + 7 * 128 + 3}$")
+        assert "32 GiB" in saved_svg(page)
+        layout = unpack(address)["figure"]["layout"]["layouts"][0]
+        page.goto(address.split("#")[0] + "#" + pack({"figure": {"tiling": {"layout": layout}}}))
+        says(page, "stored one after another")
+        page.keyboard.press("End")
+        assert "31 GiB is padding" in saved_svg(page)
+
+
+def test_every_scene_runs_in_the_browser_as_it_does_outside(site, page):
+    page.emulate_media(reduced_motion="reduce")
+    for sample in SAMPLES:
+        view, words = sample.split(" => ")
+        page.goto("about:blank")
+        page.goto(f"{site}#{pack(json.loads(view))}")
+        expect(page.locator("#status")).to_be_hidden()
+        assert words in " ".join(re.findall(r">([^<]+)</text>", saved_svg(page)))
+
+
+def test_a_damaged_link_or_an_absurd_size_gets_a_message(site, page):
+    page.goto(f"{site}#{pack(LAYOUT)[:-9]}")
+    says(page, "damaged")
+    page.goto(f"{site}#{pack({'figure': {'views': {'script': 'torch.zeros(99999, 99999)'}}})}")
+    says(page, "limit")
+    open_layout(page, site)
+    paste(page, "f32[99999999999,99999999999]")
+    says(page, "limit")
+
+
+def test_a_phone_gets_the_theme_the_stillness_and_the_taps_that_it_asks_for(site, browser):
+    phone = {"viewport": {"width": 400, "height": 800}, "has_touch": True}
+    page = browser.new_page(**phone, color_scheme="dark", reduced_motion="reduce")
+    page.goto(f"{site}#{pack(LAYOUT | {'time': None})}")
+    says(page, r"^\[1, 2\]")
+    svg = saved_svg(page)
+    assert 'width="400"' in svg and 'fill="#16191f"' in svg
+    page.touchscreen.tap(*on_page(page, *places_in(svg, "3")))
+    says(page, r"^\[1, 0\]")
+    page.close()

@@ -1,0 +1,55 @@
+"""Drives the visualizer's page in a browser."""
+
+import base64
+import json
+import zlib
+from xml.etree import ElementTree
+
+# Times each frame from outside: egui's layout, our drawing, tessellation and the calls to WebGL.
+FRAME_CLOCK = """
+window.frameTimes = [];
+const request = window.requestAnimationFrame.bind(window);
+window.requestAnimationFrame = (callback) => request((now) => {
+  const start = performance.now();
+  callback(now);
+  frameTimes.push(performance.now() - start);
+});"""
+
+
+def pack(view):
+    packed = base64.urlsafe_b64encode(zlib.compress(json.dumps(view).encode()))
+    return "v1." + packed.decode().rstrip("=")
+
+
+def unpack(address):
+    return json.loads(zlib.decompress(base64.urlsafe_b64decode(address.split("#v1.")[1] + "===")))
+
+
+def places_in(svg, value):
+    """Where a picture writes `value` in a cell, from top to bottom."""
+    texts = ElementTree.fromstring(svg).findall("{*}text")
+    own = [text for text in texts if text.text == value and text.get("fill") == "#1c2028"]
+    return sorted(({axis: float(t.get(axis)) for axis in "xy"} for t in own), key=lambda p: p["y"])
+
+
+def on_page(page, place):
+    left, top = map(float, page.locator("canvas").get_attribute("data-corner").split())
+    return left + place["x"], top + place["y"] - 3
+
+
+def saved_svg(page):
+    with page.expect_download() as download:
+        page.keyboard.press("s")
+    return download.value.path().read_text()
+
+
+def paste(page, text):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    page.keyboard.press("ControlOrMeta+v")
+
+
+def frames_in_a_second(page):
+    before = page.evaluate("frameTimes.length")
+    page.evaluate("new Promise(done => setTimeout(done, 1000))")
+    return page.evaluate("frameTimes.length") - before

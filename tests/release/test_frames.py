@@ -1,0 +1,64 @@
+"""What a frame of the visualizer costs, and the README's recording of it."""
+
+import io
+import os
+from statistics import median
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from client import ROOT, command
+from pages import FRAME_CLOCK, pack, saved_svg
+from servers import serving
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def site():
+    with serving([command(), "viz"]) as address:
+        yield address
+
+
+def frame_milliseconds(page, site, side):
+    """A playing layout, zoomed out until about 4,096 cells are in sight."""
+    strided = {"shape": [side, side], "strides": [1, side], "start": 0}
+    figure = {"layout": {"layouts": [{"layout": {"strided": strided}}], "walk": "index"}}
+    page.goto("about:blank")
+    page.goto(f"{site}#{pack({'figure': figure, 'camera': {'zoom': -3.5, 'corner': None}})}")
+    expect(page.locator("#status")).to_be_hidden()
+    assert 3900 <= saved_svg(page).count('width="4.0" height="4.0"') <= 4096
+    while len(times := page.evaluate("frameTimes")) < 150:
+        page.wait_for_timeout(500)
+    return median(times[50:])
+
+
+def test_a_frame_is_cheap_however_large_the_tensor(page, site):
+    page.add_init_script(FRAME_CLOCK)
+    rounds = [[frame_milliseconds(page, site, side) for side in (64, 4096)] for _ in range(3)]
+    small, large = map(median, zip(*rounds, strict=True))
+    print(f"{small:.1f} ms for 64 × 64, and {large:.1f} ms for 4096 × 4096")
+    assert small < 8 and large < 8
+
+
+@pytest.mark.skipif("RECORD" not in os.environ, reason="set RECORD=1 to renew the README's picture")
+def test_record_the_readmes_animation(browser, site):
+    script = "x = torch.arange(10, 22).view(3, 4)\ny = x.T\nz = y.contiguous()"
+    page = browser.new_page(viewport={"width": 720, "height": 420})
+    page.goto(f"{site}?notebook=light")
+    expect(page.locator("#status")).to_be_hidden()
+    frames, times = [], [1 + step / 24 for step in range(49)]
+    for time in times:
+        page.goto(
+            f"{site}?notebook=light#{pack({'figure': {'views': {'script': script}}, 'time': time})}"
+        )
+        page.wait_for_timeout(400)
+        frames.append(Image.open(io.BytesIO(page.screenshot())).convert("RGB"))
+    assert len({frame.tobytes() for frame in frames}) > 40
+    palette = frames[-1].quantize(128)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    durations = [2200 if time.is_integer() else 70 for time in times]
+    first.save(
+        ROOT / "docs/views.gif", save_all=True, append_images=rest, duration=durations, loop=0
+    )

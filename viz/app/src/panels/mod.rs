@@ -1,0 +1,206 @@
+//! The controls beside each scene. They change a copy of the figure, and the scene is then made
+//! afresh from that. If it cannot be, the old one stays, and the reason is shown.
+
+mod choices;
+mod kernel;
+mod layout;
+mod practice;
+mod scripts;
+mod tiling;
+mod training;
+
+use egui::{DragValue, RichText, TextEdit, Ui, emath};
+use stridewise_figure::{Answer, Figure};
+use stridewise_layout::{Error, Result};
+
+use self::choices::Family;
+use self::layout::Facts;
+use crate::stage::Stage;
+
+/// What is typed is read again at each key, so it is kept short.
+const MAX_CHARACTERS: usize = 20_000;
+
+/// What the user has typed or opened, which is not part of the figure.
+#[derive(Default)]
+pub struct Panel {
+    /// The text in each box. With none, it is written from the figure.
+    drafts: [Option<String>; 2],
+    family: Family,
+    facts: Option<Facts>,
+    /// Why the last thing asked for was refused.
+    pub problem: Option<String>,
+}
+
+/// One frame's visit to the panel.
+struct Edit<'a> {
+    panel: &'a mut Panel,
+    stage: &'a Stage,
+    /// Whether there is a whole column for it, so that nothing need be folded away.
+    is_roomy: bool,
+    /// What the clock does if the figure changes.
+    then: Then,
+    /// Set once the user has asked for something.
+    outcome: Option<Result<()>>,
+    has_shown_problem: bool,
+}
+
+enum Then {
+    PlayFrom(f64),
+    ShowStill,
+}
+
+impl Panel {
+    pub fn ui(&mut self, ui: &mut Ui, stage: &mut Stage, is_roomy: bool) {
+        let mut figure = stage.figure().clone();
+        let then = Then::PlayFrom(0.0);
+        let mut edit =
+            Edit { panel: self, stage, is_roomy, then, outcome: None, has_shown_problem: false };
+        match &mut figure {
+            Figure::Layout(layouts) => edit.layouts(ui, layouts),
+            Figure::Views(views) => edit.views(ui, views),
+            Figure::Tiling(tiling) => edit.tiling(ui, tiling),
+            Figure::Kernel(kernels) => edit.kernels(ui, kernels),
+            Figure::Autograd(autograd) => edit.autograd(ui, autograd),
+            Figure::Training(training) => edit.training(ui, training),
+            Figure::Practice(practice) => edit.practice(ui, practice),
+            _ => {}
+        }
+        edit.show_problem(ui);
+        let Edit { then, outcome, .. } = edit;
+        if outcome.is_some() || figure != *stage.figure() {
+            self.commit(stage, outcome.unwrap_or(Ok(())).map(|()| figure), then);
+            ui.request_repaint();
+        }
+    }
+
+    /// A click on a slot answers a question.
+    pub fn pick_slot(&mut self, stage: &mut Stage, offset: i64) {
+        if let Figure::Practice(mut practice) = stage.figure().clone() {
+            let given = practice.give(Answer::Numbers(vec![offset]));
+            self.commit(stage, given.map(|_| Figure::Practice(practice)), Then::PlayFrom(0.0));
+        }
+    }
+
+    fn commit(&mut self, stage: &mut Stage, figure: Result<Figure>, then: Then) {
+        self.problem =
+            figure.and_then(|figure| stage.replace(figure)).err().map(|error| error.to_string());
+        match then {
+            _ if self.problem.is_some() => {}
+            Then::PlayFrom(time) => stage.player.start_from(time),
+            Then::ShowStill => stage.player.hold(stage.player.timeline.still),
+        }
+    }
+}
+
+impl Edit<'_> {
+    /// Notes how a request went, and gives its result.
+    fn attempt<T>(&mut self, result: Result<T, Error>) -> Option<T> {
+        self.outcome = Some(result.as_ref().map(|_| ()).map_err(Error::clone));
+        result.ok()
+    }
+
+    /// A text box, which starts from `initial`. Returns its text if that has just changed.
+    fn text_box(
+        &mut self,
+        ui: &mut Ui,
+        number: usize,
+        label: &str,
+        rows: usize,
+        initial: impl FnOnce() -> String,
+    ) -> Option<String> {
+        let text = self.panel.drafts[number].get_or_insert_with(initial);
+        let label = ui.weak(label);
+        let editor = TextEdit::multiline(text)
+            .id_salt(number)
+            .desired_rows(rows)
+            .desired_width(f32::INFINITY);
+        let mut has_changed = ui.add(editor.margin(6)).labelled_by(label.id).changed();
+        // Pasting anywhere on the page fills the first box.
+        let events = ui.input(|input| input.events.clone());
+        for event in events.into_iter().filter(|_| number == 0 && !ui.ctx().text_edit_focused()) {
+            if let egui::Event::Paste(pasted) = event {
+                (*text, has_changed) = (pasted, true);
+            }
+        }
+        let text = has_changed.then(|| text.clone())?;
+        let too_long =
+            Error::new(format!("the text is past the limit of {MAX_CHARACTERS} characters"));
+        self.attempt(if text.chars().count() > MAX_CHARACTERS { Err(too_long) } else { Ok(text) })
+    }
+
+    /// The message goes right below the text that it is about, or else at the end.
+    fn show_problem(&mut self, ui: &mut Ui) {
+        let is_first = !std::mem::replace(&mut self.has_shown_problem, true);
+        // The scope is there with or without a message, so what follows keeps its id and its focus.
+        ui.scope(|ui| {
+            let Some(problem) = self.panel.problem.as_ref().filter(|_| is_first) else { return };
+            let (color, lines) = (ui.visuals().error_fg_color, Vec::from_iter(problem.lines()));
+            let is_carets = |line: &&str| line.trim().starts_with('^');
+            let Some(carets) = lines.iter().position(is_carets).filter(|&at| at > 0) else {
+                ui.colored_label(color, problem);
+                return;
+            };
+            // A quotation is not wrapped, since its carets must stay under their place.
+            ui.colored_label(color, lines[..carets - 1].join("\n"));
+            let skipped = lines[carets].find('^').unwrap_or(0).saturating_sub(24);
+            for line in &lines[carets - 1..=carets] {
+                let part = RichText::new(String::from_iter(line.chars().skip(skipped)));
+                ui.add(egui::Label::new(part.color(color)).truncate());
+            }
+            ui.colored_label(color, lines[carets + 1..].join("\n"));
+        });
+    }
+
+    /// Folded away in a notebook, and open where there is room.
+    fn section(&mut self, ui: &mut Ui, title: &str, content: impl FnOnce(&mut Self, &mut Ui)) {
+        let header = egui::CollapsingHeader::new(title).default_open(self.is_roomy);
+        header.show_unindented(ui, |ui| content(self, ui));
+    }
+}
+
+/// A number to drag or type, with a name for screen readers. Returns whether it changed.
+fn number<N: emath::Numeric>(
+    ui: &mut Ui,
+    name: &str,
+    value: &mut N,
+    range: std::ops::RangeInclusive<N>,
+) -> bool {
+    let speed = (value.to_f64().abs() / 100.0).max(0.06);
+    let response =
+        ui.add(DragValue::new(value).range(range).clamp_existing_to_range(false).speed(speed));
+    ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
+    response.changed()
+}
+
+/// The same, after its name.
+fn named_number<N: emath::Numeric>(
+    ui: &mut Ui,
+    name: &str,
+    value: &mut N,
+    range: std::ops::RangeInclusive<N>,
+) -> bool {
+    let width = 8.0 * name.len() as f32 + 56.0;
+    let content = |ui: &mut Ui| {
+        ui.weak(name);
+        number(ui, name, value, range)
+    };
+    let layout = egui::Layout::left_to_right(egui::Align::Center);
+    ui.allocate_ui_with_layout([width, ui.spacing().interact_size.y].into(), layout, content).inner
+}
+
+/// A row of choices after their name.
+fn choice<T: PartialEq>(
+    ui: &mut Ui,
+    name: &str,
+    value: &mut T,
+    options: impl IntoIterator<Item = (T, impl ToString)>,
+) {
+    ui.horizontal_wrapped(|ui| {
+        ui.weak(name);
+        for (option, label) in options {
+            if ui.add(egui::Button::new(label.to_string()).selected(*value == option)).clicked() {
+                *value = option;
+            }
+        }
+    });
+}

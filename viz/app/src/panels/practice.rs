@@ -1,0 +1,59 @@
+//! Giving an answer, and asking for the next question.
+
+use egui::{Key, TextEdit, Ui};
+use stridewise_figure::{Answer, Practice, Topic};
+use stridewise_layout::Result;
+
+use super::{Edit, choice, named_number};
+
+impl Edit<'_> {
+    pub(super) fn practice(&mut self, ui: &mut Ui, practice: &mut Practice) {
+        if practice.answer.is_some() {
+            let has_enter = !ui.ctx().egui_wants_keyboard_input()
+                && ui.input(|input| input.key_pressed(Key::Enter));
+            if ui.button("next question").clicked() || has_enter {
+                (*practice, self.panel.drafts[0]) = (practice.clone().next(), None);
+            }
+        } else if let Some(answer) = self.ask(ui, practice.current_topic()) {
+            self.attempt(answer.and_then(|answer| practice.give(answer)));
+        }
+        self.show_problem(ui);
+        ui.separator();
+
+        let before = (practice.topic, practice.seed);
+        let topics = [
+            (None, "all"),
+            (Some(Topic::Address), "addresses"),
+            (Some(Topic::Strides), "strides"),
+            (Some(Topic::ViewOrCopy), "view or copy"),
+        ];
+        choice(ui, "ask about", &mut practice.topic, topics);
+        ui.horizontal(|ui| named_number(ui, "seed", &mut practice.seed, 0..=u32::MAX));
+        if before != (practice.topic, practice.seed) {
+            *practice = practice.clone().next();
+            if before.1 != practice.seed {
+                (practice.number, practice.asked, practice.right) = (0, 0, 0);
+            }
+        }
+    }
+
+    fn ask(&mut self, ui: &mut Ui, topic: Topic) -> Option<Result<Answer>> {
+        let row = ui.horizontal_wrapped(|ui| {
+            if topic == Topic::ViewOrCopy {
+                let buttons = [(Answer::View, "a view"), (Answer::Copy, "a copy")];
+                let [view, copy] =
+                    buttons.map(|(answer, label)| ui.button(label).clicked().then_some(answer));
+                return view.or(copy).map(Ok);
+            }
+            let label =
+                ui.weak(if topic == Topic::Address { "or type its offset" } else { "the strides" });
+            let text = self.panel.drafts[0].get_or_insert_default();
+            let field =
+                ui.add(TextEdit::singleline(text).char_limit(200).desired_width(110.0).margin(5));
+            let has_enter = field.labelled_by(label.id).lost_focus()
+                && ui.input(|input| input.key_pressed(Key::Enter));
+            (ui.button("check").clicked() || has_enter).then(|| text.parse())
+        });
+        row.inner
+    }
+}

@@ -1,0 +1,139 @@
+//! The autograd scene: a graph that the library really ran, op by op and then gradient by gradient.
+//!
+//! `diagram.rs` draws the whole graph, and `close_up.rs` the elements of the step that is under way.
+
+mod close_up;
+mod diagram;
+mod recording;
+
+use serde::{Deserialize, Serialize};
+use stridewise_layout::{Error, Result};
+use stridewise_script::run_within;
+use stridewise_tensor::{Device, Graph};
+
+use self::diagram::Diagram;
+pub use self::recording::Recording;
+use crate::scene::{Act, SCRIPT_BYTES, Timeline, step_at};
+use crate::text::{BODY, HEADLINE, TOP};
+use crate::{Color, Drawing, Pick, View};
+
+/// Below this width, the close-up goes above the graph and not beside it.
+const ABREAST: f32 = 640.0;
+
+/// A computation to differentiate.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Autograd {
+    /// Lines of PyTorch. The last tracked tensor that they name is the result.
+    Script(String),
+    /// A graph that was made elsewhere.
+    Recorded(Recording),
+}
+
+impl Autograd {
+    pub(crate) fn act(&self) -> Result<impl Act + use<>> {
+        let graph = match self {
+            Autograd::Script(source) => Recording::of(&run(source)?)?,
+            Autograd::Recorded(recording) => recording.clone().checked()?,
+        };
+        let mut steps = vec![Step::Start];
+        for (node, _) in graph.nodes.iter().enumerate().filter(|(_, node)| !node.inputs.is_empty())
+        {
+            let stretched = graph.flows.iter().enumerate().filter(|(_, flow)| {
+                flow.from == node && flow.is_summed() && !graph.nodes[node].is_view
+            });
+            steps.extend(
+                stretched.map(|(flow, _)| Step::Stretch(flow)).chain([Step::Forward(node)]),
+            );
+        }
+        steps.push(Step::Seed);
+        steps.extend((0..graph.flows.len()).map(Step::Backward));
+        Ok(Lesson { graph, steps })
+    }
+}
+
+fn run(source: &str) -> Result<Graph> {
+    let mut named = Vec::new();
+    let graph = Graph::try_record(|| {
+        let run = run_within(SCRIPT_BYTES, source, &Device::cpu());
+        run.error.map_or(Ok(()), Err)?;
+        let names =
+            run.lines.iter().flat_map(|line| &line.results).filter_map(|it| it.name.as_ref());
+        let last = names.rev().filter_map(|name| run.tensors.get(name)).find(|it| it.is_tracked());
+        named.extend(run.tensors.clone());
+        last.cloned().ok_or_else(|| {
+            Error::new("there is no graph: no variable is tracked")
+                .note("make an input with requires_grad=True, and give the result a name")
+        })
+    })?;
+    Ok(named.iter().fold(graph, |graph, (name, tensor)| graph.name(name, tensor)))
+}
+
+/// One thing that happens. The numbers are those of nodes or of flows.
+#[derive(Clone, Copy, PartialEq)]
+enum Step {
+    Start,
+    /// The input that this flow goes back to is read through strides of 0.
+    Stretch(usize),
+    Forward(usize),
+    /// The result gets the gradient 1.
+    Seed,
+    Backward(usize),
+}
+
+struct Lesson {
+    graph: Recording,
+    steps: Vec<Step>,
+}
+
+impl Act for Lesson {
+    fn summary(&self) -> String {
+        let lines =
+            self.steps.iter().skip(1).map(|&step| close_up::words(&self.graph, step).join(". "));
+        Vec::from_iter(lines).join("\n")
+    }
+
+    fn timeline(&self) -> Timeline {
+        Timeline { rest_seconds: 1.5, ..Timeline::story(self.steps.len() - 1) }
+    }
+
+    fn draw(&self, view: View) -> Drawing {
+        let (number, progress) = step_at(view.time);
+        let (graph, step, mut drawing) =
+            (&self.graph, self.steps[number], Drawing::new(view.width));
+        let all = Vec::from_iter(self.steps.iter().map(|&step| close_up::words(graph, step)));
+        let color = if matches!(step, Step::Seed | Step::Backward(_)) {
+            Color::VERMILION
+        } else {
+            Color::BLUE
+        };
+        let mut top = TOP;
+        for (part, size, color) in [(0, HEADLINE, color), (1, BODY, Color::INK)] {
+            let height = drawing.tallest(size, all.iter().map(|words| &words[part]));
+            top = drawing.paragraph_in(top, height, size, color, &all[number][part]);
+        }
+
+        let (width, left, below) = match view.width >= ABREAST {
+            true => (view.width / 2.0, view.width / 2.0, 0.0),
+            false => (view.width, 0.0, close_up::height(graph) + 8.0),
+        };
+        let corner = [0.0, top + 8.0 + below];
+        let diagram = Diagram::new(graph, width);
+        let pointed = diagram.node_at(view.part(corner, width).pointer);
+        let done = &self.steps[..number + usize::from(progress > 0.5)];
+        drawing.place(diagram.draw(done, step, progress, pointed), corner);
+        let close = match pointed {
+            Some(node) => close_up::inspect(graph, node, done, width),
+            None => close_up::draw(graph, step, progress, width),
+        };
+        drawing.place(close, [left, top + 4.0]);
+        if pointed.is_none() {
+            drawing.report(&all[number][0]);
+        }
+        let made = pointed
+            .and_then(|node| self.steps.iter().position(|&step| step == Step::Forward(node)));
+        drawing.pick = made.map(|number| Pick::Time(number as f64));
+        drawing
+    }
+}

@@ -1,0 +1,170 @@
+//! One kernel's trace, with a time for each event, and what has happened by any tick.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use stridewise_layout::{Error, Result};
+use stridewise_trace::{Action, Cache, Event, Replay, Trace};
+
+/// What a miss costs, where any instruction costs 1.
+pub const MISS_TICKS: u64 = 8;
+const MAX_EVENTS: usize = 1 << 18;
+const MAX_ELEMENTS_TOUCHED: u64 = 1 << 21;
+/// How many of the latest events still glow.
+const GLOWING: usize = 24;
+
+pub struct Lane {
+    pub name: String,
+    pub idea: &'static str,
+    pub trace: Trace,
+    pub replay: Replay,
+    pub line_bytes: u64,
+    pub threads: usize,
+    /// When the last thread finishes.
+    pub ticks: u64,
+    /// The tick at which each event begins.
+    starts: Vec<u64>,
+    /// The events' numbers, by that tick.
+    order: Vec<usize>,
+    /// For each buffer, the tick at which each element was first touched.
+    touched: Vec<BTreeMap<u32, u64>>,
+}
+
+/// The totals at one tick.
+#[derive(Default)]
+pub struct Now {
+    pub reads: u64,
+    pub writes: u64,
+    pub instructions: u64,
+    pub multiply_adds: u64,
+    pub misses: u64,
+}
+
+impl Lane {
+    pub fn new(name: String, idea: &'static str, trace: Trace, cache: &Cache) -> Result<Lane> {
+        let spans = || trace.events().iter().filter_map(Event::span);
+        let bytes =
+            |buffer: u16| trace.buffers()[usize::from(buffer)].element_bytes.div_ceil(8) as u64;
+        let work: u64 = spans().map(|span| u64::from(span.count) * bytes(span.buffer)).sum();
+        if trace.events().len() > MAX_EVENTS || work > MAX_ELEMENTS_TOUCHED {
+            return Err(Error::new(format!("{name} is too long to play")).note(format!(
+                "the limits are {MAX_EVENTS} events, and {MAX_ELEMENTS_TOUCHED} elements touched"
+            )));
+        }
+        let replay = cache.replay(&trace);
+        let (mut clocks, mut starts) = (BTreeMap::<u16, u64>::new(), Vec::new());
+        let mut touched = vec![BTreeMap::new(); trace.buffers().len()];
+        for (event, &depth) in trace.events().iter().zip(&replay.depths) {
+            // A new thread begins when the one that started it had got this far.
+            let clock = clocks.entry(event.thread).or_insert(starts.last().copied().unwrap_or(0));
+            starts.push(*clock);
+            if let Some(span) = event.span() {
+                for offset in span.offset..span.offset + span.count {
+                    let first = touched[usize::from(span.buffer)].entry(offset).or_insert(*clock);
+                    *first = (*clock).min(*first);
+                }
+            }
+            *clock += 1 + MISS_TICKS * u64::from(depth);
+        }
+        let mut order = Vec::from_iter(0..starts.len());
+        order.sort_by_key(|&number| starts[number]);
+        let (threads, ticks) = (clocks.len(), clocks.into_values().max().unwrap_or(0));
+        let line_bytes = cache.line_bytes() as u64;
+        Ok(Lane { name, idea, trace, replay, line_bytes, threads, ticks, starts, order, touched })
+    }
+
+    /// The numbers of the events that have begun before `tick`, earliest first.
+    fn begun(&self, tick: u64) -> &[usize] {
+        &self.order[..self.order.partition_point(|&number| self.starts[number] < tick)]
+    }
+
+    pub fn at(&self, tick: u64) -> Now {
+        let mut now = Now::default();
+        for &number in self.begun(tick) {
+            now.misses += u64::from(self.replay.depths[number]);
+            match self.trace.events()[number].action {
+                Action::Read(_) => now.reads += 1,
+                Action::Write(_) => now.writes += 1,
+                Action::MultiplyAdd(shape) => {
+                    now.instructions += 1;
+                    now.multiply_adds =
+                        now.multiply_adds.saturating_add(shape.map(u64::from).iter().product());
+                }
+                _ => {}
+            }
+        }
+        now
+    }
+
+    /// The last few events, latest first, each with whether it missed. A finished lane has none.
+    pub fn latest(&self, tick: u64) -> impl Iterator<Item = (&Event, bool)> {
+        let numbers =
+            self.begun(tick).iter().rev().take(if tick < self.ticks { GLOWING } else { 0 });
+        numbers.map(|&number| (&self.trace.events()[number], self.replay.depths[number] > 0))
+    }
+
+    /// All the events, past and to come, of the tile that each thread is working on.
+    pub fn current_tiles(&self, tick: u64) -> Vec<Vec<&Event>> {
+        let (events, mut threads) = (self.trace.events(), Vec::new());
+        let recent =
+            self.begun(tick).iter().rev().take(if tick < self.ticks { GLOWING } else { 0 });
+        let current = recent.filter(|&&number| {
+            let is_new = !threads.contains(&events[number].thread);
+            threads.push(events[number].thread);
+            is_new && events[number].tile.is_some()
+        });
+        let whole_tile = |&number: &usize| {
+            let Event { thread, tile, .. } = events[number];
+            let (is_own, is_in) =
+                (|event: &&Event| event.thread == thread, |event: &&Event| event.tile == tile);
+            let earlier = events[..number].iter().rev().filter(is_own).take_while(is_in);
+            earlier.chain(events[number..].iter().filter(is_own).take_while(is_in)).collect()
+        };
+        current.map(whole_tile).collect()
+    }
+
+    /// The addresses of the lines that are in some thread's cache, in order.
+    pub fn cached(&self, tick: u64) -> Vec<u64> {
+        let has_begun = |event: usize| self.starts[event] < tick;
+        let stays = self.replay.stays.iter();
+        let present =
+            stays.filter(|stay| has_begun(stay.fetched) && !stay.evicted.is_some_and(has_begun));
+        let mut addresses = Vec::from_iter(present.map(|stay| stay.address));
+        addresses.sort_unstable();
+        addresses
+    }
+
+    pub fn was_touched(&self, buffer: usize, offset: u32, tick: u64) -> bool {
+        self.touched[buffer].get(&offset).is_some_and(|&first| first < tick)
+    }
+
+    /// The address of the line in which an element begins.
+    pub fn line_of(&self, buffer: usize, offset: u32) -> u64 {
+        let bytes = u64::from(offset) * self.trace.buffers()[buffer].element_bytes as u64;
+        (self.replay.addresses[buffer] + bytes) / self.line_bytes * self.line_bytes
+    }
+
+    /// The elements that begin in the same lines as those in `offsets`.
+    pub fn whole_lines(&self, buffer: usize, offsets: Range<u32>) -> Range<u32> {
+        let region = &self.trace.buffers()[buffer];
+        let element = |address: u64| {
+            let bytes = address - self.replay.addresses[buffer];
+            bytes.div_ceil(region.element_bytes as u64).min(region.length as u64) as u32
+        };
+        element(self.line_of(buffer, offsets.start))
+            ..element(self.line_of(buffer, offsets.end - 1) + self.line_bytes)
+    }
+
+    /// How often an element has been read, and how often written.
+    pub fn uses(&self, buffer: usize, offset: u32, tick: u64) -> [usize; 2] {
+        let mut uses = [0; 2];
+        for event in self.begun(tick).iter().map(|&number| self.trace.events()[number]) {
+            let has_it = event.span().is_some_and(|span| {
+                usize::from(span.buffer) == buffer
+                    && (span.offset..span.offset + span.count).contains(&offset)
+            });
+            uses[usize::from(matches!(event.action, Action::Write(_)))] += usize::from(has_it);
+        }
+        uses
+    }
+}

@@ -1,0 +1,154 @@
+//! The kernel scene: recordings of real kernels, played through the cache model on one clock.
+
+mod lane;
+mod picture;
+
+use serde::{Deserialize, Serialize};
+use stridewise_layout::{Error, Result};
+use stridewise_tensor::ladder::Rung;
+use stridewise_trace::{Cache, CacheLevel, Trace};
+
+use self::lane::{Lane, MISS_TICKS};
+use crate::scene::{Act, Timeline};
+use crate::text::{BODY, TOP};
+use crate::{Color, Drawing, View};
+
+const MAX_RACERS: usize = 3;
+/// Below this width a lane gets a row to itself.
+const LEAST_LANE: f32 = 230.0;
+
+/// Kernels to be played side by side, and the cache that each thread has.
+///
+/// ```
+/// # use stridewise_figure::{Figure, Kernels};
+/// # use stridewise_tensor::ladder::Rung;
+/// let race = Kernels::race([Rung::NaiveTranspose, Rung::TiledTranspose]);
+/// assert!(Figure::Kernel(race).summary().contains("tiled: 512 accesses, 128 misses"));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Kernels {
+    /// One, two or three.
+    pub racers: Vec<Racer>,
+    /// The side of the matrices that a rung is run on.
+    pub side: usize,
+    /// The side of its tiles, if it lets that be chosen.
+    pub tile: usize,
+    /// The size of a cache line.
+    pub line_bytes: usize,
+    /// The number of sets in the cache.
+    pub sets: usize,
+    /// The number of lines in each.
+    pub ways: usize,
+}
+
+/// One kernel.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Racer {
+    /// One of the library's, which is run afresh.
+    Rung(Rung),
+    /// Anybody's, which was recorded elsewhere.
+    Recorded(Trace),
+}
+
+impl From<Rung> for Racer {
+    fn from(rung: Rung) -> Racer {
+        Racer::Rung(rung)
+    }
+}
+
+/// Only the start of a long trace is kept, so that a notebook stays small.
+impl From<&Trace> for Racer {
+    fn from(trace: &Trace) -> Racer {
+        Racer::Recorded(trace.first(1 << 14))
+    }
+}
+
+impl Kernels {
+    /// A race on small matrices, through a cache that is smaller still.
+    pub fn race(racers: impl IntoIterator<Item: Into<Racer>>) -> Kernels {
+        let racers = racers.into_iter().map(Into::into).collect();
+        Kernels { racers, side: 16, tile: 4, line_bytes: 16, sets: 4, ways: 8 }
+    }
+
+    /// The longest side that its rungs are played on.
+    pub fn longest_side(&self) -> usize {
+        let multiplies =
+            |racer: &Racer| matches!(racer, Racer::Rung(rung) if !Rung::TRANSPOSE.contains(rung));
+        if self.racers.iter().any(multiplies) { 32 } else { 128 }
+    }
+
+    pub(crate) fn act(&self) -> Result<impl Act + use<>> {
+        let Kernels { ref racers, side, tile, line_bytes, sets, ways } = *self;
+        if !(1..=MAX_RACERS).contains(&racers.len()) {
+            return Err(Error::new(format!("a race has 1 to {MAX_RACERS} kernels")));
+        }
+        if side > self.longest_side() || sets > 1 << 10 || ways > 64 || line_bytes > 256 {
+            return Err(Error::new("this is past the limits of a replay").note(format!(
+                "a side of {}, and 1024 sets of 64 lines of 256 bytes",
+                self.longest_side()
+            )));
+        }
+        let bytes = line_bytes * sets * ways;
+        let cache = Cache::new(line_bytes, [CacheLevel { bytes, ways, is_shared: false }])?;
+        let lane = |(number, racer): (usize, &Racer)| match racer {
+            Racer::Rung(rung) => {
+                Lane::new(rung.to_string(), rung.idea(), rung.trace(side, tile)?, &cache)
+            }
+            Racer::Recorded(trace) => {
+                Lane::new(format!("trace {}", number + 1), "", trace.clone(), &cache)
+            }
+        };
+        let rules = format!(
+            "Each thread has {bytes} bytes of cache: {sets} sets of {ways} lines of {line_bytes}. An \
+             instruction takes 1 tick, and a miss {MISS_TICKS} more."
+        );
+        Ok(Race { lanes: racers.iter().enumerate().map(lane).collect::<Result<_>>()?, rules })
+    }
+}
+
+struct Race {
+    lanes: Vec<Lane>,
+    rules: String,
+}
+
+impl Act for Race {
+    fn summary(&self) -> String {
+        let line = |lane: &Lane| {
+            let now = lane.at(u64::MAX);
+            let accesses = now.reads + now.writes;
+            format!(
+                "{}: {accesses} accesses, {} misses, {} ticks",
+                lane.name, now.misses, lane.ticks
+            )
+        };
+        Vec::from_iter(self.lanes.iter().map(line)).join("\n")
+    }
+
+    fn timeline(&self) -> Timeline {
+        let ticks = self.lanes.iter().map(|lane| lane.ticks).max().unwrap_or(0) as f64;
+        Timeline::run(ticks, (40.0 / ticks).min(0.08))
+    }
+
+    fn draw(&self, view: View) -> Drawing {
+        let mut drawing = Drawing::new(view.width);
+        let mut top = drawing.paragraph(TOP, BODY, Color::FAINT, &self.rules) + 4.0;
+        let abreast =
+            if view.width / self.lanes.len() as f32 >= LEAST_LANE { self.lanes.len() } else { 1 };
+        let (width, longest) = (view.width / abreast as f32, self.timeline().steps);
+        for row in self.lanes.chunks(abreast) {
+            let row_top = top;
+            let ideas =
+                Drawing::new(width).tallest(crate::text::CAPTION, row.iter().map(|lane| lane.idea));
+            for (place, lane) in row.iter().enumerate() {
+                let corner = [place as f32 * width, row_top];
+                let part = picture::draw(lane, view.part(corner, width), ideas, longest);
+                top = top.max(drawing.place(part, corner));
+            }
+        }
+        drawing.size[1] = picture::legend(&mut drawing, top) + 4.0;
+        drawing
+    }
+}

@@ -1,0 +1,95 @@
+//! Words on a drawing. The font is monospaced, so measuring is counting.
+
+use crate::drawing::MARGIN;
+use crate::{Align, Color, Drawing, Point, Shape};
+
+pub const HEADLINE: f32 = 15.0;
+pub const BODY: f32 = 13.0;
+pub const CAPTION: f32 = 11.0;
+pub const LABEL: f32 = 10.0;
+/// Where the first line of a figure begins.
+pub const TOP: f32 = MARGIN - 4.0;
+
+/// The distance between lines, and the width of a character, in font sizes.
+const LEADING: f32 = 1.5;
+const ADVANCE: f32 = 0.605;
+/// A link may hold any text, and a page has only so much room.
+const MAX_LINES: usize = 16;
+
+pub fn text_width(text: &str, size: f32) -> f32 {
+    text.chars().count() as f32 * size * ADVANCE
+}
+
+/// `text`, with an ellipsis for whatever does not fit in `width`.
+pub fn shortened(text: &str, size: f32, width: f32) -> String {
+    let columns = ((width / (size * ADVANCE)) as usize).max(1);
+    match text.chars().nth(columns) {
+        Some(_) => text.chars().take(columns - 1).chain(['…']).collect(),
+        None => text.to_owned(),
+    }
+}
+
+/// `4096` and `cell` as `4096 cells`.
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    let ending = if noun.ends_with('s') { "es" } else { "s" };
+    format!("{count} {noun}{}", if count == 1 { "" } else { ending })
+}
+
+impl Drawing {
+    pub(crate) fn text(
+        &mut self,
+        at: Point,
+        align: Align,
+        size: f32,
+        color: Color,
+        text: impl ToString,
+    ) {
+        self.shapes.push(Shape::Text { at, align, size, color, text: text.to_string() });
+    }
+
+    /// Writes `text` between the margins from `top` down, and returns where it ends.
+    pub(crate) fn paragraph(&mut self, top: f32, size: f32, color: Color, text: &str) -> f32 {
+        let height = self.tallest(size, [text]);
+        self.paragraph_in(top, height, size, color, text)
+    }
+
+    /// The same in a set `height`, so that what follows stays put when the text changes.
+    pub(crate) fn paragraph_in(
+        &mut self,
+        top: f32,
+        height: f32,
+        size: f32,
+        color: Color,
+        text: &str,
+    ) -> f32 {
+        let lines = self.wrap(text, size, (height / (size * LEADING)).round() as usize);
+        for (number, line) in lines.into_iter().enumerate() {
+            let middle = top + (number as f32 + 0.5) * size * LEADING;
+            self.text([MARGIN, middle], Align::Left, size, color, line);
+        }
+        top + height
+    }
+
+    /// The height of whichever of `texts` needs most.
+    pub(crate) fn tallest(&self, size: f32, texts: impl IntoIterator<Item: AsRef<str>>) -> f32 {
+        let lines = texts.into_iter().map(|text| self.wrap(text.as_ref(), size, MAX_LINES).len());
+        lines.max().unwrap_or(0) as f32 * size * LEADING
+    }
+
+    fn wrap(&self, text: &str, size: f32, most: usize) -> Vec<String> {
+        let room = self.size[0] - 2.0 * MARGIN;
+        let columns = ((room / (size * ADVANCE)) as usize).max(1);
+        let start = &text[..text.floor_char_boundary(4 * columns * (most + 1))];
+        let lines = textwrap::wrap(start, columns).into_iter().filter(|line| !line.is_empty());
+        let mut lines = Vec::from_iter(lines.map(|line| line.trim_start().to_owned()));
+        if lines.len() > most {
+            lines.truncate(most);
+            lines
+                .last_mut()
+                .into_iter()
+                .for_each(|last| *last = shortened(&format!("{last} …"), size, room));
+        }
+        lines
+    }
+}

@@ -1,0 +1,234 @@
+//! What each step does, with no thought of pixels. A script is really run. A chain asks the same
+//! `Strided::apply` as a tensor does, one index at a time, so a huge tensor costs nothing.
+
+use std::collections::BTreeMap;
+
+use stridewise_layout::{Error, Outcome, Result, Slice, Strided, in_bytes, unravel};
+use stridewise_script::{History, Move, Origin, Placed, Refusal, watch};
+use stridewise_tensor::Collision;
+
+use super::{Chain, Picture};
+use crate::scene::{Act, SCRIPT_BYTES, Timeline};
+use crate::{Drawing, View, labels};
+
+const MAX_STEPS: usize = 16;
+
+pub struct Story {
+    pub stages: Vec<Stage>,
+    pub storages: Vec<Storage>,
+}
+
+pub struct Stage {
+    /// The line of the script, if there is one.
+    pub statement: String,
+    pub headline: String,
+    pub reason: String,
+    /// With none, the step was refused.
+    pub origin: Option<Origin>,
+    pub input: Option<Placed>,
+    pub result: Placed,
+    /// The variables, each with its tensor.
+    pub names: Vec<(String, Placed)>,
+    pub collision: Option<Collision>,
+}
+
+pub struct Storage {
+    pub length: u64,
+    element_bytes: usize,
+    contents: Contents,
+}
+
+enum Contents {
+    Saved(BTreeMap<i64, String>),
+    /// The elements of this tensor, in index order.
+    CopyOf(Placed),
+    Watched(History),
+}
+
+fn headline(call: &str, origin: Origin) -> String {
+    match origin {
+        Origin::View => format!("{call} is a view"),
+        Origin::Copy => format!("{call} is a copy"),
+        Origin::New => format!("{call} makes a new tensor"),
+        Origin::InPlace => format!("{call} is in place"),
+    }
+}
+
+impl Story {
+    pub(super) fn of_chain(chain: &Chain) -> Result<Story> {
+        let Chain { layout, storage_length: length, element_bytes, values, steps } = chain.clone();
+        if layout.storage_needed() > length || i64::try_from(length).is_err() {
+            return Err(Error::new(format!("{layout} does not fit in {length} elements")));
+        }
+        if steps.len() > MAX_STEPS {
+            return Err(Error::new(format!("a figure has at most {MAX_STEPS} steps")));
+        }
+        let first = Placed { storage: 0, layout };
+        let stage = |headline, reason, origin, input, result| Stage {
+            statement: String::new(),
+            headline,
+            reason,
+            origin: Some(origin),
+            input,
+            result,
+            names: vec![("x".to_owned(), first.clone())],
+            collision: None,
+        };
+        let mut storages =
+            vec![Storage { length, element_bytes, contents: Contents::Saved(values) }];
+        let mut tensor = first.clone();
+        let mut stages = vec![stage("x".into(), String::new(), Origin::New, None, tensor.clone())];
+        for op in steps {
+            let input = tensor.clone();
+            let (origin, reason);
+            (origin, reason, tensor) = match input.layout.apply(&op, element_bytes)? {
+                Outcome::View(layout) => {
+                    (Origin::View, "no element moves in storage".into(), Placed { layout, ..input })
+                }
+                Outcome::Copy { layout, reason } => {
+                    let contents = Contents::CopyOf(input.clone());
+                    storages.push(Storage { length: layout.count(), element_bytes, contents });
+                    (Origin::Copy, reason, Placed { storage: storages.len() - 1, layout })
+                }
+            };
+            let headline = headline(&format!(".{op}"), origin);
+            stages.push(stage(headline, reason, origin, Some(input), tensor.clone()));
+        }
+        Ok(Story { stages, storages })
+    }
+
+    /// A line that fails is a last stage, since its error is often the lesson.
+    pub(super) fn of_script(source: &str) -> Result<Story> {
+        let journal = watch(SCRIPT_BYTES, source);
+        let stage = |Move { statement, call, origin, reason, input, result, names, .. }| Stage {
+            statement,
+            headline: headline(&call, origin),
+            reason,
+            origin: Some(origin),
+            input,
+            result,
+            names,
+            collision: None,
+        };
+        let mut stages = Vec::from_iter(journal.moves.into_iter().map(stage));
+        let Some(last) = stages.last() else {
+            let hint = || Error::new("no line gives a tensor").note("try x = torch.arange(6)");
+            return Err(journal.error.unwrap_or_else(hint));
+        };
+        if let Some(error) = journal.error.map(|error| error.to_string()) {
+            let (statement, reason) = error.split_once('\n').unwrap_or(("", &error));
+            let (destination, collision) = journal
+                .refusal
+                .map(|Refusal { destination, collision, .. }| (destination, collision))
+                .unzip();
+            let result = destination.or(journal.culprit).unwrap_or_else(|| last.result.clone());
+            stages.push(Stage {
+                statement: statement.to_owned(),
+                headline: "This is refused".to_owned(),
+                reason: reason.to_owned(),
+                origin: None,
+                input: Some(result.clone()),
+                result,
+                names: last.names.clone(),
+                collision,
+            });
+        }
+        let storage = |history: History| {
+            let (_, first) = &history.versions[0];
+            let (length, element_bytes) = (first.numel() as u64, first.dtype().bytes());
+            Storage { length, element_bytes, contents: Contents::Watched(history) }
+        };
+        Ok(Story { stages, storages: journal.storages.into_iter().map(storage).collect() })
+    }
+
+    /// The storage and the offset from which a slot was copied.
+    pub fn source(&self, (storage, offset): (usize, i64)) -> Option<(usize, i64)> {
+        match &self.storages[storage].contents {
+            Contents::Saved(_) => None,
+            Contents::CopyOf(Placed { storage, layout }) => {
+                Some((*storage, layout.offset_of(&unravel(offset as u64, layout.shape()))))
+            }
+            Contents::Watched(history) => *history.sources.get(usize::try_from(offset).ok()?)?,
+        }
+    }
+
+    /// Where a slot's element began, before any copy.
+    pub fn origin(&self, slot: (usize, i64)) -> (usize, i64) {
+        self.source(slot).map_or(slot, |earlier| self.origin(earlier))
+    }
+
+    /// What a slot holds at the end of `stage`.
+    pub fn value(&self, slot: (usize, i64), stage: usize) -> String {
+        match &self.storages[slot.0].contents {
+            Contents::Saved(values) => values.get(&slot.1).cloned().unwrap_or_default(),
+            Contents::CopyOf(_) => self.value(self.origin(slot), stage),
+            Contents::Watched(History { versions, .. }) => {
+                let (_, contents) =
+                    versions.iter().rfind(|(from, _)| *from <= stage).unwrap_or(&versions[0]);
+                labels(&contents.slice(vec![Slice::At(slot.1)])).concat()
+            }
+        }
+    }
+
+    /// Whether `stage` names the storage, or works with it.
+    pub fn uses(&self, stage: usize, storage: usize) -> bool {
+        let Stage { input, result, names, origin, .. } = &self.stages[stage];
+        let is_source = || {
+            (0..self.storages[result.storage].length.min(256) as i64).any(|offset| {
+                self.source((result.storage, offset)).is_some_and(|from| from.0 == storage)
+            })
+        };
+        input.iter().chain([result]).any(|tensor| tensor.storage == storage)
+            || names.iter().any(|(_, own)| own.storage == storage)
+            || (*origin == Some(Origin::Copy) && is_source())
+    }
+
+    pub fn caption(&self, storage: usize, stage: usize) -> String {
+        let Storage { length, element_bytes, .. } = self.storages[storage];
+        let names = self.stages[stage].names.iter().filter(|(_, own)| own.storage == storage);
+        let owners = match &Vec::from_iter(names.map(|(name, _)| name.as_str()))[..] {
+            [] => String::new(),
+            [only] => format!(", used by {only}"),
+            [others @ .., last] => format!(", shared by {} and {last}", others.join(", ")),
+        };
+        let bytes = in_bytes(u128::from(length) * element_bytes as u128);
+        format!("storage {}: {bytes}{owners}", storage + 1)
+    }
+}
+
+impl Act for Story {
+    fn draw(&self, view: View) -> Drawing {
+        Picture::new(self, view).draw(view)
+    }
+
+    fn summary(&self) -> String {
+        let line = |stage: &Stage| format!("{}: {}", stage.headline, stage.result.layout);
+        Vec::from_iter(self.stages.iter().map(line)).join("\n")
+    }
+
+    fn timeline(&self) -> Timeline {
+        Timeline::story(self.stages.len() - 1)
+    }
+
+    fn tensor_at(&self, time: f64) -> Option<&Strided> {
+        Some(&self.stages[time.ceil() as usize].result.layout)
+    }
+
+    fn name_at(&self, time: f64) -> Option<&str> {
+        let Stage { names, result, origin, .. } = &self.stages[time.ceil() as usize];
+        let holder = names.iter().rfind(|(_, tensor)| tensor == result && origin.is_some());
+        holder.map(|(name, _)| name.as_str())
+    }
+}
+
+/// The offset formula, with the numbers of one index.
+pub fn formula(layout: &Strided, index: &[usize]) -> String {
+    let term = |(at, &stride): (&usize, &i64)| match stride {
+        0.. => format!(" + {at}·{stride}"),
+        _ => format!(" + {at}·({stride})"),
+    };
+    let terms: String = index.iter().zip(layout.strides()).map(term).collect();
+    let (start, offset) = (layout.start(), layout.offset_of(index));
+    let working = if index.is_empty() { String::new() } else { format!("{start}{terms} = ") };
+    format!("{index:?}: offset = start + Σ index·stride = {working}{offset}")
+}
