@@ -150,8 +150,11 @@ def test_a_damaged_link_or_an_absurd_size_gets_a_message(site, page):
     page.goto(f"{site}#{pack({'figure': {'views': {'script': 'torch.zeros(99999, 99999)'}}})}")
     says(page, "limit")
     open_layout(page, site)
-    paste(page, "f32[99999999999,99999999999]")
-    says(page, "limit")
+    for text in ["f32[5000000000]", "real :: a(5000000000)", "5000000000:1"]:
+        paste(page, text)
+        says(page, "limit")
+        paste(page, "2:1")
+        says(page, "is at")
 
 
 def test_a_phone_gets_the_theme_the_stillness_and_the_taps_that_it_asks_for(site, browser):

@@ -33,6 +33,11 @@ const inputs = `pointerdown pointermove pointerup mouseout touchstart touchmove 
   keyup input paste cut copy compositionend focus blur resize hashchange visibilitychange`;
 for (const name of inputs.split(/\s+/)) addEventListener(name, wake, { capture: true, passive: true });
 
+// eframe keeps the other keys that it uses from scrolling the notebook, but not these.
+canvas.addEventListener("keydown", (event) => {
+  if (["Home", "End"].includes(event.key)) event.preventDefault();
+});
+
 let newLink = location.hash.slice(1);
 addEventListener("hashchange", () => (newLink = location.hash.slice(1)));
 

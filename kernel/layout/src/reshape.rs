@@ -6,16 +6,22 @@
 use crate::strided::check_size;
 use crate::{Error, PerAxis, Result, Strided};
 
+/// Offsets have 64 bits everywhere, but in a browser one length has only 32.
+#[inline]
+pub(crate) fn resolve_length(length: i64) -> Result<usize> {
+    usize::try_from(length).map_err(|_| match length {
+        ..0 => Error::new(format!("an axis cannot have length {length}")),
+        _ => Error::new(format!("a length of {length} is past the limit of 2³² in a browser")),
+    })
+}
+
 /// A shape from lengths as a caller wrote them. None may be negative.
 ///
 /// ```
 /// assert!(stridewise_layout::resolve_lengths(&[2, -3]).is_err());
 /// ```
 pub fn resolve_lengths(lengths: &[i64]) -> Result<PerAxis<usize>> {
-    let resolve = |&length: &i64| {
-        usize::try_from(length)
-            .map_err(|_| Error::new(format!("an axis cannot have length {length}")))
-    };
+    let resolve = |&length: &i64| resolve_length(length);
     let shape: PerAxis<usize> = lengths.iter().map(resolve).collect::<Result<_>>()?;
     check_size(&shape)?;
     Ok(shape)

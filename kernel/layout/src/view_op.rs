@@ -134,10 +134,9 @@ impl Strided {
         if first > last {
             return Err(Error::new(format!("axis {first} comes after axis {last}")));
         }
-        let merged = self.shape[first..=last].iter().product();
-        self.reshape(
-            &[&self.shape[..first], &[merged], &self.shape[last + 1..]].concat().widen_all(),
-        )
+        let lengths = self.shape.widen_all();
+        let merged = lengths[first..=last].iter().product();
+        self.reshape(&[&lengths[..first], &[merged], &lengths[last + 1..]].concat())
     }
 
     fn make_contiguous(&self) -> Result<Outcome> {

@@ -110,7 +110,7 @@ impl Nested {
             return Err(Error::new(format!("the nesting is past the limit of {MAX_DEPTH} deep")));
         }
         let is_empty = self.tree.count()? == 0;
-        let length = |mode: &Tree| mode.count()?.try_into().map_err(|_| too_many());
+        let length = |mode: &Tree| crate::reshape::resolve_length(mode.count()? as i64);
         let shape = self.tree.children().iter().map(length).collect::<Result<PerAxis<usize>>>()?;
         check_size(&shape)?;
         let mut digits = Digits::uncut(&shape, self.start);

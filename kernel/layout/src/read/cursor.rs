@@ -184,8 +184,8 @@ impl<'a> Cursor<'a> {
     pub fn length(&mut self) -> Result<usize> {
         let start = self.at;
         let length = self.integer("a length")?;
-        usize::try_from(length)
-            .map_err(|_| self.error(start..self.at, format!("an axis cannot have length {length}")))
+        crate::reshape::resolve_length(length)
+            .map_err(|why| self.error(start..self.at, why.to_string()))
     }
 
     /// Items between commas, up to one of `ends`, which is left unread. At most one for each axis.

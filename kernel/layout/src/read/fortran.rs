@@ -205,8 +205,9 @@ fn declared(text: &Cursor, mention: &Mention) -> Result<(Strided, Vec<i64>)> {
                     .note("declare them first, as in real :: a(4,6); a(1:3:2,:)"));
             }
         };
-        let length = usize::try_from((i128::from(upper) - i128::from(lower) + 1).max(0));
-        Ok((length.unwrap_or(usize::MAX), lower))
+        let length = upper.saturating_sub(lower).saturating_add(1).max(0);
+        let length = crate::reshape::resolve_length(length);
+        Ok((length.map_err(|error| text.point_at(place.clone(), error))?, lower))
     };
     let (shape, lower): (Vec<_>, Vec<_>) =
         mention.subscripts.iter().map(bounds).collect::<Result<Vec<_>>>()?.into_iter().unzip();

@@ -192,7 +192,9 @@ impl Story {
             [others @ .., last] => format!(", shared by {} and {last}", others.join(", ")),
         };
         let bytes = in_bytes(u128::from(length) * element_bytes as u128);
-        format!("storage {}: {bytes}{owners}", storage + 1)
+        let lacks_values = matches!(&self.storages[storage].contents, Contents::Saved(values) if (values.len() as u64) < length);
+        let note = if lacks_values { "; this figure has only some of its values" } else { "" };
+        format!("storage {}: {bytes}{owners}{note}", storage + 1)
     }
 }
 
