@@ -28,7 +28,7 @@ def frame_milliseconds(page, site, side):
     page.goto("about:blank")
     page.goto(f"{site}#{pack({'figure': figure, 'camera': {'zoom': -3.5, 'corner': None}})}")
     expect(page.locator("#status")).to_be_hidden()
-    assert 3900 <= saved_svg(page).count('width="4.0" height="4.0"') <= 4096
+    assert 3900 <= saved_svg(page).count('width="4" height="4"') <= 4096
     while len(times := page.evaluate("frameTimes")) < 150:
         page.wait_for_timeout(500)
     return median(times[50:])

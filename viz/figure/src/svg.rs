@@ -17,7 +17,7 @@ impl Drawing {
             [&paper].into_iter().chain(&self.shapes).map(|shape| element(shape, theme)).collect();
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
-             viewBox=\"0 0 {width} {height}\" \
+             viewBox=\"0 0 {width} {height}\" text-anchor=\"middle\" \
              font-family=\"Hack, 'DejaVu Sans Mono', Menlo, Consolas, monospace\">\n{}\n</svg>",
             elements.join("\n")
         )
@@ -37,7 +37,7 @@ fn element(shape: &Shape, theme: Theme) -> String {
             format!("<rect {} {}/>", place(*rect, *radius), stroke(width, color))
         }
         Shape::Line { points, width, color } => {
-            let points: Vec<_> = points.iter().map(|[x, y]| format!("{x:.1},{y:.1}")).collect();
+            let points: Vec<_> = points.iter().map(pair).collect();
             format!(
                 r#"<polyline points="{}" stroke-linejoin="round" {}/>"#,
                 points.join(" "),
@@ -45,8 +45,7 @@ fn element(shape: &Shape, theme: Theme) -> String {
             )
         }
         Shape::Strokes { ends, width, color } => {
-            let path =
-                |[[x, y], [to_x, to_y]]: &[Point; 2]| format!("M{x:.1} {y:.1} {to_x:.1} {to_y:.1}");
+            let path = |[from, to]: &[Point; 2]| format!("M{} {}", pair(from), pair(to));
             format!(
                 r#"<path d="{}" {}/>"#,
                 String::from_iter(ends.iter().map(path)),
@@ -55,15 +54,16 @@ fn element(shape: &Shape, theme: Theme) -> String {
         }
         Shape::Text { at: [x, y], align, size, color, text } => {
             let anchor = match align {
-                Align::Left => "start",
-                Align::Center => "middle",
-                Align::Right => "end",
+                Align::Left => r#" text-anchor="start""#,
+                Align::Center => "",
+                Align::Right => r#" text-anchor="end""#,
             };
             // XML has no way to write most control characters, even escaped.
             let text = html_escape::encode_text(text).replace(char::is_control, " ");
-            let (baseline, fill) = (y + 0.35 * size, hex(*color));
+            let ([x, baseline, size], fill) =
+                ([*x, y + 0.35 * size, *size].map(brief), hex(*color));
             format!(
-                r#"<text x="{x:.1}" y="{baseline:.1}" font-size="{size:.1}" text-anchor="{anchor}" fill="{fill}">{text}</text>"#
+                r#"<text x="{x}" y="{baseline}" font-size="{size}"{anchor} fill="{fill}">{text}</text>"#
             )
         }
         Shape::Pixels { rect, columns, colors } => pixels(*rect, *columns, colors, theme),
@@ -90,7 +90,18 @@ fn pixels(rect: Rect, columns: usize, colors: &[Color], theme: Theme) -> String 
 
 fn place(Rect { corner: [x, y], size: [width, height] }: Rect, radius: f32) -> String {
     let corners = if radius > 0.0 { format!(r#" rx="{radius}""#) } else { String::new() };
-    format!(r#"x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}"{corners}"#)
+    let [x, y, width, height] = [x, y, width, height].map(brief);
+    format!(r#"x="{x}" y="{y}" width="{width}" height="{height}"{corners}"#)
+}
+
+fn pair(point: &Point) -> String {
+    let [x, y] = point.map(brief);
+    format!("{x},{y}")
+}
+
+/// A notebook stores each figure, so a length has one decimal at most.
+fn brief(length: f32) -> f32 {
+    (length * 10.0).round() / 10.0
 }
 
 fn hex([red, green, blue, alpha]: [u8; 4]) -> String {

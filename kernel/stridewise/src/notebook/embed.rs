@@ -8,7 +8,7 @@ use stridewise_figure::{Figure, Link, Scene, Theme, WIDTH};
 use crate::OrPanic;
 
 const ESCAPED_IN_DATA_URL: &AsciiSet =
-    &CONTROLS.add(b'%').add(b'#').add(b'"').add(b'<').add(b'>').add(b'&');
+    &CONTROLS.add(b'%').add(b'#').add(b'\'').add(b'<').add(b'>').add(b'&');
 
 /// The figure under each media type, from plainest to richest.
 #[track_caller]
@@ -22,7 +22,7 @@ pub fn media(figure: &Figure) -> Vec<(String, String)> {
         format!(
             "<div class=\"stridewise-figure\" data-link=\"{}\" \
              style=\"position:relative;max-width:{WIDTH}px\">\
-             <img src=\"data:image/svg+xml,{picture}\" alt=\"{words}\" style=\"max-width:100%\">\
+             <img src='data:image/svg+xml,{picture}' alt=\"{words}\" style=\"max-width:100%\">\
              </div><script>{}</script>",
             Link::to(figure.clone()),
             include_str!("embed.js")
