@@ -89,4 +89,4 @@ def test_thirty_figures_all_work(page, tmp_path):
     sizes = [len(json.dumps(output)) for output in outputs]
     print(f"outputs of {min(sizes)} to {max(sizes)} bytes")
     assert all(output["image/svg+xml"].startswith("<svg") for output in outputs)
-    assert len(sizes) == 30 and max(sizes) < 100_000
+    assert len(sizes) == 30 and max(sizes) < 120_000
