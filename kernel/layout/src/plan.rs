@@ -136,6 +136,11 @@ impl<const N: usize> Plan<N> {
         self.loops.iter().map(|each| each.length as u64).product()
     }
 
+    /// The length of each loop, outermost first, and the step that it takes in each operand.
+    pub fn loops(&self) -> impl DoubleEndedIterator<Item = (usize, [i64; N])> {
+        self.loops.iter().map(|each| (each.length, each.strides))
+    }
+
     /// Whether the blocks are tiles, because the operands disagree about which axis is fastest.
     pub fn is_tiled(&self) -> bool {
         self.loop_to_tile().is_some()

@@ -153,10 +153,10 @@ impl Tensor {
         with_element!(dtype, T => Tensor::upload(device, vec![T::from_scalar(value)], &[]))
     }
 
-    /// A new tensor in `layout`, which has no gaps, that `kernel` fills from `inputs`. Nobody else
-    /// can see it yet, so it needs no lock.
+    /// For a backend's fused kernels: a new, untracked tensor in `layout`, which has no gaps, that
+    /// `kernel` fills from `inputs`. Nobody else can see it yet, so it needs no lock.
     #[inline]
-    pub(crate) fn compute<const N: usize>(
+    pub fn compute<const N: usize>(
         layout: Strided,
         dtype: DType,
         inputs: [&Tensor; N],

@@ -33,16 +33,17 @@ impl Storage {
     }
 }
 
-/// Locks the operands and lends them to `kernel`. Every op comes through here.
+/// Locks up to four operands and lends them to `kernel`. Every op comes through here.
 ///
 /// Each storage is locked once, in order of address, so two threads never wait for each other.
 /// A lock that a panic left poisoned is taken all the same: it guards only numbers.
 #[inline]
-pub(crate) fn launch<const WRITES: usize, const READS: usize>(
+pub fn launch<const WRITES: usize, const READS: usize, Answer>(
     writes: [&Tensor; WRITES],
     reads: [&Tensor; READS],
-    kernel: impl FnOnce([Output; WRITES], [Input; READS]) -> Result<()>,
-) -> Result<()> {
+    kernel: impl FnOnce([Output; WRITES], [Input; READS]) -> Result<Answer>,
+) -> Result<Answer> {
+    const { assert!(WRITES + READS <= 4) };
     interrupt::check();
     limit::check_work(&reads)?;
     let operand = |place: usize| if place < WRITES { writes[place] } else { reads[place - WRITES] };

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use stridewise_layout::Slice;
 
 use crate::autograd::Trail;
+use crate::dtype::with_element;
 use crate::storage::Storage;
 use crate::{DType, Device, Element, Error, Integers, OrPanic, Result, Strided, no_grad};
 
@@ -109,6 +110,13 @@ impl Tensor {
 
     /// Like [`Tensor::to_vec`], but returns the error.
     pub fn try_to_vec<T: Element>(&self) -> Result<Vec<T>> {
+        // A device need not have `f64`, so that is made on the way out.
+        if T::DTYPE == DType::F64 && self.dtype() != DType::F64 {
+            return with_element!(self.dtype(), Own => {
+                let own = self.try_to_vec::<Own>()?;
+                Ok(own.into_iter().map(|value| T::from_scalar(value.into())).collect())
+            });
+        }
         let copy = self.row_major_copy(T::DTYPE)?;
         let storage = Arc::into_inner(copy.storage).expect("nobody else has seen the copy");
         Ok(self.device().download(storage.into_buffer())?.into_vec())

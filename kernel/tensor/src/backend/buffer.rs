@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::memory::Memory;
+use crate::dtype::with_element;
 use crate::{DType, Element, Error, Result, Strided};
 
 /// A backend's memory: plain elements on the CPU, and a handle on any other device.
@@ -19,6 +20,12 @@ impl Buffer {
     /// A buffer in ordinary memory.
     pub fn new<T: Element>(values: Vec<T>) -> Buffer {
         Buffer(Box::new(Memory::from(values)))
+    }
+
+    /// The type of its elements, if it is in ordinary memory.
+    pub fn dtype(&self) -> Option<DType> {
+        let holds = |&dtype: &DType| with_element!(dtype, T => self.0.is::<Memory<T>>());
+        [DType::Bool, DType::I64, DType::F32, DType::F64].into_iter().find(holds)
     }
 
     /// The elements of a buffer in ordinary memory.

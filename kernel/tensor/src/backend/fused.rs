@@ -35,7 +35,8 @@ pub(super) fn add_scaled<B: Backend + ?Sized>(
     backend.zip_assign(ZipOp::Add, out, Input { buffer: &scaled, layout, dtype })
 }
 
-pub(super) fn softmax(x: &Tensor, axis: usize, logarithm: bool) -> Result<Tensor> {
+/// [`Backend::softmax`], from two reductions and three elementwise ops.
+pub fn softmax(x: &Tensor, axis: usize, logarithm: bool) -> Result<Tensor> {
     // Shifting all scores alike changes nothing, and with the largest at 0, exp cannot overflow.
     let shifted = x.try_contiguous()?.try_sub(x.try_reduce(ReduceOp::Max, keepdim(axis))?)?;
     let weights = shifted.try_map(MapOp::Exp)?;
@@ -54,7 +55,8 @@ pub(super) fn weight_gradient(inputs: [&Tensor; 2], padding: [usize; 2]) -> Resu
     swap(&convolve_by_columns(&swap(inputs[0])?, &swap(inputs[1])?, None, &sliding)?)
 }
 
-pub(super) fn window_winners(planes: &Tensor, [corners, places]: [&Strided; 2]) -> Result<Tensor> {
+/// [`Backend::window_winners`], from a copy of every window.
+pub fn window_winners(planes: &Tensor, [corners, places]: [&Strided; 2]) -> Result<Tensor> {
     let (count, shape) = (planes.shape()[0], [corners.count(), places.count()].map(|n| n as usize));
     let mut columns =
         corners.offsets().flat_map(|corner| places.offsets().map(move |at| corner + at));
@@ -85,11 +87,12 @@ pub struct AdamStep {
 
 impl AdamStep {
     /// The means start at zero, so early ones are too small by these factors.
-    pub(super) fn biases(&self) -> [f64; 2] {
+    pub fn biases(&self) -> [f64; 2] {
         self.betas.map(|beta| 1.0 - beta.powf(self.number as f64))
     }
 
-    pub(super) fn compose(
+    /// The step, from a dozen elementwise ops.
+    pub fn compose(
         &self,
         [parameter, mean, square]: [&Tensor; 3],
         gradient: &Tensor,

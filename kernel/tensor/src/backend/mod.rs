@@ -7,7 +7,7 @@
 mod arithmetic;
 mod buffer;
 pub(crate) mod cpu;
-mod fused;
+pub mod fused;
 pub(crate) mod memory;
 mod number;
 mod reference;
@@ -19,12 +19,16 @@ pub use fused::AdamStep;
 pub use number::Number;
 pub(crate) use reference::Reference;
 
+pub use crate::storage::launch;
+
+use std::any::Any;
+
 use crate::dtype::with_element;
 use crate::{DType, Error, Result, Strided, Tensor};
 
 /// A set of kernels. Inputs have any strides. An output shares its buffer with no input, and no
 /// two of its indices share an offset. `map`, `zip`, `reduce` and `matmul` never see `bool`.
-pub trait Backend: Send + Sync {
+pub trait Backend: Any + Send + Sync {
     /// Tells this device from others: tensors can meet in an op if their devices' names match.
     fn name(&self) -> &str;
 
@@ -65,6 +69,11 @@ pub trait Backend: Send + Sync {
         self.upload(with_element!(dtype, T => {
             Buffer::new(vec![T::default(); Buffer::affordable::<T>(count)?])
         }))
+    }
+
+    /// Waits for a device that works in the background, and returns any error that it has met.
+    fn synchronize(&self) -> Result<()> {
+        Ok(())
     }
 
     /// `out[i] = op(out[i], b[i])`, which a backend may do without a temporary.

@@ -154,7 +154,8 @@ impl Tensor {
         self.try_contiguous().or_panic()
     }
 
-    pub(crate) fn try_contiguous(&self) -> Result<Tensor> {
+    /// Like [`Tensor::contiguous`], but returns the error.
+    pub fn try_contiguous(&self) -> Result<Tensor> {
         if self.is_contiguous() {
             return Ok(self.clone());
         }
