@@ -21,9 +21,12 @@ pub mod functional;
 mod layers;
 mod loss;
 mod module;
+mod moving;
 mod optimizers;
 
 pub use layers::*;
 pub use loss::*;
 pub use module::{AsPart, Module, Part, Sequential};
 pub use optimizers::{Adam, AdamW, Optimizer, Sgd};
+#[doc(hidden)]
+pub use stridewise_tensor::Tensor;

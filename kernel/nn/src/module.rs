@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use stridewise_tensor::{Error, Result, Tensor, no_grad};
+use stridewise_tensor::{Device, Error, OrPanic, Result, Tensor, no_grad};
 
 use crate::files::{about, read_safetensors, write_safetensors};
+use crate::moving;
 
 /// A layer, or a whole network.
 ///
@@ -41,6 +42,32 @@ pub trait Module: fmt::Debug + Send + Sync {
         Vec::new()
     }
 
+    /// Shows `visit` the place of each tensor in the tree. [`parts!`](crate::parts) writes it too.
+    fn for_each_place(&mut self, _visit: &mut dyn FnMut(&mut Tensor)) {}
+
+    /// The same module on `device`. Make its optimizer afterwards: these are new tensors.
+    ///
+    /// ```
+    /// # use stridewise_nn::{Linear, Module};
+    /// # use stridewise_tensor::Device;
+    /// let layer = Linear::new(4, 2).to(&Device::reference());
+    /// assert_eq!(layer.parameters()[1].device().name(), "reference");
+    /// ```
+    #[must_use]
+    #[track_caller]
+    fn to(mut self, device: &Device) -> Self
+    where
+        Self: Sized,
+    {
+        self.try_move_to(device).or_panic();
+        self
+    }
+
+    /// Like [`Module::to`], but in place. If it returns an error, no tensor has moved.
+    fn try_move_to(&mut self, device: &Device) -> Result<()> {
+        moving::move_to(self, device)
+    }
+
     /// Every tensor in the tree, tracked or not, under a name such as `0.weight`, as in PyTorch.
     fn state(&self) -> Vec<(String, Tensor)> {
         let mut found = Vec::new();
@@ -52,9 +79,7 @@ pub trait Module: fmt::Debug + Send + Sync {
     fn named_parameters(&self) -> Vec<(String, Tensor)> {
         let mut listed: Vec<(String, Tensor)> = Vec::new();
         for (name, tensor) in self.state() {
-            let is_it = |(_, other): &(_, Tensor)| {
-                other.shares_storage(&tensor) && other.layout() == tensor.layout()
-            };
+            let is_it = |(_, other): &(_, Tensor)| are_tied(other, &tensor);
             if tensor.is_leaf() && !listed.iter().any(is_it) {
                 listed.push((name, tensor));
             }
@@ -125,15 +150,23 @@ pub trait Module: fmt::Debug + Send + Sync {
     }
 }
 
+pub(crate) fn are_tied(one: &Tensor, other: &Tensor) -> bool {
+    one.shares_storage(other) && one.layout() == other.layout()
+}
+
 /// How many mismatches an error lists.
 const LISTED: usize = 8;
 
-/// Writes [`Module::parts`] from the names of a struct's fields.
+/// Writes [`Module::parts`] and [`Module::for_each_place`] from the names of a struct's fields.
 #[macro_export]
 macro_rules! parts {
     ($($field:ident),* $(,)?) => {
         fn parts(&self) -> Vec<(String, $crate::Part<'_>)> {
             vec![$((stringify!($field).to_owned(), $crate::AsPart::as_part(&self.$field))),*]
+        }
+
+        fn for_each_place(&mut self, _visit: &mut dyn FnMut(&mut $crate::Tensor)) {
+            $($crate::AsPart::visit_places(&mut self.$field, _visit);)*
         }
     };
 }
@@ -180,11 +213,18 @@ fn numbered<'a>(parts: impl IntoIterator<Item = Part<'a>>) -> Vec<(String, Part<
 pub trait AsPart {
     /// The field, as a branch.
     fn as_part(&self) -> Part<'_>;
+
+    /// Shows `visit` the place of each tensor in it.
+    fn visit_places(&mut self, visit: &mut dyn FnMut(&mut Tensor));
 }
 
 impl AsPart for Tensor {
     fn as_part(&self) -> Part<'_> {
         Part::Tensor(self)
+    }
+
+    fn visit_places(&mut self, visit: &mut dyn FnMut(&mut Tensor)) {
+        visit(self);
     }
 }
 
@@ -192,17 +232,29 @@ impl<M: Module> AsPart for M {
     fn as_part(&self) -> Part<'_> {
         Part::Module(self)
     }
+
+    fn visit_places(&mut self, visit: &mut dyn FnMut(&mut Tensor)) {
+        self.for_each_place(visit);
+    }
 }
 
 impl<P: AsPart> AsPart for Vec<P> {
     fn as_part(&self) -> Part<'_> {
         Part::List(self.iter().map(P::as_part).collect())
     }
+
+    fn visit_places(&mut self, visit: &mut dyn FnMut(&mut Tensor)) {
+        self.iter_mut().for_each(|part| part.visit_places(visit));
+    }
 }
 
 impl<P: AsPart> AsPart for Option<P> {
     fn as_part(&self) -> Part<'_> {
         self.as_ref().map_or(Part::List(Vec::new()), P::as_part)
+    }
+
+    fn visit_places(&mut self, visit: &mut dyn FnMut(&mut Tensor)) {
+        self.iter_mut().for_each(|part| part.visit_places(visit));
     }
 }
 
@@ -242,5 +294,9 @@ impl Module for Sequential {
 
     fn parts(&self) -> Vec<(String, Part<'_>)> {
         numbered(self.0.iter().map(|layer| Part::Module(&**layer)))
+    }
+
+    fn for_each_place(&mut self, visit: &mut dyn FnMut(&mut Tensor)) {
+        self.0.iter_mut().for_each(|layer| layer.for_each_place(visit));
     }
 }

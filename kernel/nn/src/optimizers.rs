@@ -25,7 +25,7 @@ fn gradients(parameters: &[Tensor]) -> Vec<Option<Tensor>> {
     if gradients.iter().all(Option::is_none) {
         return Err(Error::new("step(): no parameter has a gradient")
             .note("the order is zero_grad(), then backward() on the loss, then step()")
-            .note("if you made the model again, make its optimizer again too"))
+            .note("if you moved the model or made it again, make its optimizer again"))
         .or_panic();
     }
     gradients

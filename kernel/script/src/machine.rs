@@ -63,6 +63,7 @@ impl Machine {
         self.watcher.iter_mut().for_each(|watcher| watcher.begin(place));
         let named = if *is_in_no_grad { no_grad(|| self.act(action)) } else { self.act(action) };
         let named = named.and_then(|named| self.note_writes("the write").map(|_| named));
+        let named = named.and_then(|named| self.device.synchronize().map(|()| named));
         let named = named.map_err(|error| place.blame(error))?;
         self.note_names();
         let mut results = self.report_writes();

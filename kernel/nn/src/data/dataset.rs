@@ -1,6 +1,6 @@
 //! Labelled examples, and dealing them out in batches.
 
-use stridewise_tensor::{Error, OrPanic, Tensor};
+use stridewise_tensor::{Device, Error, OrPanic, Tensor};
 
 /// Examples and their labels, matched along axis 0.
 #[derive(Clone, Debug)]
@@ -20,6 +20,13 @@ impl Dataset {
     /// Whether there are no examples.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// The same examples on `device`, where batches will then be dealt.
+    #[must_use]
+    #[track_caller]
+    pub fn to(&self, device: &Device) -> Dataset {
+        Dataset { inputs: self.inputs.to(device), labels: self.labels.to(device) }
     }
 
     /// Every example once, freshly shuffled, as `(inputs, labels)`. The last batch may be short.

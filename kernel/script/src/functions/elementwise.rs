@@ -129,7 +129,8 @@ fn logic(c: &Call, op: ZipOp) -> Result<Tensor> {
 }
 
 fn magnitude(c: &Call) -> Result<Tensor> {
-    c.input()?.try_cast(DType::F64)?.try_map(MapOp::Abs)
+    let input = c.input()?;
+    input.try_cast(input.dtype().max(DType::F32))?.try_map(MapOp::Abs)
 }
 
 fn clamp(c: &Call) -> Result<Tensor> {

@@ -114,11 +114,16 @@ fn are_equal(c: &Call) -> Result<bool> {
 }
 
 fn are_close(c: &Call) -> Result<bool> {
-    let (a, b) =
-        (c.input()?.try_cast(DType::F64)?, c.get::<Tensor>("other")?.try_cast(DType::F64)?);
-    let slack =
-        b.try_map(MapOp::Abs)?.try_mul(c.get::<f64>("rtol")?)?.try_add(c.get::<f64>("atol")?)?;
-    let excess = a.try_sub(&b)?.try_map(MapOp::Abs)?.try_sub(slack)?;
+    let (a, b): (Tensor, Tensor) = (c.input()?, c.get("other")?);
+    let dtype = a.dtype().max(b.dtype()).max(DType::F32);
+    // Integers are subtracted first, since a float may not tell two large ones apart.
+    let gap = match a.dtype().max(b.dtype()) {
+        DType::Bool => a.try_zip(ZipOp::NotEqual, &b)?,
+        _ => a.try_sub(&b)?,
+    };
+    let size = b.try_cast(dtype)?.try_map(MapOp::Abs)?;
+    let slack = size.try_mul(c.get::<f64>("rtol")?)?.try_add(c.get::<f64>("atol")?)?;
+    let excess = gap.try_cast(dtype)?.try_map(MapOp::Abs)?.try_sub(slack)?;
     is_everywhere(excess.try_zip(ZipOp::LessEqual, 0)?.try_add(a.try_zip(ZipOp::Equal, b)?)?)
 }
 
