@@ -1,0 +1,217 @@
+//! Buffers and dispatches, on wgpu.
+
+use std::num::NonZero;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+use stridewise_tensor::{Error, Result};
+use stridewise_wgsl::{Dispatch, Limits, Memory, Role, Runner, Shader};
+use wgpu::{BindGroupEntry, BindingResource, Buffer, BufferBinding, BufferUsages};
+
+use crate::batch::{Batch, Command};
+use crate::pipeline::Pipeline;
+use crate::pool::{Pool, Pooled, new_buffer, size_class};
+use crate::trouble::{Trouble, out_of_memory};
+
+/// An upload up to this size travels with its batch.
+const SMALL_WORDS: usize = 1 << 14;
+/// A larger one goes in parts, because each part needs a buffer that both sides can reach.
+const PART_WORDS: usize = 1 << 24;
+
+pub struct Gpu {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    pool: Pool,
+    pub trouble: Trouble,
+    state: Mutex<State>,
+}
+
+struct State {
+    batch: Batch,
+    pipelines: FxHashMap<Shader, Pipeline>,
+    /// The buffer through which the last read came.
+    outbox: Option<Buffer>,
+}
+
+/// Offsets in a shader are `i32`, so a window stays below 2³⁰ words whatever the device allows.
+pub fn limits_of(device: &wgpu::Limits) -> Limits {
+    let mut limits = Limits::default();
+    limits.window_words = (device.max_storage_buffer_binding_size / 4).min((1 << 30) - 1);
+    limits.alignment_words = u64::from(device.min_storage_buffer_offset_alignment).div_ceil(4);
+    limits.workgroups = device.max_compute_workgroups_per_dimension.min(limits.workgroups);
+    limits
+}
+
+fn buffer_of(memory: &Memory) -> &Buffer {
+    &memory.downcast_ref::<Pooled>().expect("a GPU made this buffer").buffer
+}
+
+impl Gpu {
+    pub fn open(adapter: &wgpu::Adapter) -> Result<Gpu> {
+        let wishes =
+            wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&wishes)).map_err(|cause| {
+                Error::new(format!("{} cannot be opened: {cause}", adapter.get_info().name))
+                    .note("`stridewise devices` lists the others")
+            })?;
+        let (trouble, batch) = (Trouble::watching(&device), Batch::new(&device));
+        let state = Mutex::new(State { batch, pipelines: FxHashMap::default(), outbox: None });
+        Ok(Gpu { device, queue, pool: Pool::default(), trouble, state })
+    }
+
+    /// While one thread holds this, any error that wgpu reports is that thread's.
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn push(&self, batch: &mut Batch, command: Command) -> Result<()> {
+        batch.push(command);
+        if batch.is_full() {
+            batch.submit(&self.device, &self.queue);
+        }
+        self.trouble.check()
+    }
+
+    fn finish(&self, batch: &mut Batch) -> Result<()> {
+        if !batch.is_empty() {
+            batch.submit(&self.device, &self.queue);
+        }
+        let outcome = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.trouble.check()?;
+        outcome.map(drop).map_err(|cause| Error::new(format!("the GPU does not answer: {cause}")))
+    }
+
+    fn read_part(
+        &self,
+        state: &mut State,
+        from: &Buffer,
+        offset: u64,
+        words: &mut Vec<u32>,
+        bytes: u64,
+    ) -> Result<()> {
+        let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
+        let outbox = state.outbox.take().filter(|outbox| outbox.size() >= bytes);
+        let outbox = outbox.unwrap_or_else(|| new_buffer(&self.device, size_class(bytes), usage));
+        self.trouble.check()?;
+        state.batch.push(Command::Copy { from: from.clone(), offset, to: outbox.clone(), bytes });
+        state.batch.submit(&self.device, &self.queue);
+        outbox.map_async(wgpu::MapMode::Read, ..bytes, drop);
+        self.finish(&mut state.batch)?;
+        let unreadable = |cause| Error::new(format!("the GPU's answer cannot be read: {cause}"));
+        words.extend(bytemuck::cast_slice(&outbox.get_mapped_range(..bytes).map_err(unreadable)?)
+            as &[u32]);
+        outbox.unmap();
+        state.outbox = Some(outbox);
+        Ok(())
+    }
+}
+
+impl Runner for Gpu {
+    fn limits(&self) -> Limits {
+        limits_of(&self.device.limits())
+    }
+
+    fn allocate(&self, words: u64) -> Result<Memory> {
+        let mebibytes = |words: u64| words.div_ceil(1 << 18);
+        if let Some(pooled) = self.pool.reuse(size_class(4 * words.min(1 << 60))) {
+            return Ok(Arc::new(pooled));
+        }
+        let most = self.device.limits().max_buffer_size / 4;
+        if words > most {
+            let (needed, most) = (mebibytes(words), most >> 18);
+            return Err(out_of_memory(&format!(
+                ": a tensor needs {needed} MiB, and may have {most} here"
+            )));
+        }
+        let (mut state, size) = (self.state(), size_class(4 * words).min(4 * most));
+        let mut pooled = self.pool.create(&self.device, size);
+        if pooled.is_none() {
+            // Idle buffers take up room, and so do dropped ones until their commands have run.
+            self.pool.empty();
+            self.finish(&mut state.batch)?;
+            pooled = self.pool.create(&self.device, size);
+        }
+        self.trouble.check()?;
+        let refusal =
+            || out_of_memory(&format!(": there is no room for {} MiB more", mebibytes(words)));
+        Ok(Arc::new(pooled.ok_or_else(refusal)?))
+    }
+
+    fn write(&self, memory: &Memory, words: &[u32]) -> Result<()> {
+        let (batch, to) = (&mut self.state().batch, buffer_of(memory));
+        if words.len() <= SMALL_WORDS {
+            let (offset, bytes) = (batch.stage(words), 4 * words.len() as u64);
+            return self.push(
+                batch,
+                Command::Copy { from: batch.arena.clone(), offset, to: to.clone(), bytes },
+            );
+        }
+        // The queue writes before it runs the next batch, which may still need the old contents.
+        for (part, offset) in words.chunks(PART_WORDS).zip((0..).step_by(4 * PART_WORDS)) {
+            batch.submit(&self.device, &self.queue);
+            self.queue.write_buffer(to, offset, bytemuck::cast_slice(part));
+        }
+        batch.submit(&self.device, &self.queue);
+        self.trouble.check()
+    }
+
+    fn read(&self, memory: &Memory, count: u64) -> Result<Vec<u32>> {
+        let (state, mut words) = (&mut self.state(), Vec::with_capacity(count as usize));
+        for start in (0..count).step_by(PART_WORDS) {
+            let bytes = 4 * (count - start).min(PART_WORDS as u64);
+            self.read_part(state, buffer_of(memory), 4 * start, &mut words, bytes)?;
+        }
+        self.trouble.check().map(|()| words)
+    }
+
+    fn dispatch(
+        &self,
+        &Dispatch { shader, windows, settings, workgroups, .. }: &Dispatch,
+    ) -> Result<()> {
+        let State { batch, pipelines, .. } = &mut *self.state();
+        if !pipelines.contains_key(shader) {
+            let pipeline = Pipeline::new(&self.device, shader);
+            self.trouble.check()?;
+            pipelines.insert(shader.clone(), pipeline);
+        }
+        let (arena, mut windows) = (batch.arena.clone(), windows.iter());
+        let mut entries = vec![Vec::new(); pipelines[shader].groups.len()];
+        for slot in shader.slots() {
+            let (buffer, offset, words) = if slot.role == Role::Uniform {
+                (&arena, batch.stage(&slot.pack(settings)?), slot.least_words().into())
+            } else {
+                let window = windows.next().expect("each storage variable has a window");
+                (
+                    buffer_of(&window.memory),
+                    4 * window.words.start,
+                    window.words.end - window.words.start,
+                )
+            };
+            let resource = BindingResource::Buffer(BufferBinding {
+                buffer,
+                offset,
+                size: NonZero::new(4 * words),
+            });
+            entries[slot.group as usize].push(BindGroupEntry { binding: slot.binding, resource });
+        }
+        let bind = |(layout, entries): (_, &Vec<_>)| {
+            self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout,
+                entries,
+            })
+        };
+        let groups = pipelines[shader].groups.iter().zip(&entries).map(bind).collect();
+        // One bad command would spoil its whole batch.
+        self.trouble.check()?;
+        self.push(
+            batch,
+            Command::Dispatch { pipeline: pipelines[shader].compiled.clone(), groups, workgroups },
+        )
+    }
+
+    fn wait(&self) -> Result<()> {
+        self.finish(&mut self.state().batch)
+    }
+}

@@ -1,0 +1,150 @@
+//! One dispatch of one of the backend's shaders: its text, its plan, and its grid of workgroups.
+
+use std::hash::{Hash, Hasher};
+use std::sync::PoisonError;
+
+use stridewise_layout::{Plan, Result, Strided};
+use stridewise_tensor::DType;
+
+use super::{Operand, Shaders};
+use crate::link::link;
+use crate::{Dispatch, Settings, Shader};
+
+/// The threads in a workgroup of any of our shaders. Every GPU allows as many.
+pub const THREADS: u64 = 256;
+
+const LIBRARIES: &[&str] = &[
+    include_str!("../shaders/library/plan.wgsl"),
+    include_str!("../shaders/library/positions.wgsl"),
+    include_str!("../shaders/library/f32.wgsl"),
+    include_str!("../shaders/library/i64.wgsl"),
+];
+
+/// A shader's file, and the declarations that say which types and which op it is for.
+#[derive(PartialEq, Eq)]
+pub struct Kernel(pub &'static str, pub String);
+
+impl Hash for Kernel {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.0.len(), &self.1).hash(state);
+    }
+}
+
+pub fn wgsl_type(dtype: DType) -> &'static str {
+    match dtype {
+        DType::Bool => "u32",
+        DType::I64 => "Long",
+        DType::F32 | DType::F64 => "f32",
+    }
+}
+
+/// Loops over up to three operands, from the inside out, as `plan.wgsl` wants them.
+pub struct Nest {
+    /// How far from the layouts' own starts the loops begin.
+    shifts: [i64; 3],
+    pub loops: Vec<(usize, [i64; 3])>,
+}
+
+impl Nest {
+    /// The loops go through `leader` in the order of its storage.
+    pub fn new(leader: &Strided, layouts: &[&Strided]) -> Nest {
+        let [a, b, c] = [0, 1, 2].map(|number| *layouts.get(number).unwrap_or(&leader));
+        let plan = Plan::new([leader, a, b, c]);
+        let [_, starts @ ..] = plan.first_run().starts;
+        let shifts = [0, 1, 2].map(|number| starts[number] - [a, b, c][number].start());
+        let loops = plan.loops().rev().map(|(length, [_, strides @ ..])| (length, strides));
+        Nest { shifts, loops: loops.collect() }
+    }
+
+    /// The loops over only those axes that are `kept`.
+    pub fn along(
+        leader: &Strided,
+        layouts: &[&Strided],
+        kept: impl Fn(usize) -> bool,
+    ) -> Result<Nest> {
+        let only = |layout: &&Strided| super::operand::only(layout, &kept);
+        let layouts = layouts.iter().map(only).collect::<Result<Vec<_>>>()?;
+        Ok(Nest::new(&only(&leader)?, &Vec::from_iter(&layouts)))
+    }
+
+    pub fn count(&self) -> u64 {
+        self.loops.iter().map(|&(length, _)| length as u64).product()
+    }
+}
+
+pub struct Job {
+    kernel: Kernel,
+    settings: Settings,
+}
+
+impl Job {
+    /// `nests` has the outer loops over `layouts`, and perhaps inner ones.
+    pub fn new(kernel: Kernel, layouts: &[&Strided], nests: &[&Nest]) -> Job {
+        let shift = |number: usize| nests.iter().map(|nest| nest.shifts[number]).sum::<i64>();
+        let starts = layouts.iter().enumerate().map(|(number, it)| it.start() + shift(number));
+        // A loop of one step may have any stride at all, even one that no `i32` holds.
+        let numbers = |&(length, strides): &(usize, [i64; 3])| {
+            strides
+                .map(|stride| if length > 1 { stride } else { 0 })
+                .into_iter()
+                .chain([length as i64])
+        };
+        let (outer, inner) = (nests[0], nests[nests.len() - 1]);
+        Job { kernel, settings: Settings::new() }
+            .with("plan.starts", starts)
+            .with("plan.count", [outer.count() as i64])
+            .with("plan.rank", [outer.loops.len() as i64])
+            .with("plan.inner_count", [inner.count() as i64])
+            .with("plan.inner_rank", [inner.loops.len() as i64])
+            .with("plan.loops", nests.iter().flat_map(|nest| &nest.loops).flat_map(numbers))
+    }
+
+    pub fn with(self, name: &'static str, integers: impl IntoIterator<Item = i64>) -> Job {
+        self.with_floats(name, integers.into_iter().map(|integer| integer as f64))
+    }
+
+    pub fn with_floats(
+        mut self,
+        name: &'static str,
+        numbers: impl IntoIterator<Item = f64>,
+    ) -> Job {
+        self.settings.insert(name.into(), numbers.into_iter().collect());
+        self
+    }
+
+    /// Runs at least so many `groups`. The shader must ignore any beyond them.
+    pub fn run<'a>(
+        self,
+        on: &Shaders,
+        operands: impl IntoIterator<Item = &'a Operand>,
+        groups: u64,
+    ) -> Result<()> {
+        let most = u64::from(on.limits.workgroups);
+        let z = groups.div_ceil(most * most);
+        let y = groups.div_ceil(most * z);
+        let workgroups = [groups.div_ceil(y * z), y, z].map(|count| count as u32);
+        let Job { kernel, settings } = self.with("plan.grid", [workgroups[0].into(), y as i64]);
+        let windows = Vec::from_iter(operands.into_iter().map(|operand| operand.window.clone()));
+        let shader = &shader_for(on, kernel)?;
+        on.runner.dispatch(&Dispatch { shader, windows: &windows, settings: &settings, workgroups })
+    }
+}
+
+fn shader_for(on: &Shaders, kernel: Kernel) -> Result<Shader> {
+    let mut shaders = on.shaders.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(shader) = shaders.get(&kernel) {
+        return Ok(shader.clone());
+    }
+    let shader = Shader::parse(&link(&format!("{}\n{}\n", kernel.0, kernel.1), LIBRARIES))?;
+    shaders.insert(kernel, shader.clone());
+    Ok(shader)
+}
+
+pub fn layouts_of<const N: usize>(operands: &[Operand; N]) -> [&Strided; N] {
+    operands.each_ref().map(|operand| &operand.layout)
+}
+
+/// The stride of `axis`, or 0 if nothing ever steps along it.
+pub fn stride_along(layout: &Strided, axis: usize) -> i64 {
+    if layout.shape()[axis] > 1 { layout.strides()[axis] } else { 0 }
+}

@@ -1,0 +1,211 @@
+//! A shader that has been read and checked, by naga, which wgpu uses too.
+
+use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::{Arc, OnceLock};
+
+use naga::back::pipeline_constants::process_overrides;
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{EntryPoint, Module, ShaderStage, Span};
+use rustc_hash::FxBuildHasher;
+use stridewise_layout::{Error, OrPanic, Result};
+
+use crate::interface::{Settings, Slot, slots_of};
+use crate::link::link;
+use crate::stepper::Program;
+use crate::types::Forms;
+
+/// What any shader may use without declaring it.
+const LIBRARY: &str = include_str!("shaders/library/strided.wgsl");
+
+/// A compute shader in WGSL. It is cheap to clone.
+///
+/// ```
+/// # use stridewise_wgsl::Shader;
+/// let error = Shader::parse("@compute @workgroup_size(1)\nfn main() { let x = y; }").unwrap_err();
+/// assert!(error.to_string().starts_with("line 2: no definition in scope for identifier: `y`"));
+/// ```
+#[derive(Clone)]
+pub struct Shader(pub(crate) Arc<Checked>);
+
+pub(crate) struct Checked {
+    pub text: Text,
+    pub module: Module,
+    pub info: ModuleInfo,
+    pub forms: Forms,
+    pub entry: usize,
+    pub slots: Vec<Slot>,
+    /// The stepper's translation, made when it is first needed.
+    pub program: OnceLock<Result<Program>>,
+    hash: u64,
+}
+
+/// The source, with what has been linked to it.
+pub(crate) struct Text {
+    whole: String,
+    own_bytes: usize,
+    line_starts: Vec<usize>,
+}
+
+impl Text {
+    fn new(source: &str) -> Text {
+        let source = source.trim_start_matches('\u{feff}');
+        let whole = link(source, &[LIBRARY]);
+        let later_starts = whole.match_indices('\n').map(|(byte, _)| byte + 1);
+        Text {
+            line_starts: [0].into_iter().chain(later_starts).collect(),
+            own_bytes: source.len(),
+            whole,
+        }
+    }
+
+    /// Counting from 1.
+    pub fn line_of(&self, span: Span) -> Option<u32> {
+        let byte = span.to_range()?.start;
+        Some(self.line_starts.partition_point(|&start| start <= byte) as u32)
+    }
+
+    /// An error that quotes the line of `span`, with carets under it.
+    pub fn blame(&self, span: Span, message: impl fmt::Display) -> Error {
+        let Some((number, bytes)) = self.line_of(span).zip(span.to_range()) else {
+            return Error::new(message.to_string());
+        };
+        let start = self.line_starts[number as usize - 1];
+        let line = self.whole[start..].lines().next().unwrap_or_default();
+        let column =
+            |byte: usize| line.char_indices().take_while(|&(at, _)| start + at < byte).count();
+        let skipped = column(bytes.start).saturating_sub(60);
+        let printable = |next: char| if next.is_control() { ' ' } else { next };
+        let shown = String::from_iter(line.chars().skip(skipped).take(120).map(printable));
+        let [first, end] = [bytes.start, bytes.end].map(|byte| (column(byte) - skipped).min(120));
+        Error::new(format!("line {number}: {message:.400}"))
+            .quoting(&shown, first..end.max(first + 1))
+    }
+}
+
+impl Shader {
+    /// The longest source that is read.
+    pub const MAX_BYTES: usize = 1 << 16;
+
+    /// Reads and checks `source`. A mistake panics, with its line.
+    #[track_caller]
+    pub fn new(source: &str) -> Shader {
+        Shader::parse(source).or_panic()
+    }
+
+    /// Like [`Shader::new`], but returns the error.
+    pub fn parse(source: &str) -> Result<Shader> {
+        if source.len() > Shader::MAX_BYTES {
+            return Err(Error::new(format!("a shader has at most {} bytes", Shader::MAX_BYTES)));
+        }
+        let text = Text::new(source);
+        let (module, info) = check(&text)?;
+        let (entry, forms) = (entry_of(&module)?, Forms::new(&module));
+        let slots = slots_of(&module, &forms, &text)?;
+        let (program, hash) = (OnceLock::new(), FxBuildHasher.hash_one(source));
+        Ok(Shader(Arc::new(Checked { text, module, info, forms, entry, slots, program, hash })))
+    }
+
+    /// What it was made from.
+    pub fn source(&self) -> &str {
+        &self.0.text.whole[..self.0.text.own_bytes]
+    }
+
+    /// The same, followed by whatever it uses without declaring it.
+    pub fn linked_source(&self) -> &str {
+        &self.0.text.whole
+    }
+
+    /// The name of the function that each thread runs.
+    pub fn entry_point(&self) -> &str {
+        &self.0.entry_point().name
+    }
+
+    /// The threads of a workgroup, along x, y and z.
+    pub fn workgroup_size(&self) -> [u32; 3] {
+        self.0.entry_point().workgroup_size
+    }
+
+    /// Its buffers and uniforms, in the order of their groups and bindings.
+    pub fn slots(&self) -> &[Slot] {
+        &self.0.slots
+    }
+
+    /// Refuses a setting that no uniform takes, which is most likely misspelt.
+    pub fn check_settings(&self, settings: &Settings) -> Result<()> {
+        let known = Vec::from_iter(self.slots().iter().flat_map(Slot::setting_names));
+        let is_known =
+            |name: &str| known.iter().any(|it| *it == name || it.rsplit('.').next() == Some(name));
+        let Some(stranger) = settings.keys().find(|name| !is_known(name)) else { return Ok(()) };
+        Err(Error::new(format!("the shader has no uniform called {stranger:?}"))
+            .note(format!("it has [{}]", known.join(", "))))
+    }
+}
+
+impl Checked {
+    pub fn entry_point(&self) -> &EntryPoint {
+        &self.module.entry_points[self.entry]
+    }
+}
+
+fn check(text: &Text) -> Result<(Module, ModuleInfo)> {
+    let module = naga::front::wgsl::parse_str(&text.whole).map_err(|error| {
+        let span = error.labels().next().map(|(span, _)| span).unwrap_or_default();
+        let notes = error.labels().map(|(_, label)| label).chain(error.notes());
+        let notes = notes.filter(|note| !note.is_empty() && !error.message().contains(note));
+        notes.fold(text.blame(span, error.message()), |error, note| {
+            error.note(format!("{note:.400}"))
+        })
+    })?;
+    // Barriers are left to the stepper, which can say which threads miss one.
+    let flags = ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY;
+    let info = Validator::new(flags, Capabilities::all()).validate(&module).map_err(|error| {
+        let outermost: &dyn std::error::Error = error.as_inner();
+        let cause = std::iter::successors(Some(outermost), |error| error.source()).last();
+        let span = error.spans().last().map(|(span, _)| *span).unwrap_or_default();
+        text.blame(span, cause.unwrap_or(outermost).to_string())
+    })?;
+    if module.overrides.is_empty() {
+        return Ok((module, info));
+    }
+    match process_overrides(&module, &info, None, &Default::default()) {
+        Ok((module, info)) => Ok((module.into_owned(), info.into_owned())),
+        Err(error) => {
+            Err(Error::new(error.to_string()).note("give each `override` a default value"))
+        }
+    }
+}
+
+fn entry_of(module: &Module) -> Result<usize> {
+    let entries = module.entry_points.iter().enumerate();
+    let computing =
+        Vec::from_iter(entries.filter(|(_, entry)| entry.stage == ShaderStage::Compute));
+    match (&computing[..], computing.iter().find(|(_, entry)| entry.name == "main")) {
+        ([(number, _)], _) | (_, Some((number, _))) => Ok(*number),
+        ([], _) => Err(Error::new("the shader has no function for its threads to run")
+            .note("write `@compute @workgroup_size(64)` above one")),
+        _ => Err(Error::new("the shader has several `@compute` functions")
+            .note("call the one that should run `main`")),
+    }
+}
+
+impl PartialEq for Shader {
+    fn eq(&self, other: &Shader) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.source() == other.source()
+    }
+}
+
+impl Eq for Shader {}
+
+impl Hash for Shader {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.0.hash);
+    }
+}
+
+impl fmt::Debug for Shader {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let names = Vec::from_iter(self.slots().iter().map(|slot| &slot.name[..])).join(", ");
+        write!(f, "{}({names}), in workgroups of {:?}", self.entry_point(), self.workgroup_size())
+    }
+}

@@ -1,0 +1,20 @@
+// Each thread fetches one element, from the position that its index gives.
+@group(0) @binding(1) var<uniform> axis: Axis;
+@group(0) @binding(2) var<storage, read_write> out: array<T>;
+@group(0) @binding(3) var<storage> x: array<T>;
+@group(0) @binding(4) var<storage> index: array<Long>;
+@group(0) @binding(5) var<storage, read_write> complaint: Complaint;
+
+@compute @workgroup_size(256)
+fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let number = group_number(id) * 256 + thread;
+    if number >= plan.count { return; }
+    let at = offsets_of(number);
+    let position = index[at.z];
+    let steps = position.x - axis.first;
+    if !is_inside(position) {
+        out[at.x] = T();
+    } else if steps < axis.part {
+        out[at.x] = x[at.y + i32(steps) * axis.stride];
+    }
+}

@@ -1,0 +1,43 @@
+// A tree whose live threads stay side by side, so that no two of them want one bank.
+// A long fold is cut into slices, whose results a second dispatch folds.
+struct Job {
+    groups: u32,
+    slices: u32,
+}
+
+@group(0) @binding(1) var<uniform> job: Job;
+@group(0) @binding(2) var<uniform> teams: Teams;
+@group(0) @binding(3) var<storage, read_write> out: array<T>;
+@group(0) @binding(4) var<storage> x: array<T>;
+var<workgroup> totals: array<T, 256>;
+
+fn fetch(at: vec3<i32>, number: u32) -> T {
+    if number >= plan.inner_count { return identity(); }
+    return term(at + inner_offsets_of(number));
+}
+
+@compute @workgroup_size(256)
+fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let slice = group_number(id) / job.groups;
+    let seat = seat_of(teams, group_number(id) % job.groups, thread);
+    let is_needed = seat.result < plan.count && slice < job.slices;
+    let at = offsets_of(seat.result);
+
+    // Four fetches at a time: a thread need not wait for one before it asks for the next.
+    var total = identity();
+    let hop = job.slices * teams.size;
+    for (var n = slice * teams.size + seat.member; is_needed && n < plan.inner_count; n += 4 * hop) {
+        let four = array(fetch(at, n), fetch(at, n + hop), fetch(at, n + 2 * hop), fetch(at, n + 3 * hop));
+        total = op(total, op(op(four[0], four[1]), op(four[2], four[3])));
+    }
+    totals[thread] = total;
+
+    for (var half = teams.size / 2; half > 0; half /= 2) {
+        workgroupBarrier();
+        if seat.member < half {
+            total = op(total, totals[thread + half * teams.gap]);
+            totals[thread] = total;
+        }
+    }
+    if is_needed && seat.member == 0 { out[at.x + i32(slice * plan.count)] = total; }
+}

@@ -1,0 +1,110 @@
+//! A shader as a flat list of simple instructions, so that a thread can be stopped at any barrier.
+//!
+//! WGSL has no recursion. So every value and local variable can have registers of its own, for
+//! good, and a call needs no stack frame.
+
+use naga::BuiltIn;
+
+use super::{Touch, Variable};
+
+/// The place of a word among a thread's own.
+pub type Register = u32;
+/// A function of up to four words.
+pub type Rule = fn([u32; 4]) -> u32;
+
+/// A pointer is four registers: a variable's number, a word in it, and, if an index on the way
+/// there was out of bounds, that index and the length that it missed.
+pub const POINTER_WORDS: u32 = 4;
+/// The last word of a pointer that is in bounds.
+pub const SOUND: u32 = u32::MAX;
+
+pub struct Program {
+    /// Threads start at the first.
+    pub instructions: Vec<Instruction>,
+    /// The source line of each.
+    pub lines: Vec<u32>,
+    /// What a thread's registers hold at the start. The constants are among them.
+    pub registers: Vec<u32>,
+    /// The shader's slots come first, in their order.
+    pub variables: Vec<Variable>,
+    /// Where a thread is told who it is.
+    pub builtins: Vec<(BuiltIn, Register)>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Instruction {
+    Copy {
+        to: Register,
+        from: Register,
+        words: u32,
+    },
+    Compute {
+        to: Register,
+        from: [Register; 4],
+        rule: Rule,
+    },
+    /// Moves a pointer on by `index · stride`. A `length` of 0 is whatever fits in the buffer.
+    Index {
+        to: Register,
+        pointer: Register,
+        index: Register,
+        stride: u32,
+        length: u32,
+    },
+    ArrayLength {
+        to: Register,
+        pointer: Register,
+        stride: u32,
+    },
+    Access(Access),
+    Jump {
+        to: usize,
+    },
+    JumpUnless {
+        condition: Register,
+        to: usize,
+    },
+    EnterLoop,
+    RepeatLoop {
+        to: usize,
+    },
+    LeaveLoop,
+    Call {
+        to: usize,
+    },
+    /// Leaves a function from within so many of its loops.
+    Return {
+        loops: usize,
+    },
+    Barrier {
+        orders_workgroup: bool,
+        orders_storage: bool,
+    },
+}
+
+/// A read or a write through a pointer.
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub touch: Touch,
+    pub pointer: Register,
+    /// How far past the pointer it begins.
+    pub skip: u32,
+    pub words: u32,
+    /// Where what is read goes, or what is written comes from.
+    pub value: Register,
+    pub care: Care,
+}
+
+#[derive(Clone, Copy)]
+pub enum Care {
+    Plain,
+    /// A GPU may write one component by rewriting its whole vector, which is at this pointer.
+    Component {
+        vector: Register,
+        words: u32,
+    },
+    /// No other thread can get in between. The rule takes the old word and these two.
+    Atomic {
+        update: Option<(Rule, [Register; 2])>,
+    },
+}

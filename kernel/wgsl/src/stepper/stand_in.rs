@@ -1,0 +1,91 @@
+//! The stepper in place of a GPU. It is slow, but it needs no driver, and it lets nothing pass.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use stridewise_layout::{Error, Result};
+use stridewise_tensor::Device;
+
+use super::{Space, Stepper};
+use crate::{Dispatch, Limits, Memory, Runner, Window, device_on};
+
+/// A NaN, so that reading what was never written shows.
+const UNWRITTEN: u32 = 0x7fc0_dead;
+const MAX_WORDS: u64 = 1 << 26;
+
+struct StandIn(Limits);
+
+impl Stepper {
+    /// A device that runs the GPU's kernels in the stepper. Any finding is an error there.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// # use stridewise_wgsl::Stepper;
+    /// assert_eq!(Tensor::ones([300]).to(&Stepper::device()).sum().item(), 300.0);
+    /// ```
+    pub fn device() -> Device {
+        Stepper::device_within(Limits::default())
+    }
+
+    /// The same, with other limits. Small ones make small tensors take the paths of large ones.
+    pub fn device_within(limits: Limits) -> Device {
+        device_on("stepper", StandIn(limits)).expect("it has room for a few words")
+    }
+}
+
+fn words_of(memory: &Memory) -> MutexGuard<'_, Vec<u32>> {
+    let words: &Mutex<Vec<u32>> = memory.downcast_ref().expect("the stepper made this buffer");
+    words.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Runner for StandIn {
+    fn limits(&self) -> Limits {
+        self.0
+    }
+
+    fn allocate(&self, words: u64) -> Result<Memory> {
+        if words > MAX_WORDS {
+            return Err(Error::new("a tensor in the stepper has at most 256 MiB"));
+        }
+        Ok(Arc::new(Mutex::new(vec![UNWRITTEN; words as usize])))
+    }
+
+    fn write(&self, memory: &Memory, words: &[u32]) -> Result<()> {
+        words_of(memory)[..words.len()].copy_from_slice(words);
+        Ok(())
+    }
+
+    fn read(&self, memory: &Memory, words: u64) -> Result<Vec<u32>> {
+        Ok(words_of(memory)[..words as usize].to_vec())
+    }
+
+    fn dispatch(
+        &self,
+        &Dispatch { shader, windows, settings, workgroups }: &Dispatch,
+    ) -> Result<()> {
+        let Limits { window_words, alignment_words, .. } = self.0;
+        self.0.check_workgroups(workgroups)?;
+        let seen = |Window { memory, words }: &Window| {
+            if words.end - words.start > window_words || words.start % alignment_words != 0 {
+                return Err(Error::new(format!(
+                    "no GPU within {:?} could bind words {words:?}",
+                    self.0
+                )));
+            }
+            Ok(words_of(memory)[words.start as usize..words.end as usize].to_vec())
+        };
+        let buffers = windows.iter().map(seen).collect::<Result<_>>()?;
+        let stepper = Stepper { steps: 16 * Stepper::STEPS, watched: None, counts_costs: false };
+        let run = stepper.run(shader, buffers, settings, workgroups)?;
+        if let Some(finding) = run.findings.first() {
+            return Err(Error::new(finding.to_string()));
+        }
+        let buffers = run.variables.iter().filter(|variable| variable.space == Space::Storage);
+        for (Window { memory, words }, buffer) in
+            windows.iter().zip(buffers).filter(|it| it.1.is_written)
+        {
+            words_of(memory)[words.start as usize..words.end as usize]
+                .copy_from_slice(&buffer.words);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,192 @@
+//! Takes the threads of a workgroup from barrier to barrier.
+
+use std::ops::ControlFlow;
+
+use naga::BuiltIn;
+use stridewise_tensor::interrupt;
+use stridewise_trace::Warp;
+
+use super::costs::Meter;
+use super::findings::{Findings, point};
+use super::memory::Memory;
+use super::thread::{Stop, ThreadState};
+use super::{Phase, Program, Run, Space, Stepper, Variable};
+
+/// How much of the watched workgroup is kept, and up to what size a variable's contents are.
+const MOST_PHASES: usize = 256;
+const MOST_REQUESTS: usize = 1 << 15;
+const MOST_CONTENT_WORDS: usize = 1 << 12;
+
+/// The threads and the memory, which each workgroup uses in turn.
+pub struct Workgroup<'a> {
+    stepper: &'a Stepper,
+    program: &'a Program,
+    threads: Vec<ThreadState>,
+    memory: Memory,
+    size: [u32; 3],
+    workgroups: [u32; 3],
+    steps_left: u64,
+    phases: Vec<Phase>,
+    requests_left: usize,
+    is_cut: bool,
+}
+
+impl<'a> Workgroup<'a> {
+    pub fn new(
+        stepper: &'a Stepper,
+        program: &'a Program,
+        variables: Vec<Variable>,
+        size: [u32; 3],
+        workgroups: [u32; 3],
+    ) -> Workgroup<'a> {
+        let meter = stepper.counts_costs.then(Meter::default);
+        Workgroup {
+            stepper,
+            program,
+            threads: (0..size.iter().product()).map(|_: u32| ThreadState::new(program)).collect(),
+            memory: Memory::new(variables, Findings::new(size, workgroups), meter),
+            size,
+            workgroups,
+            steps_left: stepper.steps,
+            phases: Vec::new(),
+            requests_left: MOST_REQUESTS,
+            is_cut: false,
+        }
+    }
+
+    /// Runs workgroup `number`, and says whether the next can follow.
+    pub fn run(&mut self, number: u32) -> ControlFlow<()> {
+        self.begin(number);
+        let flow = (0..).find_map(|count| {
+            interrupt::check();
+            self.memory.findings.phase = count;
+            let mut phase = Phase::default();
+            let stop = self.advance(&mut phase, self.stepper.watched == Some(number));
+            if let Some(Stop::Barrier { orders_workgroup, orders_storage }) = stop {
+                self.memory.pass_barrier(orders_workgroup, orders_storage);
+                phase.barrier = Some(self.threads[0].line(self.program));
+            }
+            if self.stepper.watched == Some(number) {
+                self.keep(phase);
+            }
+            match stop {
+                Some(Stop::Barrier { .. }) => None,
+                Some(Stop::End) => Some(ControlFlow::Continue(())),
+                _ => Some(ControlFlow::Break(())),
+            }
+        });
+        if let Some(meter) = &mut self.memory.meter {
+            self.threads.iter().for_each(|thread| meter.end_thread(thread.traffic));
+        }
+        flow.unwrap_or(ControlFlow::Break(()))
+    }
+
+    fn begin(&mut self, number: u32) {
+        let cleared = self.memory.begin_workgroup(number);
+        self.steps_left = self.steps_left.saturating_sub(cleared as u64 / 32);
+        let workgroup = point(number, self.workgroups);
+        for (index, thread) in (0..).zip(&mut self.threads) {
+            thread.restart();
+            let local = point(index, self.size);
+            for &(builtin, register) in &self.program.builtins {
+                let words: &[u32] = match builtin {
+                    BuiltIn::LocalInvocationIndex => &[index],
+                    BuiltIn::LocalInvocationId => &local,
+                    BuiltIn::WorkGroupId => &workgroup,
+                    BuiltIn::NumWorkGroups => &self.workgroups,
+                    _ => &[0, 1, 2].map(|axis| workgroup[axis] * self.size[axis] + local[axis]),
+                };
+                thread.registers[register as usize..][..words.len()].copy_from_slice(words);
+            }
+        }
+    }
+
+    /// Runs each thread until it stops. Returns why they did, if all stopped at the same point.
+    fn advance(&mut self, phase: &mut Phase, is_watched: bool) -> Option<Stop> {
+        let (own_limit, count) = (self.stepper.steps / Stepper::THREAD_SHARE, self.threads.len());
+        let mut stops = Vec::with_capacity(count);
+        for (number, thread) in self.threads.iter_mut().enumerate() {
+            let before = thread.steps;
+            let most_steps = own_limit.min(before.saturating_add(self.steps_left));
+            let stop = thread.run(self.program, &mut self.memory, number as u32, most_steps);
+            let left = self.steps_left.checked_sub(thread.steps - before);
+            let is_spent = stop == Stop::OutOfSteps || left.is_none();
+            let ends_warp = (number + 1) % Warp::THREADS == 0 || number + 1 == count || is_spent;
+            if let Some(meter) = self.memory.meter.as_mut().filter(|_| ends_warp) {
+                phase.requests.extend(
+                    meter.end_warp().into_iter().filter(|_| is_watched).take(MOST_REQUESTS),
+                );
+            }
+            if is_spent {
+                let is_its_own = left.is_some();
+                let limit = if is_its_own { own_limit } else { self.stepper.steps };
+                self.memory.findings.step_limit(
+                    thread.line(self.program),
+                    number as u32,
+                    limit,
+                    is_its_own,
+                );
+                return None;
+            }
+            self.steps_left = left.unwrap_or(0);
+            stops.push(stop);
+        }
+        self.meet(&stops)
+    }
+
+    fn meet(&mut self, stops: &[Stop]) -> Option<Stop> {
+        let Some(first) = stops.iter().position(|&stop| stop != Stop::End) else {
+            return Some(Stop::End);
+        };
+        let leader = &self.threads[first];
+        let is_with_it =
+            |other: &ThreadState| (other.place, &other.trail) == (leader.place, &leader.trail);
+        let Some(absent) = self.threads.iter().position(|other| !is_with_it(other)) else {
+            return Some(stops[first]);
+        };
+        let elsewhere = match &self.threads[absent] {
+            _ if stops[absent] == Stop::End => "has ended".to_owned(),
+            other if other.place == leader.place => {
+                "gets here in another turn of a loop, or by another call".to_owned()
+            }
+            other => format!("waits at another barrier, on line {}", other.line(self.program)),
+        };
+        let waiting = self.threads.iter().filter(|other| is_with_it(other)).count();
+        let pair = [first as u32, absent as u32];
+        self.memory.findings.divergent_barrier(
+            leader.line(self.program),
+            pair,
+            waiting,
+            &elsewhere,
+        );
+        None
+    }
+
+    fn keep(&mut self, mut phase: Phase) {
+        if self.phases.len() == MOST_PHASES || self.requests_left == 0 {
+            self.is_cut = true;
+            return;
+        }
+        self.is_cut |= phase.requests.len() > self.requests_left;
+        phase.requests.truncate(self.requests_left);
+        self.requests_left -= phase.requests.len();
+        let is_kept =
+            |it: &Variable| it.space != Space::Uniform && it.words.len() <= MOST_CONTENT_WORDS;
+        let content = |it: &Variable| if is_kept(it) { it.words.clone() } else { Vec::new() };
+        phase.contents = self.memory.variables.iter().map(content).collect();
+        self.phases.push(phase);
+    }
+
+    pub fn into_run(self) -> Run {
+        let Memory { variables, findings, meter, .. } = self.memory;
+        Run {
+            findings: findings.all,
+            costs: meter.unwrap_or_default().into_costs(&variables),
+            variables,
+            phases: self.phases,
+            is_cut: self.is_cut,
+            workgroup_size: self.size,
+            workgroups: self.workgroups,
+        }
+    }
+}
