@@ -10,10 +10,12 @@ use toml_edit::{Array, DocumentMut, value};
 use walkdir::WalkDir;
 
 /// The crates that are compiled during set-up: for the kernel's cells, and for the browser.
-const CRATES: [&str; 10] = [
+const CRATES: [&str; 12] = [
     "kernel/layout",
     "kernel/trace",
     "kernel/tensor",
+    "kernel/wgsl",
+    "kernel/gpu",
     "kernel/nn",
     "kernel/script",
     "kernel/stridewise",

@@ -36,6 +36,9 @@ enum DeviceName {
     Cpu,
     /// Plain loops
     Reference,
+    /// Shaders, on the GPU that `stridewise devices` marks
+    #[cfg(feature = "gpu")]
+    Gpu,
 }
 
 impl Request {
@@ -46,6 +49,8 @@ impl Request {
         let device = match self.device {
             DeviceName::Cpu => Device::cpu(),
             DeviceName::Reference => Device::reference(),
+            #[cfg(feature = "gpu")]
+            DeviceName::Gpu => <Device as stridewise::gpu::GpuDevice>::try_gpu()?,
         };
         let run = stridewise_script::run(&streams::read(file, MAX_SOURCE_BYTES)?, &device);
         if !self.json {

@@ -1,5 +1,7 @@
 //! The `stridewise` command.
 
+#[cfg(feature = "gpu")]
+mod devices;
 mod eval;
 mod home;
 #[cfg(feature = "lab")]
@@ -9,6 +11,7 @@ mod material;
 mod setup;
 mod streams;
 mod viz;
+mod wgsl;
 
 use std::process::ExitCode;
 
@@ -36,6 +39,11 @@ enum Command {
     Layout(layout::Request),
     /// Run lines of PyTorch, and say of each result whether it is a view or a copy
     Eval(eval::Request),
+    /// Run a compute shader thread by thread, without a GPU, and report its races and costs
+    Wgsl(wgsl::Request),
+    /// List the GPUs that tensors can run on
+    #[cfg(feature = "gpu")]
+    Devices(devices::Request),
 }
 
 #[derive(Args)]
@@ -57,6 +65,7 @@ impl Serving {
 fn main() -> ExitCode {
     #[cfg(feature = "lab")]
     stridewise_jupyter::runtime_hook();
+    quiet_mesa();
     let command = match Cli::try_parse() {
         Ok(cli) => cli.command,
         // Every mistake ends in status 1, where clap would give 2.
@@ -74,6 +83,15 @@ fn main() -> ExitCode {
     }
 }
 
+/// Mesa asks the desktop which GPU draws it, and prints an "error" wherever there is no desktop.
+#[expect(unsafe_code, reason = "Mesa takes its settings only from the environment")]
+fn quiet_mesa() {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: the process has no second thread yet.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
 fn run(command: Command) -> Result<()> {
     match command {
         #[cfg(feature = "lab")]
@@ -81,5 +99,8 @@ fn run(command: Command) -> Result<()> {
         Command::Viz(request) => request.run(&Home::find()?),
         Command::Layout(request) => request.run(),
         Command::Eval(request) => request.run(),
+        Command::Wgsl(request) => request.run(),
+        #[cfg(feature = "gpu")]
+        Command::Devices(request) => request.run(),
     }
 }

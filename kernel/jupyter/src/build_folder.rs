@@ -10,12 +10,22 @@ use walkdir::WalkDir;
 /// evcxr writes the manifest and its profile. Cargo lets a parent folder's settings override it.
 /// The library is built as for a release, while a cell's own code (`ctx`) keeps its checks.
 /// Most of a cell is evcxr's own, unchanging code, which an incremental build optimizes only once.
+/// evcxr builds with flags of its own, so only rust-analyzer gets ours, and is spared reading wgpu.
 const PROFILE: &str = "\
+[build]
+rustflags = ['--cfg=stridewise_outline']
+
 [profile.dev]
 opt-level = 3
 debug-assertions = false
 overflow-checks = false
 incremental = false
+
+[profile.dev.package]
+ash.opt-level = 1
+naga.opt-level = 1
+wgpu-core.opt-level = 1
+wgpu-hal.opt-level = 1
 
 [profile.dev.package.ctx]
 opt-level = 2

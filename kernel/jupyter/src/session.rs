@@ -53,8 +53,8 @@ impl Session {
             .with_context(|| format!("reading {}", lock.display()))?;
 
         let path = serde_json::to_string(&library.workspace.join("kernel").join("dylib"))?;
-        let dependency =
-            format!(r#":dep stridewise = {{ package = "stridewise-dylib", path = {path} }}"#);
+        let source = format!(r#"package = "stridewise-dylib", path = {path}, features = ["gpu"]"#);
+        let dependency = format!(":dep stridewise = {{ {source} }}");
         let opening = format!(":offline {}\n{dependency}\n{PRELUDE}", u8::from(offline));
         context.execute(&opening).map_err(|error| anyhow!("loading the library: {error}"))?;
         context.execute(":offline 0")?;

@@ -23,10 +23,13 @@ pub use progress::{Progress, WithProgress};
 pub use scenes::{ShowLayout, ShowPoints};
 pub use show::{Show, ShowTensor};
 pub use stridewise_figure as figure;
+#[cfg(feature = "gpu")]
+pub use stridewise_gpu as gpu;
 pub use stridewise_layout as layout;
 pub use stridewise_nn as nn;
 pub use stridewise_tensor::*;
 pub use stridewise_trace as trace;
+pub use stridewise_wgsl as wgsl;
 
 /// Runs the manual's examples as tests.
 #[cfg(doctest)]
@@ -38,6 +41,8 @@ struct Manual;
 /// The names that every notebook starts with.
 pub mod prelude {
     pub use crate::figure::{Access, Practice};
+    #[cfg(feature = "gpu")]
+    pub use crate::gpu::GpuDevice;
     pub use crate::ladder::{Rung, Timings};
     pub use crate::layout::{Layout, Notation, Strided};
     pub use crate::nn::data::{Dataset, FashionMnist, Pattern};
@@ -52,6 +57,7 @@ pub mod prelude {
     };
     pub use crate::trace::{Cache, CacheLevel, Off, Probe, Trace, Warp};
     pub use crate::typed::{Const, View};
+    pub use crate::wgsl::{GpuRung, Shader, Stepper};
     pub use crate::{Axes, DType, Device, Generator, Graph, Pack, Sliding, Step, Tensor, Value, s};
     pub use crate::{LossCurve, Show, ShowLayout, ShowPoints, ShowTensor, WithProgress};
     pub use crate::{MapOp, ReduceOp, ZipOp};

@@ -12,13 +12,21 @@ pub fn all(workshop: &Workshop, no_skips: bool) -> Result<()> {
     workshop.cargo("fmt --all --check")?;
     workshop.cargo("clippy --locked --workspace --all-targets -- -D warnings")?;
     workshop.cargo("clippy --locked -p stridewise-cli --no-default-features -- -D warnings")?;
-    workshop.cargo(
-        "test --locked --workspace --exclude stridewise-cli --exclude stridewise-jupyter \
-         --features stridewise/download",
-    )?;
+    let skipped = match workshop.gpu_driver() {
+        Err(cause) if cause.is::<Unavailable>() && !no_skips => {
+            eprintln!("\nSKIPPED every GPU test: {cause}");
+            ["--exclude stridewise-gpu", "-- --skip on_the_gpu"]
+        }
+        found => found.map(|()| [""; 2])?,
+    };
+    workshop.cargo(&format!(
+        "test --locked --workspace --exclude stridewise-cli --exclude stridewise-jupyter {} \
+         --features stridewise/download,stridewise/gpu",
+        skipped[0]
+    ))?;
     let wasm_path = workshop.set_up()?;
     // These two are tested as a release build, so that evcxr is compiled only once.
-    workshop.cargo("test --locked --release --tests")?;
+    workshop.cargo(&format!("test --locked --release --tests {}", skipped[1]))?;
     workshop.lint_for_browser(&wasm_path)?;
 
     let python = match workshop.python("python", REQUIREMENTS) {
@@ -39,6 +47,9 @@ pub fn all(workshop: &Workshop, no_skips: bool) -> Result<()> {
 /// Runs the Python tests in `folder` against a fresh build.
 pub fn pytest(workshop: &Workshop, folder: &str, arguments: &[String]) -> Result<()> {
     workshop.set_up()?;
+    if let Err(cause) = workshop.gpu_driver() {
+        eprintln!("\nThe GPU tests will fail: {cause}");
+    }
     run_pytest(workshop, &workshop.python("python", REQUIREMENTS)?, folder, arguments)
 }
 

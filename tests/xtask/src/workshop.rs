@@ -112,6 +112,18 @@ impl Workshop {
         self.system_package("chromium", find)
     }
 
+    /// Makes sure that wgpu will find an adapter. Other systems come with a software one.
+    pub fn gpu_driver(&self) -> Result<()> {
+        let find = || {
+            let mut drivers = Path::new("/usr/share/vulkan/icd.d").read_dir().ok()?.flatten();
+            drivers.next().map(|driver| driver.path())
+        };
+        if cfg!(target_os = "linux") {
+            self.system_package("mesa-vulkan-drivers", find)?;
+        }
+        Ok(())
+    }
+
     /// What `find` finds, if need be after installing Debian's `package`, which only root can do.
     fn system_package(&self, package: &str, find: impl Fn() -> Option<PathBuf>) -> Result<PathBuf> {
         let install = || {
