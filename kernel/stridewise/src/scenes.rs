@@ -1,11 +1,12 @@
-//! From layouts, traces, graphs and points to the visualizer's scenes, each in one call.
+//! From layouts, traces, shaders, graphs and points to the visualizer's scenes, each in one call.
 
 use stridewise_figure::{
-    Access, Autograd, Figure, Kernels, Layouts, Points, Practice, Racer, Recording, Tiling,
-    Training,
+    Access, Autograd, Figure, Kernels, Layouts, Points, Practice, Racer, Recording, Threads,
+    Tiling, Training,
 };
 use stridewise_nn::data::Dataset;
 use stridewise_trace::Trace;
+use stridewise_wgsl::{Call, GpuRung, Trial};
 
 use crate::ladder::Rung;
 use crate::{Error, Graph, Layout, OrPanic, Show};
@@ -116,5 +117,31 @@ impl Show for Rung {
 impl<T: Copy + Into<Racer>, const N: usize> Show for [T; N] {
     fn figure(&self) -> Figure {
         Kernels::race(*self).figure()
+    }
+}
+
+impl Show for Threads {
+    fn figure(&self) -> Figure {
+        Figure::Gpu(self.clone().into())
+    }
+}
+
+impl Show for Trial {
+    fn figure(&self) -> Figure {
+        Threads::of(self.clone()).figure()
+    }
+}
+
+/// Its threads, in the stepper. The tensors stay as they are.
+impl Show for Call {
+    fn figure(&self) -> Figure {
+        self.trial().or_panic().figure()
+    }
+}
+
+/// On matrices of 32 × 32.
+impl Show for GpuRung {
+    fn figure(&self) -> Figure {
+        self.trial(32).or_panic().figure()
     }
 }

@@ -20,6 +20,8 @@ use crate::panels::Panel;
 use crate::stage::Stage;
 
 const PANEL_WIDTH: f32 = 380.0;
+/// A shader's lines are long, so its panel takes what room there is.
+const EDITOR_WIDTH: f32 = 760.0;
 /// The example that an empty link opens.
 const OPENING: &str = "Why contiguous()";
 
@@ -73,6 +75,7 @@ fn scene_name(figure: &Figure) -> &'static str {
         Figure::Views(_) => "Views",
         Figure::Tiling(_) => "Tiling",
         Figure::Kernel(_) => "Kernels",
+        Figure::Gpu(_) => "GPU",
         Figure::Autograd(_) => "Autograd",
         Figure::Training(_) => "Training",
         _ => "Practice",
@@ -148,15 +151,19 @@ impl App {
         if let Some(notice) = &self.notice {
             padded(ui, |ui| _ = ui.label(RichText::new(notice).color(ui.visuals().error_fg_color)));
         }
-        if let Some(offset) = self.stage.ui(ui, self.settings.theme, report) {
-            self.panel.pick_slot(&mut self.stage, offset);
+        if let Some(pick) = self.stage.ui(ui, self.settings.theme, report) {
+            self.panel.pick(&mut self.stage, pick);
         }
     }
 
     fn page(&mut self, ui: &mut Ui, report: &mut Report) {
         let room = ui.available_width();
         let is_wide = room >= 600.0 + PANEL_WIDTH;
-        let width = room.min(WIDTH + if is_wide { PANEL_WIDTH } else { 0.0 });
+        let panel_width = match self.stage.figure() {
+            Figure::Gpu(_) => (room - WIDTH).clamp(PANEL_WIDTH, EDITOR_WIDTH),
+            _ => PANEL_WIDTH,
+        };
+        let width = room.min(WIDTH + if is_wide { panel_width } else { 0.0 });
         let centered = |ui: &mut Ui, content: &mut dyn FnMut(&mut Ui)| {
             ui.horizontal_top(|ui| {
                 ui.add_space(((room - width) / 2.0).floor());
@@ -177,7 +184,7 @@ impl App {
                 if self.gallery.is_open {
                     return;
                 }
-                let figure_width = if is_wide { width - PANEL_WIDTH } else { width };
+                let figure_width = if is_wide { width - panel_width } else { width };
                 let flow = if is_wide {
                     Layout::left_to_right(Align::Min)
                 } else {
@@ -186,7 +193,7 @@ impl App {
                 ui.with_layout(flow, |ui| {
                     ui.spacing_mut().item_spacing.x = 0.0;
                     column(ui, figure_width, &mut |ui| self.figure(ui, report));
-                    column(ui, if is_wide { PANEL_WIDTH } else { width }, &mut |ui| {
+                    column(ui, if is_wide { panel_width } else { width }, &mut |ui| {
                         padded(ui, |ui| self.panel.ui(ui, &mut self.stage, true));
                     });
                 });

@@ -80,8 +80,8 @@ impl Stage {
         std::mem::take(&mut self.has_news)
     }
 
-    /// Draws the figure. Returns the slot that the user gave as an answer, if any.
-    pub fn ui(&mut self, ui: &mut Ui, theme: Theme, report: &mut Report) -> Option<i64> {
+    /// Draws the figure. Returns what the user clicked, if that changes the figure.
+    pub fn ui(&mut self, ui: &mut Ui, theme: Theme, report: &mut Report) -> Option<Pick> {
         let before = (self.player.is_playing(), self.camera);
         self.player.advance(ui);
         if !self.scene.prepare(self.player.time()) {
@@ -121,9 +121,8 @@ impl Stage {
         ui.request_repaint();
         self.tapped = pointer.filter(|_| ui.input(|input| input.has_touch_screen()));
         match self.drawing.pick? {
-            Pick::Slot(offset) => return Some(offset),
             Pick::Time(time) => self.player.hold(time),
-            _ => {}
+            pick => return Some(pick),
         }
         (self.tapped, self.has_news) = (None, true);
         None

@@ -107,6 +107,10 @@ pub enum Pick {
     Time(f64),
     /// Answer with this offset.
     Slot(i64),
+    /// Mark this thread of a workgroup.
+    Thread(u32),
+    /// Draw a request of the access that is listed at this place.
+    Access(usize),
 }
 
 /// The part of a grid that is in sight. Each pair is across, then down.

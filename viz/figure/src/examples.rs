@@ -3,10 +3,11 @@
 use stridewise_layout::{Layout, Result};
 use stridewise_nn::data::Pattern;
 use stridewise_tensor::ladder::Rung;
+use stridewise_wgsl::{GpuRung, Trial};
 
 use crate::{
-    Access, Autograd, Figure, Kernels, Layouts, Pasted, Practice, Tiling, Topic, Training, Views,
-    Walk,
+    Access, Autograd, Figure, Kernels, Layouts, Pasted, Practice, Threads, Tiling, Topic, Training,
+    Views, Walk,
 };
 
 /// A figure that makes one point.
@@ -23,7 +24,8 @@ pub struct Example {
 
 /// Every example, scene by scene. The first of each is what that scene opens on.
 pub fn examples() -> Vec<Example> {
-    let all = [layouts(), Ok(views()), tilings(), Ok(kernels()), Ok(graphs()), Ok(others())];
+    let all =
+        [layouts(), Ok(views()), tilings(), Ok(kernels()), shaders(), Ok(graphs()), Ok(others())];
     let all = all.into_iter().flat_map(|scene| scene.expect("the examples are valid"));
     all.map(|(title, point, figure)| Example { title, point, figure }).collect()
 }
@@ -182,6 +184,38 @@ fn kernels() -> Entries {
             Figure::Kernel(race(&[Rung::Microkernel, Rung::Threaded])),
         ),
     ]
+}
+
+fn shaders() -> Result<Entries> {
+    let show = |trial| Figure::Gpu(Threads::of(trial).into());
+    let rung = |rung: GpuRung| rung.trial(32).map(show);
+    Ok(vec![
+        (
+            "A race",
+            "Each thread reads a slot that another writes. Put the barrier back, and the race is gone.",
+            show(Trial::new(include_str!("gpu/reverse.wgsl"), [1, 1, 1], 64)),
+        ),
+        (
+            "Scattered writes",
+            "A warp writes down a column, and each number costs a whole transaction.",
+            rung(GpuRung::TransposeNaive)?,
+        ),
+        (
+            "One busy bank",
+            "All of a column of the tile is in one bank. Make its rows 33 long, and look again.",
+            rung(GpuRung::TransposeTile)?,
+        ),
+        (
+            "Tree sum",
+            "At each barrier, half of the threads that are left retire.",
+            show(GpuRung::SumTree.trial(16)?),
+        ),
+        (
+            "Matmul in tiles",
+            "Threads fill two tiles together, and then each reads a row and a column of them.",
+            rung(GpuRung::MatmulTiles)?,
+        ),
+    ])
 }
 
 fn graphs() -> Entries {

@@ -17,6 +17,7 @@ mod color;
 mod drawing;
 mod examples;
 mod gallery;
+mod gpu;
 mod grid;
 mod heat_map;
 mod kernel;
@@ -24,6 +25,7 @@ mod labels;
 mod layout;
 mod link;
 mod marks;
+mod piles;
 mod practice;
 mod scene;
 mod strip;
@@ -44,6 +46,7 @@ pub use color::{Color, Theme};
 pub use drawing::{Align, Drawing, Pick, Point, Rect, Shape, Window};
 pub use examples::{Example, examples};
 pub use gallery::{Gallery, Picture};
+pub use gpu::Threads;
 pub use heat_map::HeatMap;
 pub use kernel::{Kernels, Racer};
 pub use labels::labels;
@@ -56,7 +59,7 @@ pub use training::{Points, Training};
 pub use view::{Camera, View, WIDTH};
 pub use views::{Chain, Views};
 
-/// Anything that Stridewise can draw. The first seven are the visualizer's scenes.
+/// Anything that Stridewise can draw. The first eight are the visualizer's scenes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -69,6 +72,8 @@ pub enum Figure {
     Tiling(Box<Tiling>),
     /// Recorded kernels, played through a cache.
     Kernel(Kernels),
+    /// A shader's threads, from barrier to barrier.
+    Gpu(Box<Threads>),
     /// A graph, forwards and then backwards.
     Autograd(Autograd),
     /// A small network that learns to tell points apart.

@@ -74,6 +74,7 @@ impl Scene {
             Figure::Views(views) => Box::new(views.act()?),
             Figure::Tiling(tiling) => tiling.act()?,
             Figure::Kernel(kernels) => Box::new(kernels.act()?),
+            Figure::Gpu(threads) => Box::new(threads.act()?),
             Figure::Autograd(autograd) => Box::new(autograd.act()?),
             Figure::Training(training) => Box::new(training.act()?),
             Figure::Practice(practice) => Box::new(practice.act()?),

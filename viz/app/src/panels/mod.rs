@@ -2,6 +2,7 @@
 //! afresh from that. If it cannot be, the old one stays, and the reason is shown.
 
 mod choices;
+mod gpu;
 mod kernel;
 mod layout;
 mod practice;
@@ -10,10 +11,11 @@ mod tiling;
 mod training;
 
 use egui::{DragValue, RichText, TextEdit, Ui, emath};
-use stridewise_figure::{Answer, Figure};
+use stridewise_figure::{Answer, Figure, Pick};
 use stridewise_layout::{Error, Result};
 
 use self::choices::Family;
+use self::gpu::Rungs;
 use self::layout::Facts;
 use crate::stage::Stage;
 
@@ -27,6 +29,7 @@ pub struct Panel {
     drafts: [Option<String>; 2],
     family: Family,
     facts: Option<Facts>,
+    rungs: Option<Rungs>,
     /// Why the last thing asked for was refused.
     pub problem: Option<String>,
 }
@@ -47,6 +50,7 @@ struct Edit<'a> {
 enum Then {
     PlayFrom(f64),
     ShowStill,
+    Stay,
 }
 
 impl Panel {
@@ -60,6 +64,7 @@ impl Panel {
             Figure::Views(views) => edit.views(ui, views),
             Figure::Tiling(tiling) => edit.tiling(ui, tiling),
             Figure::Kernel(kernels) => edit.kernels(ui, kernels),
+            Figure::Gpu(threads) => edit.threads(ui, threads),
             Figure::Autograd(autograd) => edit.autograd(ui, autograd),
             Figure::Training(training) => edit.training(ui, training),
             Figure::Practice(practice) => edit.practice(ui, practice),
@@ -73,12 +78,23 @@ impl Panel {
         }
     }
 
-    /// A click on a slot answers a question.
-    pub fn pick_slot(&mut self, stage: &mut Stage, offset: i64) {
-        if let Figure::Practice(mut practice) = stage.figure().clone() {
-            let given = practice.give(Answer::Numbers(vec![offset]));
-            self.commit(stage, given.map(|_| Figure::Practice(practice)), Then::PlayFrom(0.0));
+    /// A click on a slot answers a question. One on a thread or a line picks it, or lets it go.
+    pub fn pick(&mut self, stage: &mut Stage, pick: Pick) {
+        let mut figure = stage.figure().clone();
+        match (&mut figure, pick) {
+            (Figure::Practice(practice), Pick::Slot(offset)) => {
+                let given = practice.give(Answer::Numbers(vec![offset]));
+                return self.commit(stage, given.map(|_| figure), Then::PlayFrom(0.0));
+            }
+            (Figure::Gpu(threads), Pick::Thread(thread)) => {
+                threads.thread = Some(thread).filter(|&it| Some(it) != threads.thread);
+            }
+            (Figure::Gpu(threads), Pick::Access(place)) => {
+                threads.access = Some(place).filter(|&it| Some(it) != threads.access);
+            }
+            _ => return,
         }
+        self.commit(stage, Ok(figure), Then::Stay);
     }
 
     fn commit(&mut self, stage: &mut Stage, figure: Result<Figure>, then: Then) {
@@ -88,6 +104,7 @@ impl Panel {
             _ if self.problem.is_some() => {}
             Then::PlayFrom(time) => stage.player.start_from(time),
             Then::ShowStill => stage.player.hold(stage.player.timeline.still),
+            Then::Stay => stage.player.hold(stage.player.time().ceil()),
         }
     }
 }
@@ -114,7 +131,13 @@ impl Edit<'_> {
             .id_salt(number)
             .desired_rows(rows)
             .desired_width(f32::INFINITY);
-        let mut has_changed = ui.add(editor.margin(6)).labelled_by(label.id).changed();
+        let has_changed = ui.add(editor.margin(6)).labelled_by(label.id).changed();
+        self.typed(ui, number, has_changed)
+    }
+
+    /// The text of a box, if it has changed.
+    fn typed(&mut self, ui: &Ui, number: usize, mut has_changed: bool) -> Option<String> {
+        let text = self.panel.drafts[number].as_mut()?;
         // Pasting anywhere on the page fills the first box.
         let events = ui.input(|input| input.events.clone());
         for event in events.into_iter().filter(|_| number == 0 && !ui.ctx().text_edit_focused()) {

@@ -5,14 +5,13 @@ use stridewise_layout::{Error, Layout, PerAxis, Result, unravel};
 use stridewise_trace::Warp;
 
 use super::{Access, Reads};
-use crate::drawing::MARGIN;
 use crate::grid::{Grid, Room};
+use crate::piles::crowd;
 use crate::scene::{Act, Timeline, in_turn, step_at};
 use crate::text::{BODY, CAPTION, HEADLINE, TOP, counted, shortened};
-use crate::{Align, Color, Drawing, Pick, Rect, View};
+use crate::{Color, Drawing, Pick, View};
 
 const MAX_REQUESTS: usize = 256;
-const PILE_HEIGHT: f32 = 128.0;
 
 pub struct Banks {
     layout: Layout,
@@ -129,32 +128,18 @@ impl Banks {
         request: &Request,
         progress: f32,
     ) -> f32 {
-        let tallest = self.requests.iter().map(|request| request.passes).max().unwrap_or(1) as f32;
-        let pitch = (drawing.size[0] - 2.0 * MARGIN) / Warp::THREADS as f32;
-        let size = [pitch, (PILE_HEIGHT / tallest).min(20.0)];
-        for bank in 0..Warp::THREADS {
-            let corner = [MARGIN + bank as f32 * pitch, top + 14.0];
-            drawing.empty_slot(Rect { corner, size: [pitch, size[1] * tallest] }, 1.0);
-            if pitch > 14.0 || bank % 4 == 0 {
-                drawing.text(
-                    [corner[0] + pitch / 2.0, top + 6.0],
-                    Align::Center,
-                    9.0,
-                    Color::FAINT,
-                    bank,
-                );
-            }
-        }
-        for service in request.warp.schedule() {
-            let corner =
-                [MARGIN + service.bank as f32 * pitch, top + 14.0 + service.pass as f32 * size[1]];
-            let (place, thread) = (Rect { corner, size }, service.threads[0]);
+        let tallest = self.requests.iter().map(|request| request.passes).max().unwrap_or(1);
+        drawing.piles(top, &request.warp, tallest, |drawing, service, place| {
+            let thread = service.threads[0];
             let from = grid.cell(&request.indices[thread]).unwrap_or(place);
             let rect = from.towards(place, in_turn(progress, thread, request.indices.len()));
-            let text = format!("{thread}{}", if service.threads.len() > 1 { "+" } else { "" });
-            drawing.element(rect, bank_color(service.bank), &text, 1.0);
-        }
-        top + 14.0 + size[1] * tallest
+            drawing.element(
+                rect,
+                bank_color(service.bank),
+                &crowd(thread, service.threads.len()),
+                1.0,
+            );
+        })
     }
 }
 

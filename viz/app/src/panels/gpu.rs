@@ -1,0 +1,137 @@
+//! A shader to edit, the ladders to start from, and how it is launched.
+
+use egui::text::{LayoutJob, TextFormat};
+use egui::{Button, RichText, ScrollArea, TextBuffer, TextEdit, TextStyle, Ui};
+use stridewise_figure::Threads;
+use stridewise_wgsl::{GpuRung, Shader, Trial};
+
+use super::{Edit, Then, named_number, number};
+
+const EDITOR_HEIGHT: f32 = 520.0;
+
+/// Every rung at one size, made when first needed.
+pub struct Rungs {
+    side: usize,
+    trials: Vec<(GpuRung, Trial)>,
+}
+
+impl Rungs {
+    fn at(side: usize) -> Rungs {
+        let trial = |rung: GpuRung| Some((rung, rung.trial(side).ok()?));
+        Rungs { side, trials: GpuRung::LADDERS.concat().into_iter().filter_map(trial).collect() }
+    }
+}
+
+impl Edit<'_> {
+    pub(super) fn threads(&mut self, ui: &mut Ui, threads: &mut Threads) {
+        self.then = Then::ShowStill;
+        self.section(ui, "edit the shader", |edit, ui| {
+            edit.show_problem(ui);
+            if let Some(source) = edit.code_box(ui, &threads.trial.source) {
+                give_new_uniforms_a_value(&mut threads.trial, &source);
+                threads.trial.source = source;
+            }
+        });
+        self.section(ui, "launch it", |_, ui| launch(ui, threads));
+        self.section(ui, "climb a ladder", |edit, ui| edit.ladders(ui, threads));
+    }
+
+    /// Lines are numbered and never wrapped, since findings go by their numbers.
+    fn code_box(&mut self, ui: &mut Ui, source: &str) -> Option<String> {
+        let text = self.panel.drafts[0].get_or_insert_with(|| source.to_owned());
+        let numbers =
+            String::from_iter((1..=text.split('\n').count()).map(|line| format!("{line:>3}\n")));
+        let mut lay_out = |ui: &Ui, text: &dyn TextBuffer, _: f32| {
+            let (mut job, font) = (LayoutJob::default(), TextStyle::Small.resolve(ui.style()));
+            for line in text.as_str().split_inclusive('\n') {
+                let (code, comment) = line.split_at(line.find("//").unwrap_or(line.len()));
+                job.append(code, 0.0, TextFormat::simple(font.clone(), ui.visuals().text_color()));
+                job.append(
+                    comment,
+                    0.0,
+                    TextFormat::simple(font.clone(), ui.visuals().weak_text_color()),
+                );
+            }
+            ui.fonts_mut(|fonts| fonts.layout_job(job))
+        };
+        let label = ui.weak("WGSL, which runs again at each key");
+        let area = ScrollArea::both().max_height(EDITOR_HEIGHT).min_scrolled_height(EDITOR_HEIGHT);
+        let shown = area.auto_shrink([false, true]).show(ui, |ui| {
+            ui.horizontal_top(|ui| {
+                ui.add(egui::Label::new(RichText::new(numbers.trim_end()).small().weak()).extend());
+                let editor = TextEdit::multiline(text)
+                    .id_salt(0)
+                    .font(TextStyle::Small)
+                    .layouter(&mut lay_out);
+                let editor =
+                    editor.margin(egui::Margin::symmetric(6, 0)).desired_width(f32::INFINITY);
+                ui.add(editor).labelled_by(label.id).changed()
+            })
+        });
+        self.typed(ui, 0, shown.inner.inner)
+    }
+
+    fn ladders(&mut self, ui: &mut Ui, threads: &mut Threads) {
+        let rungs = self.panel.rungs.get_or_insert_with(|| Rungs::at(32));
+        let on_show =
+            rungs.trials.iter().find(|(_, it)| it.source == threads.trial.source).map(|it| it.0);
+        let mut wanted = None;
+        for ladder in GpuRung::LADDERS {
+            ui.horizontal_wrapped(|ui| {
+                for &rung in ladder {
+                    let button = Button::new(rung.to_string()).selected(on_show == Some(rung));
+                    wanted = wanted.or(ui
+                        .add(button)
+                        .on_hover_text(rung.idea())
+                        .clicked()
+                        .then_some(rung));
+                }
+            });
+        }
+        let mut side = rungs.side;
+        if named_number(ui, "side", &mut side, 16..=80) {
+            (*rungs, wanted) = (Rungs::at(side), on_show);
+        }
+        if let Some((_, trial)) = rungs.trials.iter().find(|(rung, _)| Some(*rung) == wanted) {
+            (*threads, self.panel.drafts[0]) = (Threads::of(trial.clone()), None);
+        }
+    }
+}
+
+fn give_new_uniforms_a_value(trial: &mut Trial, source: &str) {
+    let Ok(shader) = Shader::parse(source) else { return };
+    let names = shader.slots().iter().flat_map(|slot| slot.setting_names());
+    for name in names.filter(|name| !name.contains("_layout.")) {
+        if !trial.settings.contains_key(name.rsplit('.').next().unwrap_or(name)) {
+            trial.settings.entry(name.to_owned().into()).or_insert(vec![1.0]);
+        }
+    }
+}
+
+fn launch(ui: &mut Ui, Threads { trial, workgroup, .. }: &mut Threads) {
+    ui.horizontal_wrapped(|ui| {
+        ui.weak("workgroups");
+        for (axis, count) in ["x", "y", "z"].into_iter().zip(&mut trial.workgroups) {
+            number(ui, &format!("workgroups along {axis}"), count, 1..=1024);
+        }
+        let count =
+            trial.workgroups.iter().fold(1_u32, |count, &along| count.saturating_mul(along));
+        let mut watched = workgroup.unwrap_or(0);
+        if count > 1 && named_number(ui, "watch number", &mut watched, 0..=count - 1) {
+            *workgroup = Some(watched);
+        }
+    });
+    ui.horizontal_wrapped(|ui| {
+        let longest = trial.buffers.values().map(|it| it.layout.storage_needed() as u32).max();
+        let mut length = longest.unwrap_or(trial.length);
+        if named_number(ui, "numbers in a buffer", &mut length, 1..=1 << 16) {
+            trial.buffers.clear();
+            trial.length = length;
+        }
+        // A plan is the backend's business.
+        let own = trial.settings.iter_mut().filter(|(name, _)| !name.starts_with("plan."));
+        for (name, numbers) in own.filter(|(_, numbers)| numbers.len() == 1) {
+            named_number(ui, name, &mut numbers[0], -1e9..=1e9);
+        }
+    });
+}
