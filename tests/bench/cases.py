@@ -133,3 +133,12 @@ def other_sizes() -> list[Case]:
         "large": kernels((6500, 6500), (80, 64, 112, 112), 64, (2200, 2200, 2200), (40, 512, 64)),
     }
     return [replace(c, name=f"{c.name}/{size}") for size, cases in sizes.items() for c in cases]
+
+
+def on_gpu(folder: Path, side: int) -> list[Case]:
+    """At a side of 8192, a matrix is far larger than any GPU's cache."""
+    a, half = (side, side), (side // 2, side // 2)
+    cases = [kernel("sum", a), *on_matrices(*a), kernel("matmul", half, half)]
+    cases += [case for case in goals(folder) if case.name == "mlp_epoch"]
+    ratios = {"add": 0.8, "sum": 0.8, "transpose_copy": 0.8, "matmul": 0.5, "mlp_epoch": 1}
+    return [replace(case, goal=ratios.get(case.name)) for case in cases]

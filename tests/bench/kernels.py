@@ -43,6 +43,8 @@ Times = dict[str, float]
 class Worker:
     command: list[str]
     settings: dict[str, str]
+    # A sample repeats its work for so many seconds, so that the clock's own cost is lost in it.
+    shortest: float = 1e-4
     process: subprocess.Popen[str] | None = None
 
     def ask(self, **request: Any) -> list[float] | None:
@@ -54,7 +56,8 @@ class Worker:
             text=True,
         )
         assert self.process.stdin and self.process.stdout
-        print(json.dumps({"output": ""} | request), file=self.process.stdin, flush=True)
+        request = {"output": "", "shortest": self.shortest} | request
+        print(json.dumps(request), file=self.process.stdin, flush=True)
         times: list[float] | None = json.loads(self.process.stdout.readline())
         sleep(REST_SECONDS if times else 0)
         return times
@@ -132,6 +135,13 @@ def brief(milliseconds: float) -> str:
     return f"{float(f'{milliseconds:.3g}'):g}"
 
 
+def named(cases: list[Case], names: list[str]) -> list[Case]:
+    known = dict.fromkeys(part for case in cases for part in case.name.split("/"))
+    if unknown := [name for name in names if name not in known]:
+        sys.exit(f"there is no benchmark {unknown[0]}; choose from {', '.join(known)}")
+    return [case for case in cases if not names or {*case.name.split("/")} & {*names}]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser()
     for path in ("ours", "peers"):
@@ -142,10 +152,7 @@ def main() -> None:
     options = parser.parse_intermixed_args()
 
     cases = other_sizes() if options.other_sizes else goals(data_folder(options.ours))
-    known = dict.fromkeys(part for case in cases for part in case.name.split("/"))
-    if unknown := [name for name in options.names if name not in known]:
-        sys.exit(f"there is no benchmark {unknown[0]}; choose from {', '.join(known)}")
-    cases = [c for c in cases if not options.names or {*c.name.split("/")} & {*options.names}]
+    cases = named(cases, options.names)
 
     python = [sys.executable, str(Path(__file__).with_name("python_peers.py"))]
     libraries = {OURS: [Worker([options.ours], {})]}

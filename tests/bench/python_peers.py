@@ -1,4 +1,4 @@
-"""The worker for PyTorch or NumPy, as its argument says. `worker.rs` is the same loop in Rust."""
+"""The worker for numpy, torch or cuda, as its argument says. `worker.rs` is the same loop."""
 
 import json
 import sys
@@ -12,7 +12,6 @@ from safetensors.numpy import load_file
 
 BATCH = 64
 RATE = 0.1
-SHORTEST_SAMPLE_SECONDS = 1e-4
 
 Arrays = dict[str, Any]
 Ops = dict[str, Callable[..., Any]]
@@ -48,11 +47,14 @@ def with_numpy(op: str, arrays: Arrays, steps: int) -> Work | None:
 def with_torch(op: str, arrays: Arrays, steps: int) -> Work | None:
     import torch
 
-    inputs = {name: torch.tensor(array) for name, array in arrays.items()}
+    torch.set_float32_matmul_precision("highest")
+    device = "cuda" if sys.argv[1] == "cuda" else "cpu"
+    inputs = {name: torch.tensor(array, device=device) for name, array in arrays.items()}
     ops: Ops = {
         "add": torch.add,
         "add_transposed": lambda a, b: a + b.T,
         "exp": torch.exp,
+        "sum": torch.sum,
         "sum_rows": lambda a: a.sum(1),
         "sum_columns": lambda a: a.sum(0),
         "softmax": lambda a: a.softmax(1),
@@ -93,21 +95,29 @@ def train(inputs: Arrays, steps: int) -> Any:
     return layers[-1][0].detach()
 
 
+def wait() -> None:
+    if sys.argv[1] == "cuda":
+        sys.modules["torch"].cuda.synchronize()
+
+
 def answer(request: dict[str, Any]) -> list[float] | None:
-    prepare = {"numpy": with_numpy, "torch": with_torch}[sys.argv[1]]
+    prepare = with_numpy if sys.argv[1] == "numpy" else with_torch
     work = prepare(request["op"], load_file(request["inputs"]), request["steps"])
     if work is None:
         return None
     if request["output"]:
-        numpy.asarray(work()).tofile(request["output"])
+        result = work()
+        numpy.asarray(result.cpu() if sys.argv[1] == "cuda" else result).tofile(request["output"])
+    wait()
     begun, repeats = perf_counter(), 1
     times: list[float] = []
     while len(times) < request["samples"] or perf_counter() - begun < request["seconds"]:
         start = perf_counter()
         for _ in range(repeats):
             work()
+        wait()
         seconds = perf_counter() - start
-        if seconds < SHORTEST_SAMPLE_SECONDS:
+        if seconds < request["shortest"]:
             repeats *= 2
         else:
             times.append(seconds * 1e3 / repeats)

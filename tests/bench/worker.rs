@@ -9,18 +9,17 @@ use std::{fs, io};
 use safetensors::SafeTensors;
 use serde_json::{Value, json};
 
-/// A sample repeats its work until it takes this long, so that the clock's own cost is lost in it.
-const SHORTEST_SAMPLE_SECONDS: f64 = 1e-4;
-
 /// Each array's shape and values, by name.
 pub type Arrays = HashMap<String, (Vec<usize>, Vec<f32>)>;
 /// The work to time. Its result is allocated and freed on the clock.
 pub type Work<T> = Box<dyn FnMut() -> T>;
 
-/// `prepare` gets an op's name, its inputs and a number of training steps.
+/// `prepare` gets an op's name, its inputs and a number of training steps. `wait` returns once
+/// the device has done all its work.
 pub fn serve<T>(
     prepare: impl Fn(&str, Arrays, usize) -> Option<Work<T>>,
     values: impl Fn(T) -> Vec<f32>,
+    wait: impl Fn(),
 ) -> Result<(), Box<dyn Error>> {
     for line in io::stdin().lines() {
         let request: Value = serde_json::from_str(&line?)?;
@@ -35,14 +34,16 @@ pub fn serve<T>(
             let bytes = values(work()).into_iter().flat_map(f32::to_le_bytes);
             fs::write(text("output"), Vec::from_iter(bytes))?;
         }
+        wait();
         let (begun, mut repeats, mut times) = (Instant::now(), 1, Vec::new());
         while times.len() < number("samples") as usize
             || begun.elapsed().as_secs_f64() < number("seconds")
         {
             let start = Instant::now();
             (0..repeats).for_each(|_| drop(black_box(work())));
+            wait();
             match start.elapsed().as_secs_f64() {
-                ..SHORTEST_SAMPLE_SECONDS => repeats *= 2,
+                seconds if seconds < number("shortest") => repeats *= 2,
                 seconds => times.push(seconds * 1e3 / f64::from(repeats)),
             }
         }

@@ -73,5 +73,9 @@ pub async fn start(host: Host) -> Result<(), JsValue> {
         eframe::WebOptions { should_prevent_default: Box::new(is_ours), ..Default::default() };
     let canvas = host.canvas();
     let page = Page { host, app };
-    eframe::WebRunner::new().start(canvas, options, Box::new(|_| Ok(Box::new(page)))).await
+    let create: eframe::AppCreator = Box::new(|context| {
+        context.egui_ctx.set_fonts(stridewise_app::fonts());
+        Ok(Box::new(page))
+    });
+    eframe::WebRunner::new().start(canvas, options, create).await
 }

@@ -32,6 +32,11 @@ fn are_close(ours: &Value, theirs: &Value) -> bool {
 fn ask_every_case(device: &str) {
     for case in cases("programs") {
         let answer = json(&["eval", "-", "--device", device], case["source"].as_str().unwrap());
+        let is_double =
+            ["double", "float64"].iter().any(|it| case["source"].to_string().contains(it));
+        if is_double && answer.as_ref().is_err_and(|error| error.contains("no f64 on gpu")) {
+            continue;
+        }
         assert_eq!(answer.is_err(), case["error"] == true, "{}: {answer:?}", case["id"]);
         let Ok(answer) = answer else { continue };
         for (name, expected) in case["expect"].as_object().unwrap() {
@@ -62,6 +67,20 @@ fn every_case_on_the_reference() {
 #[test]
 fn every_case_on_the_cpu() {
     ask_every_case("cpu");
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn every_case_on_the_gpu() {
+    ask_every_case("gpu");
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn a_bad_index_on_the_gpu_is_blamed_on_its_own_line() {
+    let source = "x = torch.ones(3)\ny = x.gather(0, torch.tensor([3]))\nz = x + 1";
+    let message = run(&["eval", "-", "--device", "gpu"], source).unwrap_err();
+    assert!(message.contains("line 2") && message.contains("position 3"), "{message}");
 }
 
 #[test]

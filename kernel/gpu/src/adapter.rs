@@ -36,7 +36,7 @@ pub struct Adapter {
     pub buffer_bytes: u64,
     /// What one dispatch may ask for.
     pub limits: Limits,
-    inner: wgpu::Adapter,
+    pub(crate) inner: wgpu::Adapter,
 }
 
 /// What an adapter really is, from the most wanted to the least.

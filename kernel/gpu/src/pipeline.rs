@@ -1,5 +1,6 @@
 //! A shader, compiled for one device.
 
+use stridewise_tensor::{Error, Result};
 use stridewise_wgsl::{Role, Shader, Slot};
 use wgpu::{BindGroupLayout, BufferBindingType};
 
@@ -12,16 +13,22 @@ pub struct Pipeline {
 
 impl Pipeline {
     /// The layouts are spelt out, because wgpu's own would leave out a variable that is not used.
-    pub fn new(device: &wgpu::Device, shader: &Shader) -> Pipeline {
+    pub fn new(device: &wgpu::Device, shader: &Shader) -> Result<Pipeline> {
         let group = |number| {
             let slots = shader.slots().iter().filter(|slot| slot.group == number);
             let entries = &Vec::from_iter(slots.map(entry_for));
             device
                 .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
         };
-        // One group too many is enough for wgpu to say what the limit is.
-        let count =
-            shader.slots().last().map_or(0, |it| it.group.min(device.limits().max_bind_groups) + 1);
+        let (count, most) = (
+            shader.slots().last().map_or(0, |it| it.group.saturating_add(1)),
+            device.limits().max_bind_groups,
+        );
+        if count > most {
+            return Err(Error::new(format!(
+                "this GPU cannot do that: a `@group` must be below {most}"
+            )));
+        }
         let groups = Vec::from_iter((0..count).map(group));
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &Vec::from_iter(groups.iter().map(Some)),
@@ -37,7 +44,7 @@ impl Pipeline {
             compilation_options: Default::default(),
             cache: None,
         });
-        Pipeline { compiled, groups }
+        Ok(Pipeline { compiled, groups })
     }
 }
 

@@ -171,7 +171,7 @@ impl Runner for Gpu {
     ) -> Result<()> {
         let State { batch, pipelines, .. } = &mut *self.state();
         if !pipelines.contains_key(shader) {
-            let pipeline = Pipeline::new(&self.device, shader);
+            let pipeline = Pipeline::new(&self.device, shader)?;
             self.trouble.check()?;
             pipelines.insert(shader.clone(), pipeline);
         }
@@ -213,5 +213,30 @@ impl Runner for Gpu {
 
     fn wait(&self) -> Result<()> {
         self.finish(&mut self.state().batch)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use stridewise_tensor::Tensor;
+    use stridewise_wgsl::device_on;
+
+    use super::Gpu;
+
+    #[test]
+    fn a_lost_device_says_so_for_ever() {
+        let gpu = Gpu::open(&crate::Adapter::preferred().unwrap().inner).unwrap();
+        let (inner, trouble) = (gpu.device.clone(), gpu.trouble.clone());
+        let x = Tensor::ones([4]).to(&device_on("doomed", gpu).unwrap());
+        let doubled = &x * 2;
+        inner.destroy();
+        for outcome in [
+            doubled.try_to_vec::<f32>().map(drop),
+            x.try_add(1).map(drop),
+            x.device().synchronize(),
+        ] {
+            assert!(outcome.unwrap_err().to_string().contains("Device::gpu() opens it anew"));
+        }
+        assert!(trouble.is_lost());
     }
 }

@@ -1,6 +1,7 @@
 //! The temporary folder in which one kernel compiles its cells.
 
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -58,7 +59,7 @@ impl BuildFolder {
         fs::create_dir_all(self.root().join(".cargo"))?;
         fs::write(self.root().join(".cargo").join("config.toml"), PROFILE)?;
         if prebuilt.is_dir() {
-            copy_tree(prebuilt, &self.package().join("target"))?;
+            mirror(prebuilt, &self.package().join("target"), link_or_copy)?;
         }
         Ok(())
     }
@@ -86,21 +87,37 @@ impl BuildFolder {
     }
 }
 
-/// Keeps each file's time of modification, by which Cargo decides what is still fresh.
 pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
+    mirror(from, to, copy)
+}
+
+fn mirror(from: &Path, to: &Path, place: fn(&Path, &Path) -> io::Result<()>) -> Result<()> {
     for entry in WalkDir::new(from) {
         let entry = entry?;
         let destination = to.join(entry.path().strip_prefix(from)?);
-        if entry.file_type().is_dir() {
-            fs::create_dir_all(&destination)?;
-        } else {
-            fs::copy(entry.path(), &destination)
-                .with_context(|| format!("writing {}", destination.display()))?;
-            File::options()
-                .write(true)
-                .open(&destination)?
-                .set_modified(entry.metadata()?.modified()?)?;
+        match entry.file_type().is_dir() {
+            true => fs::create_dir_all(&destination),
+            false => place(entry.path(), &destination),
         }
+        .with_context(|| format!("writing {}", destination.display()))?;
     }
     Ok(())
+}
+
+/// Keeps the time of modification, by which Cargo decides what is still fresh.
+fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    fs::copy(from, to)?;
+    File::options().write(true).open(to)?.set_modified(from.metadata()?.modified()?)
+}
+
+/// Compiled crates are most of the bulk, and kernels can share them: rustc replaces such a file
+/// and never writes into it. Windows lets few users make links.
+fn link_or_copy(from: &Path, to: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    if from.extension().is_some_and(|ending| ending == "rlib" || ending == "rmeta")
+        && !from.file_name().is_some_and(|name| name.to_string_lossy().starts_with("libctx"))
+    {
+        return std::os::unix::fs::symlink(from, to);
+    }
+    copy(from, to)
 }

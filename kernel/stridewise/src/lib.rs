@@ -36,6 +36,7 @@ pub use stridewise_wgsl as wgsl;
 #[doc = include_str!("../../../docs/library.md")]
 #[doc = include_str!("../../../docs/kernels.md")]
 #[doc = include_str!("../../../docs/visualizer.md")]
+#[cfg_attr(feature = "gpu", doc = include_str!("../../../docs/gpu.md"))]
 struct Manual;
 
 /// The names that every notebook starts with.

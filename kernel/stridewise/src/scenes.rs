@@ -11,6 +11,9 @@ use stridewise_wgsl::{Call, GpuRung, Trial};
 use crate::ladder::Rung;
 use crate::{Error, Graph, Layout, OrPanic, Show};
 
+/// A shader's figure carries its buffers along, and must still fit in a link.
+const MAX_SHOWN_NUMBERS: usize = 1 << 17;
+
 /// More ways to look at a layout.
 ///
 /// ```
@@ -135,7 +138,15 @@ impl Show for Trial {
 /// Its threads, in the stepper. The tensors stay as they are.
 impl Show for Call {
     fn figure(&self) -> Figure {
-        self.trial().or_panic().figure()
+        let trial = self.trial().or_panic();
+        let count: usize = trial.buffers.values().flat_map(|it| &it.words).map(Vec::len).sum();
+        if count > MAX_SHOWN_NUMBERS {
+            let error =
+                Error::new(format!("a figure holds {MAX_SHOWN_NUMBERS} numbers, not {count}"));
+            return Err(error.note("use smaller tensors, or step() for the report alone"))
+                .or_panic();
+        }
+        trial.figure()
     }
 }
 

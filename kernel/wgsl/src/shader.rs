@@ -49,7 +49,8 @@ pub(crate) struct Text {
 
 impl Text {
     fn new(source: &str) -> Text {
-        let source = source.trim_start_matches('\u{feff}');
+        let source =
+            &source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let whole = link(source, &[LIBRARY]);
         let later_starts = whole.match_indices('\n').map(|(byte, _)| byte + 1);
         Text {
@@ -102,7 +103,7 @@ impl Shader {
         let (module, info) = check(&text)?;
         let (entry, forms) = (entry_of(&module)?, Forms::new(&module));
         let slots = slots_of(&module, &forms, &text)?;
-        let (program, hash) = (OnceLock::new(), FxBuildHasher.hash_one(source));
+        let (program, hash) = (OnceLock::new(), FxBuildHasher.hash_one(&text.whole));
         Ok(Shader(Arc::new(Checked { text, module, info, forms, entry, slots, program, hash })))
     }
 
@@ -163,7 +164,12 @@ fn check(text: &Text) -> Result<(Module, ModuleInfo)> {
         let outermost: &dyn std::error::Error = error.as_inner();
         let cause = std::iter::successors(Some(outermost), |error| error.source()).last();
         let span = error.spans().last().map(|(span, _)| *span).unwrap_or_default();
-        text.blame(span, cause.unwrap_or(outermost).to_string())
+        match cause.unwrap_or(outermost).to_string() {
+            vague if vague.contains("destination for a store") => text
+                .blame(span, "this is read-only")
+                .note("a buffer that is written is a var<storage, read_write>"),
+            message => text.blame(span, message),
+        }
     })?;
     if module.overrides.is_empty() {
         return Ok((module, info));

@@ -12,11 +12,20 @@ pub struct Options {
     /// What to time
     #[arg(long, value_enum, default_value_t = Suite::Goals)]
     suite: Suite,
+    /// Whose kernels to time. A GPU has goals of its own, and no other suite
+    #[arg(long, value_enum, default_value_t = Device::Cpu, conflicts_with = "suite")]
+    device: Device,
     /// Print the kernels' times in milliseconds, by work and by library
     #[arg(long)]
     json: bool,
     /// Time only these kernels, such as matmul
     names: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Device {
+    Cpu,
+    Gpu,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -45,6 +54,12 @@ pub fn run_suite(workshop: &Workshop, options: &Options) -> Result<()> {
         Ok(workshop.built(&format!("examples/{name}")))
     };
     match options.suite {
+        Suite::Goals if options.device == Device::Gpu => {
+            workshop.cargo("build --locked --release -p bench-ours")?;
+            let mut gpu = script("gpu");
+            gpu.arg(workshop.built("bench-ours")).args(&options.names);
+            run(gpu.args(options.json.then_some("--json")))
+        }
         Suite::Goals | Suite::OtherSizes => {
             workshop.cargo("build --locked --release -p bench-ours")?;
             let mut kernels = script("kernels");

@@ -12,21 +12,20 @@ pub fn all(workshop: &Workshop, no_skips: bool) -> Result<()> {
     workshop.cargo("fmt --all --check")?;
     workshop.cargo("clippy --locked --workspace --all-targets -- -D warnings")?;
     workshop.cargo("clippy --locked -p stridewise-cli --no-default-features -- -D warnings")?;
-    let skipped = match workshop.gpu_driver() {
+    let [for_libraries, for_command] = match workshop.gpu_driver() {
         Err(cause) if cause.is::<Unavailable>() && !no_skips => {
             eprintln!("\nSKIPPED every GPU test: {cause}");
-            ["--exclude stridewise-gpu", "-- --skip on_the_gpu"]
+            ["--exclude stridewise-gpu --exclude bench-ours", "-- --skip on_the_gpu"]
         }
-        found => found.map(|()| [""; 2])?,
+        found => found.map(|()| ["--features stridewise/gpu", ""])?,
     };
     workshop.cargo(&format!(
-        "test --locked --workspace --exclude stridewise-cli --exclude stridewise-jupyter {} \
-         --features stridewise/download,stridewise/gpu",
-        skipped[0]
+        "test --locked --workspace --exclude stridewise-cli --exclude stridewise-jupyter \
+         --features stridewise/download {for_libraries}"
     ))?;
     let wasm_path = workshop.set_up()?;
     // These two are tested as a release build, so that evcxr is compiled only once.
-    workshop.cargo(&format!("test --locked --release --tests {}", skipped[1]))?;
+    workshop.cargo(&format!("test --locked --release --tests {for_command}"))?;
     workshop.lint_for_browser(&wasm_path)?;
 
     let python = match workshop.python("python", REQUIREMENTS) {
@@ -47,9 +46,6 @@ pub fn all(workshop: &Workshop, no_skips: bool) -> Result<()> {
 /// Runs the Python tests in `folder` against a fresh build.
 pub fn pytest(workshop: &Workshop, folder: &str, arguments: &[String]) -> Result<()> {
     workshop.set_up()?;
-    if let Err(cause) = workshop.gpu_driver() {
-        eprintln!("\nThe GPU tests will fail: {cause}");
-    }
     run_pytest(workshop, &workshop.python("python", REQUIREMENTS)?, folder, arguments)
 }
 
@@ -67,5 +63,6 @@ fn run_pytest(workshop: &Workshop, python: &Path, folder: &str, extra: &[String]
         Ok(chromium) => pytest.env("CHROMIUM", chromium),
         Err(cause) => pytest.env("CHROMIUM_PROBLEM", cause.to_string()),
     };
+    pytest.envs(workshop.gpu_driver().err().map(|cause| ("GPU_PROBLEM", cause.to_string())));
     run(pytest.arg(folder).args(extra))
 }

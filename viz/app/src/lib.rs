@@ -1,6 +1,7 @@
 //! The visualizer: a scene, a clock that plays it, and a panel that changes it.
 //!
-//! It knows nothing of browsers. Whatever hosts it calls [`App::ui`] once a frame.
+//! It knows nothing of browsers. Whatever hosts it gives egui its [`fonts`], and then calls
+//! [`App::ui`] once a frame.
 
 mod camera;
 mod gallery;
@@ -18,9 +19,10 @@ use stridewise_figure::{Color, Example, Figure, Link, Theme, WIDTH, examples};
 use crate::gallery::Gallery;
 use crate::panels::Panel;
 use crate::stage::Stage;
+pub use crate::style::fonts;
 
 const PANEL_WIDTH: f32 = 380.0;
-/// A shader's lines are long, so its panel takes what room there is.
+/// A shader's lines are long, so its panel grows into the right margin.
 const EDITOR_WIDTH: f32 = 760.0;
 /// The example that an empty link opens.
 const OPENING: &str = "Why contiguous()";
@@ -159,14 +161,16 @@ impl App {
     fn page(&mut self, ui: &mut Ui, report: &mut Report) {
         let room = ui.available_width();
         let is_wide = room >= 600.0 + PANEL_WIDTH;
-        let panel_width = match self.stage.figure() {
-            Figure::Gpu(_) => (room - WIDTH).clamp(PANEL_WIDTH, EDITOR_WIDTH),
-            _ => PANEL_WIDTH,
+        let usual = room.min(WIDTH + if is_wide { PANEL_WIDTH } else { 0.0 });
+        let indent = ((room - usual) / 2.0).floor();
+        let extra = match self.stage.figure() {
+            Figure::Gpu(_) if is_wide => indent.min(EDITOR_WIDTH - PANEL_WIDTH),
+            _ => 0.0,
         };
-        let width = room.min(WIDTH + if is_wide { panel_width } else { 0.0 });
+        let (width, panel_width) = (usual + extra, PANEL_WIDTH + extra);
         let centered = |ui: &mut Ui, content: &mut dyn FnMut(&mut Ui)| {
             ui.horizontal_top(|ui| {
-                ui.add_space(((room - width) / 2.0).floor());
+                ui.add_space(indent);
                 column(ui, width, content);
             });
         };

@@ -1,11 +1,24 @@
 //! Dresses egui in the figures' colours.
 
-use egui::{FontId, Stroke, TextStyle, Ui, Vec2, Visuals, vec2};
+use egui::{
+    FontData, FontDefinitions, FontFamily, FontId, Stroke, TextStyle, Ui, Vec2, Visuals, vec2,
+};
 use stridewise_figure::{Color, Theme};
 
 use crate::paint;
 
 pub const SPACING: Vec2 = vec2(6.0, 6.0);
+
+/// All text is monospaced, so egui's other fonts would only lengthen the download.
+pub fn fonts() -> FontDefinitions {
+    let mut fonts = FontDefinitions::empty();
+    let hack = FontData::from_static(epaint_default_fonts::HACK_REGULAR);
+    fonts.font_data.insert("Hack".into(), hack.into());
+    for family in [FontFamily::Monospace, FontFamily::Proportional] {
+        fonts.families.insert(family, vec!["Hack".into()]);
+    }
+    fonts
+}
 
 pub fn apply(ui: &mut Ui, theme: Theme) {
     let color = |color| paint::color(color, theme);

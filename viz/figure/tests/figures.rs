@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use stridewise_figure::*;
 use stridewise_layout::{Layout, Strided, ViewOp};
 use stridewise_tensor::ladder::Rung;
+use stridewise_wgsl::Trial;
 
 /// Each text that can be seen, with the box that its letters fill.
 fn labels_of(drawing: &Drawing) -> Vec<(&str, Rect)> {
@@ -98,6 +99,8 @@ fn stills() {
     let training = Training::on(Points::Given(vec![([0.0, 0.0], false), ([1.0, 1.0], true)]));
     let mut practice = Practice::new(3);
     practice.give(Answer::Numbers(vec![0])).unwrap();
+    let shader = "@group(0) @binding(0) var<storage, read_write> out: array<u32>;
+        @compute @workgroup_size(2) fn main(@builtin(local_invocation_index) t: u32) { out[0] = t; }";
     for (name, figure, time) in [
         ("chart", Figure::Chart(chart), 0.0),
         ("layout", layout("(2,2):(0,2)"), 2.5),
@@ -106,6 +109,7 @@ fn stills() {
         ("tiling", Figure::Tiling(tiling("f32[1,3]{1,0:T(2,2)}").into()), 3.0),
         ("banks", Figure::Tiling(tiling("(2,2):(32,1)").read(Access::Column, 4).into()), 1.0),
         ("kernel", Figure::Kernel(race), 70.0),
+        ("gpu", Figure::Gpu(Threads::of(Trial::new(shader, [1; 3], 2)).into()), 0.0),
         ("autograd", Figure::Autograd(Autograd::Script(graph.into())), 3.5),
         ("training", Figure::Training(training), 2.0),
         ("practice", Figure::Practice(practice), 1.0),

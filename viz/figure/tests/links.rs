@@ -39,11 +39,12 @@ fn every_kind_of_version_1_link_opens() {
 #[test]
 fn every_example_comes_back_from_a_short_link() {
     for example in examples() {
+        let longest = if matches!(example.figure, Figure::Gpu(_)) { 1200 } else { 400 };
         let mut link = Link::to(example.figure);
         (link.time, link.camera) = (Some(1.25), Camera { zoom: -0.5, corner: Some([3, 1 << 40]) });
         let text = link.to_string();
         assert!(
-            text.len() < 400
+            text.len() < longest
                 && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
         );
         assert_eq!(format!("{text}).").parse(), Ok(link));

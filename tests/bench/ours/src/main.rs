@@ -1,5 +1,6 @@
 //! Each benchmark's work, through the public API alone.
 
+mod gpu;
 mod limits;
 #[path = "../../worker.rs"]
 mod worker;
@@ -16,11 +17,19 @@ const RATE: f64 = 0.1;
 type Tensors = HashMap<String, Tensor>;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    if std::env::args().any(|argument| argument == "locate-data") {
-        println!("{}", FashionMnist::locate()?.display());
-        return Ok(());
-    }
-    worker::serve(prepare, |result: Tensor| result.to_vec())
+    let device = match std::env::args().nth(1).as_deref() {
+        Some("locate-data") => {
+            println!("{}", FashionMnist::locate()?.display());
+            return Ok(());
+        }
+        Some("describe-gpu") => return Ok(gpu::describe()?),
+        Some("ladder-costs") => return Ok(gpu::ladder_costs()?),
+        Some("gpu") => Device::try_gpu()?,
+        _ => Device::cpu(),
+    };
+    set_default_device(&device);
+    let wait = || device.synchronize().expect("the device works");
+    worker::serve(prepare, |result: Tensor| result.to_vec(), wait)
 }
 
 fn prepare(op: &str, arrays: Arrays, steps: usize) -> Option<Work<Tensor>> {
@@ -30,6 +39,7 @@ fn prepare(op: &str, arrays: Arrays, steps: usize) -> Option<Work<Tensor>> {
         "add" => |a, b| a + b,
         "add_transposed" => |a, b| a + b.t(),
         "exp" => |a, _| a.exp(),
+        "sum" => |a, _| a.sum(),
         "sum_rows" => |a, _| a.sum_over(1),
         "sum_columns" => |a, _| a.sum_over(0),
         "softmax" => |a, _| a.softmax(1),

@@ -7,9 +7,9 @@ mod worker;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     match std::env::args().nth(1).as_deref() {
-        Some("candle") => worker::serve(with_candle::prepare, with_candle::values),
+        Some("candle") => worker::serve(with_candle::prepare, with_candle::values, || {}),
         Some("ndarray") => {
-            worker::serve(with_ndarray::prepare, |result| result.iter().copied().collect())
+            worker::serve(with_ndarray::prepare, |result| result.iter().copied().collect(), || {})
         }
         _ => Err("name candle or ndarray".into()),
     }

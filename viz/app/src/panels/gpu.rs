@@ -54,6 +54,7 @@ impl Edit<'_> {
             }
             ui.fonts_mut(|fonts| fonts.layout_job(job))
         };
+        ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
         let label = ui.weak("WGSL, which runs again at each key");
         let area = ScrollArea::both().max_height(EDITOR_HEIGHT).min_scrolled_height(EDITOR_HEIGHT);
         let shown = area.auto_shrink([false, true]).show(ui, |ui| {

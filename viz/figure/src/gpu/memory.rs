@@ -33,12 +33,12 @@ impl Sheet {
         let shown = [0, 1].map(|axis| total[axis].min(MOST_SHOWN[axis]));
         let wanted = [word % row_words, word / row_words];
         let first = [0, 1].map(|axis| (wanted[axis] / 64 * 64).min(total[axis] - shown[axis]));
-        // A few rows get the whole width, and show their values. A matrix gets half.
+        // A few rows get the whole width, and show their values. A matrix gets a third or a half.
+        let abreast = if room > 480.0 && shown[0] <= 40 { 3.0 } else { 2.0 };
+        let share = (room + GAP) / abreast - GAP;
         let side = match shown[1] {
             ..=8 => (room / shown[0] as f32).min(30.0),
-            _ => {
-                ((room - GAP) / 2.0 / shown[0] as f32).min(224.0 / shown[1] as f32).clamp(3.0, 20.0)
-            }
+            rows => (share / shown[0] as f32).min(256.0 / rows as f32).min(9.0),
         };
         Sheet { corner: [0.0; 2], cell: [side, side.min(18.0)], words, total, first, shown }
     }
@@ -91,8 +91,10 @@ impl Stepped {
         let is_shown =
             |(_, it): &(_, &Variable)| matches!(it.space, Space::Storage | Space::Workgroup);
         let mut variables = Vec::from_iter(self.run.variables.iter().enumerate().filter(is_shown));
-        // Data flows from the inputs, through workgroup memory, to the outputs.
-        variables.sort_by_key(|(_, it)| (it.is_written, it.space == Space::Storage));
+        // Data flows from the inputs, through workgroup memory, to the outputs. If that takes more
+        // than a row, the buffers stay together.
+        let is_short = variables.len() <= 3;
+        variables.sort_by_key(|(_, it)| (it.is_written, (it.space == Space::Storage) == is_short));
         let left_out = Vec::from_iter(
             variables.drain(variables.len().min(MOST_VARIABLES)..).map(|it| it.1.name.clone()),
         );

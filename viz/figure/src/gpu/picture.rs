@@ -46,8 +46,9 @@ impl Drawing {
 
 impl Stepped {
     fn headline(&self, number: usize) -> String {
-        let (name, phases) = (self.run.workgroup_name(self.workgroup), &self.run.phases);
-        let Some(phase) = phases.get(number) else { return format!("Workgroup {name} never runs") };
+        let phases = &self.run.phases;
+        let Some(phase) = phases.get(number) else { return "This workgroup never runs".into() };
+        let name = self.run.workgroup_name(self.workgroup);
         let barrier = |line| format!("the barrier on line {line}");
         let start = number
             .checked_sub(1)
@@ -90,11 +91,11 @@ impl Stepped {
             ),
         };
         let totals = format!(
-            "In all: {} and {}. A thread reads storage at most {}, and writes it {}.",
+            "In all: {}, {}. In storage, a thread makes at most {} and {}.",
             counted(costs.storage.transactions, "transaction"),
             counted(costs.workgroup.conflicts, "bank conflict"),
-            counted(costs.most_reads, "time"),
-            counted(costs.most_writes, "time"),
+            counted(costs.most_reads, "read"),
+            counted(costs.most_writes, "write"),
         );
         drawing.paragraph(top, CAPTION, Color::FAINT, &totals) + 6.0
     }

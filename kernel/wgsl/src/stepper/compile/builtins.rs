@@ -41,7 +41,11 @@ impl<'a> Compiler<'a> {
                 let row = |row| a.iter().copied().skip(row).step_by(rows as usize);
                 Ok((0..rows as usize).flat_map(row).collect())
             }
-            _ => Err(self.unsupported(format!("the function {function:?}"))),
+            _ => {
+                let mut name = format!("{function:?}");
+                name[..1].make_ascii_lowercase();
+                Err(self.unsupported(format!("the function `{name}`")))
+            }
         }
     }
 

@@ -82,7 +82,7 @@ pub fn compile(shader: &Checked) -> Result<Program> {
         inner.scalar().is_some_and(|it| it.width != 4 && matches!(it.kind, Float | Sint | Uint))
     };
     if let Some((odd, _)) = shader.module.types.iter().find(|(_, it)| is_odd(&it.inner)) {
-        compiler.span = shader.module.types.get_span(odd);
+        compiler.span = first_use(&shader.module, odd);
         return Err(compiler.too_wide_or_narrow());
     }
     let (entry, info) = (&shader.entry_point().function, shader.info.get_entry_point(shader.entry));
@@ -105,6 +105,27 @@ pub fn compile(shader: &Checked) -> Result<Program> {
         compiler.program.instructions[call] = Instruction::Call { to };
     }
     Ok(compiler.program)
+}
+
+/// naga keeps no place for a built-in type, so this finds a variable that has it, if it can.
+fn first_use(module: &naga::Module, odd: Handle<naga::Type>) -> Span {
+    let holds = |mut ty| loop {
+        match module.types[ty].inner {
+            TypeInner::Array { base, .. } => ty = base,
+            TypeInner::Struct { ref members, .. } => break members.iter().any(|it| it.ty == odd),
+            _ => break ty == odd,
+        }
+    };
+    let globals = module.global_variables.iter().filter(|(_, it)| holds(it.ty));
+    let functions = module.functions.iter().map(|(_, function)| function);
+    let locals =
+        functions.chain(module.entry_points.iter().map(|it| &it.function)).flat_map(|function| {
+            let own = function.local_variables.iter().filter(|(_, it)| holds(it.ty));
+            own.map(|(handle, _)| function.local_variables.get_span(handle))
+        });
+    let mut spans =
+        globals.map(|(handle, _)| module.global_variables.get_span(handle)).chain(locals);
+    spans.next().unwrap_or_default()
 }
 
 impl<'a> Compiler<'a> {

@@ -1,0 +1,134 @@
+//! Small shaders whose mistakes and costs can be worked out by hand.
+
+use stridewise_wgsl::FindingKind::{self, *};
+use stridewise_wgsl::{Run, Shader, Stepper, Trial};
+
+/// `body` is line 9, and has 64 threads in each workgroup.
+fn source(body: &str) -> String {
+    format!(
+        "@group(0) @binding(0) var<storage> a: array<f32>;
+         @group(0) @binding(1) var<storage, read_write> out: array<f32>;
+         @group(0) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;
+         var<workgroup> row: array<f32, 2048>;
+         var<workgroup> pairs: array<vec2<f32>, 64>;
+         fn wait() {{ workgroupBarrier(); }}
+         @compute @workgroup_size(64) fn main(@builtin(local_invocation_index) t: u32,
+             @builtin(global_invocation_id) id: vec3<u32>, @builtin(workgroup_id) group: vec3<u32>) {{
+         {body} }}"
+    )
+}
+
+fn step(body: &str, workgroups: u32) -> Run {
+    Trial::new(&source(body), [workgroups, 1, 1], 2048)
+        .step(&Stepper::new().steps(4_000_000))
+        .unwrap()
+}
+
+#[test]
+fn each_mistake_is_found_and_nothing_else_is() {
+    let cases: &[(&str, &[FindingKind])] = &[
+        ("out[id.x] = a[id.x] + a[0];", &[]),
+        ("out[id.x] = 1; out[id.x] += out[id.x];", &[]),
+        ("out[t] = 1;", &[Race]),
+        ("out[group.x] = 1;", &[Race]),
+        ("out[id.x] = out[id.x + 1];", &[Race]),
+        ("row[t] = 1; out[id.x] = row[63 - t];", &[Race]),
+        ("row[t] = 1; wait(); out[id.x] = row[63 - t];", &[]),
+        ("let x = row[63 - t]; row[t] = x;", &[Race]),
+        ("let x = row[0]; if t == 0 { row[0] = x; }", &[Race]),
+        ("let x = row[0]; if t == 63 { row[0] = x; }", &[Race]),
+        ("row[t] = 1; storageBarrier(); out[id.x] = row[63 - t];", &[Race]),
+        ("out[id.x] = 1; workgroupBarrier(); row[t] = out[id.x ^ 1];", &[Race]),
+        ("out[id.x] = 1; storageBarrier(); row[t] = out[id.x ^ 1];", &[]),
+        ("out[id.x] = 1; storageBarrier(); row[t] = out[id.x ^ 64];", &[Race]),
+        ("let x = out[0]; storageBarrier(); if id.x == 127 { out[0] = x; }", &[Race]),
+        ("pairs[t / 2][t % 2] = 1;", &[Race]),
+        ("atomicAdd(&counts[0], 1); atomicStore(&counts[1], t);", &[]),
+        ("if t == 0 { row[0] = 1; } out[id.x] = workgroupUniformLoad(&row[0]);", &[]),
+        ("out[id.x] = a[id.x - 1];", &[OutOfBounds]),
+        ("out[id.x] = select(0, a[id.x + 2048], false);", &[OutOfBounds]),
+        ("if id.x > 0 && a[id.x - 1] > 0 { out[id.x] = 1; }", &[]),
+        ("pairs[t + 1] = vec2(1);", &[OutOfBounds]),
+        ("var own: array<f32, 4>; own[t] = 1;", &[OutOfBounds]),
+        ("let own = array(1., 2.); out[id.x] = own[t];", &[OutOfBounds]),
+        ("if t < 32 { workgroupBarrier(); }", &[DivergentBarrier]),
+        ("if t < 32 { wait(); } else { wait(); }", &[DivergentBarrier]),
+        ("if t == 5 { return; } wait();", &[DivergentBarrier]),
+        ("for (var n = 0u; n <= t % 2; n++) { wait(); }", &[DivergentBarrier]),
+        ("for (var n = 0u; n < 2; n++) { if n == t % 2 { wait(); } }", &[DivergentBarrier]),
+        ("if group.x == 1 { return; } wait();", &[]),
+        ("for (var n = 0u; n < t; n++) { row[t] += 1; } wait();", &[]),
+        ("loop { wait(); }", &[StepLimit]),
+        ("while atomicLoad(&counts[0]) == 0 {}", &[StepLimit]),
+    ];
+    for &(body, expected) in cases {
+        let run = step(body, 2);
+        assert_eq!(
+            Vec::from_iter(run.findings.iter().map(|it| it.kind)),
+            expected,
+            "{body}\n{run}"
+        );
+    }
+}
+
+#[test]
+fn costs_are_those_of_a_warp() {
+    // Two warps each make one request. A sector holds 8 numbers, and there are 32 banks.
+    for (index, transactions) in
+        [("t", 8), ("t + 1", 10), ("2 * t", 16), ("8 * t", 64), ("0", 2), ("63 - t", 8)]
+    {
+        let costs = step(&format!("let x = a[{index}];"), 1).costs;
+        assert_eq!(
+            (costs.storage.transactions, costs.reads, costs.most_reads),
+            (transactions, 64, 1),
+            "{index}"
+        );
+    }
+    for (index, ways) in
+        [("t", 1), ("0", 1), ("2 * t", 2), ("3 * t", 1), ("32 * t", 32), ("t / 2 * 32", 16)]
+    {
+        let traffic = step(&format!("let x = row[{index}];"), 1).costs.workgroup;
+        assert_eq!((traffic.ways, traffic.conflicts), (ways, 2 * (ways - 1)), "{index}");
+    }
+    assert_eq!(step("pairs[t] = vec2(1);", 1).costs.workgroup.conflicts, 0);
+    // The turns of a loop are separate requests, even if some threads sit one out.
+    let costs =
+        step("for (var n = 0u; n < 2; n++) { if n >= t % 2 { out[64 * n + t] = 1; } }", 1).costs;
+    assert_eq!((costs.storage.requests, costs.storage.transactions, costs.most_writes), (4, 16, 2));
+}
+
+#[test]
+fn what_the_stepper_says() {
+    let bodies = [
+        "row[t] = a[t];\nout[id.x] = row[63 - t];",
+        "out[t] = 1;",
+        "out[id.x] = a[id.x - 1];",
+        "if t < 32 { workgroupBarrier(); }",
+        "loop {}",
+    ];
+    insta::assert_snapshot!(bodies.map(|body| format!("{body}\n{}", step(body, 2))).join("\n\n"));
+}
+
+#[test]
+fn what_is_refused_is_named_at_its_line() {
+    let plain = "@compute @workgroup_size(1) fn main()";
+    let sources = [
+        source("out[t] = t;"),
+        source("out[t] = 1"),
+        source("a[t] = 1;"),
+        source("out[t] = f32(pack2x16float(vec2(a[t])));"),
+        source("out[t] = subgroupAdd(a[t]);"),
+        format!("enable f16;\n{plain} {{ var x = 1h; }}"),
+        format!("@group(0) @binding(0) var picture: texture_2d<f32>;\n{plain} {{}}"),
+        format!("@group(0) @binding(0) var<uniform> rows: u32;\n{plain} {{}}"),
+        format!("var<workgroup> all: array<f32, 100000000>;\n{plain} {{ all[0] = 1; }}"),
+        format!("fn again() {{ again(); }}\n{plain} {{}}"),
+        "@compute @workgroup_size(64, 64) fn main() {}".to_owned(),
+        "fn main() {}".to_owned(),
+        " ".repeat(Shader::MAX_BYTES + 1),
+    ];
+    let refusal = |source: String| {
+        Trial::new(&source, [1; 3], 64).step(&Stepper::new()).unwrap_err().to_string()
+    };
+    insta::assert_snapshot!(sources.map(refusal).join("\n\n"));
+}
