@@ -22,6 +22,10 @@ impl Window {
         let builder =
             Harness::builder().with_size([width, 2400.0]).with_step_dt(0.1).with_max_steps(400);
         let draw = |ui: &mut egui::Ui, (app, last): &mut (App, Report)| {
+            // The harness draws once before anybody can give it fonts.
+            if ui.ctx().cumulative_pass_nr() == 0 {
+                return ui.ctx().set_fonts(stridewise_app::fonts());
+            }
             let mut report = app.ui(ui);
             report.link = report.link.or(last.link.take());
             report.export = report.export.or(last.export.take());
@@ -29,7 +33,6 @@ impl Window {
         };
         let mut harness =
             builder.build_ui_state(draw, (App::new(link, settings), Report::default()));
-        harness.ctx.set_fonts(stridewise_app::fonts());
         harness.run();
         Window(harness)
     }
