@@ -262,7 +262,7 @@ fn a_link_and_an_export_have_the_frame_that_is_on_show() {
 #[test]
 fn every_example_opens_from_the_gallery_and_fits_a_phone() {
     let mut window = Window::with("", settings(), 400.0);
-    window.0.set_size(vec2(400.0, 8000.0));
+    window.0.set_size(vec2(400.0, 12_000.0));
     for example in examples() {
         window.click(&["Gallery", example.title]);
         assert_eq!(window.0.state().0.link().figure, example.figure);
