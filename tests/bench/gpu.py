@@ -1,4 +1,4 @@
-"""Times our GPU backend, beside PyTorch on CUDA if that is there. Each clock waits for its device."""
+"""Times our GPU backend, beside PyTorch on CUDA if it is there. Clocks wait for the device."""
 
 import argparse
 import json
@@ -8,8 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from cases import Case, data_folder, on_gpu
 from kernels import OURS, TRIAL_STEPS, Times, Worker, brief, measure, named
+
+from cases import Case, data_folder, on_gpu
 
 # Waiting for a GPU takes a while itself, so a sample queues work for at least this long.
 SHORTEST_SAMPLE_SECONDS = 0.02
@@ -20,7 +21,9 @@ def report(cases: list[Case], results: dict[str, Times]) -> None:
     for case in cases:
         ours, theirs = results[case.name][OURS], results[case.name].get("torch")
         peer = [brief(theirs), f"{theirs / ours:.2f}"] if theirs else ["not measured", ""]
-        rate = f"{brief((case.bytes or case.flops) / ours / 1e6)} {'GB' if case.bytes else 'GFLOP'}/s"
+        rate = (
+            f"{brief((case.bytes or case.flops) / ours / 1e6)} {'GB' if case.bytes else 'GFLOP'}/s"
+        )
         cells = [brief(ours), *peer, str(case.goal or ""), rate]
         print(f"| `{case.name}` | {' | '.join(cells)} |")
     print("\nTimes are in ms.")

@@ -26,7 +26,8 @@ def test_fashion_mnist_trains_on_the_gpu_as_on_the_cpu(kernel):
                 losses.push(loss.detach());
             }
             let test = test.to(device);
-            (Tensor::stack(losses, 0).to_vec(), accuracy(&model.forward(&test.inputs), &test.labels))
+            let right = accuracy(&model.forward(&test.inputs), &test.labels);
+            (Tensor::stack(losses, 0).to_vec(), right)
         }
         let gpu = Device::gpu();""")
     show = 'let (losses, right) = epoch(&train, &test, &{}); println!("[{{losses:?}}, {{right}}]");'
