@@ -10,13 +10,15 @@ use toml_edit::{Array, DocumentMut, value};
 use walkdir::WalkDir;
 
 /// The crates that are compiled during set-up: for the kernel's cells, and for the browser.
-const CRATES: [&str; 12] = [
+const CRATES: [&str; 14] = [
     "kernel/layout",
     "kernel/trace",
     "kernel/tensor",
     "kernel/wgsl",
     "kernel/gpu",
     "kernel/nn",
+    "kernel/xla",
+    "kernel/compile",
     "kernel/script",
     "kernel/stridewise",
     "kernel/dylib",

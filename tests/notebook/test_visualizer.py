@@ -144,6 +144,20 @@ def test_every_scene_runs_in_the_browser_as_it_does_outside(site, page):
         assert words in " ".join(re.findall(r">([^<]+)</text>", saved_svg(page)))
 
 
+def test_a_dropped_dump_opens(site, page):
+    open_layout(page, site)
+    holding = """text => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([text], "dump.hlo"));
+        return transfer;
+    }"""
+    good = (ROOT / "viz/figure/src/graph/attention.hlo").read_text()
+    for text, answer in [(good, "^main: 7 instructions"), (good[:-3], "^dump.hlo.*no closing")]:
+        transfer = page.evaluate_handle(holding, text)
+        page.locator("canvas").dispatch_event("drop", {"dataTransfer": transfer})
+        says(page, answer)
+
+
 def test_a_damaged_link_or_an_absurd_size_gets_a_message(site, page):
     page.goto(f"{site}#{pack(LAYOUT)[:-9]}")
     says(page, "damaged")

@@ -36,6 +36,16 @@ def test_npy(tmp_path, stored, loaded, part, order):
     numpy.testing.assert_array_equal(tensor.numpy(), back, strict=True)
 
 
+@pytest.mark.parametrize("save", [numpy.savez, numpy.savez_compressed])
+def test_npz(tmp_path, save):
+    theirs = {"rows": VALUES, "columns": VALUES.T, "größe": numpy.array(3), "none": VALUES[:0] > 0}
+    save(tmp_path / "theirs.npz", **theirs)
+    back = numpy.load(convert(tmp_path / "theirs.npz", ".npz"))
+    assert list(back) == list(theirs)
+    for name, array in theirs.items():
+        numpy.testing.assert_array_equal(back[name], array, strict=True)
+
+
 def test_safetensors(tmp_path):
     widened = {
         torch.float16: torch.float32,

@@ -38,3 +38,14 @@ def test_gpt2_goes_on_as_pytorchs_does(case):
     ran = example("gpt2", case["prompt"], str(len(case["new_ids"])))
     assert f"tokens {case['new_ids']}" in ran.stderr
     assert ran.stdout == case["text"] + "\n"
+
+
+def test_only_the_eager_level_allocates():
+    rows = [line.split() for line in example("three_levels").stdout.splitlines()[-3:]]
+    made = {name: float(allocations) for name, allocations, _ in rows}
+    assert made["eager"] >= 1 and made["explicit"] == made["compiled"] == 0
+
+
+def test_a_search_between_compiled_pieces_finds_the_line():
+    printed = example("line_search").stdout
+    assert "too long" in printed and printed.endswith("weights [2.000, -1.000, 0.500]\n")

@@ -84,9 +84,20 @@ addEventListener("error", ({ error }) => {
   if (error instanceof WebAssembly.RuntimeError) giveUp("The visualizer could not draw this.");
 });
 
+function takeFiles(running) {
+  const take = async ({ dataTransfer }) => {
+    const [file] = dataTransfer.files;
+    if (!file) return;
+    const fits = file.size <= running.maxFileBytes;
+    running.openFile(file.name, fits ? new Uint8Array(await file.arrayBuffer()) : undefined);
+    wake();
+  };
+  addEventListener("drop", take, { capture: true });
+}
+
 try {
   await load();
-  await start(host);
+  takeFiles(await start(host));
   if (isStandalone) canvas.focus();
 } catch (error) {
   giveUp(`The visualizer could not start. It needs WebAssembly and WebGL. (${error})`);

@@ -44,6 +44,7 @@ extern "C" {
 struct Page {
     host: Host,
     app: App,
+    context: egui::Context,
 }
 
 impl eframe::App for Page {
@@ -54,11 +55,37 @@ impl eframe::App for Page {
         report.link.iter().for_each(|link| self.host.edited(link));
         report.export.iter().for_each(|svg| self.host.save(svg));
     }
+
+    fn as_any_mut(&mut self) -> Option<&mut dyn std::any::Any> {
+        Some(self)
+    }
+}
+
+/// The visualizer, once it has started.
+#[wasm_bindgen]
+pub struct Running(eframe::WebRunner);
+
+#[wasm_bindgen]
+impl Running {
+    /// The largest file that it takes.
+    #[wasm_bindgen(getter, js_name = maxFileBytes)]
+    pub fn max_file_bytes(&self) -> usize {
+        App::MAX_FILE_BYTES
+    }
+
+    /// Hands it a dropped file. A larger one comes without its bytes.
+    #[wasm_bindgen(js_name = openFile)]
+    pub fn open_file(&self, name: &str, bytes: Option<Vec<u8>>) {
+        if let Some(mut page) = self.0.app_mut::<Page>() {
+            page.app.open_file(name, bytes);
+            page.context.request_repaint();
+        }
+    }
 }
 
 /// Starts the visualizer in the host's canvas.
 #[wasm_bindgen]
-pub async fn start(host: Host) -> Result<(), JsValue> {
+pub async fn start(host: Host) -> Result<Running, JsValue> {
     let is_standalone = host.is_standalone();
     let theme = if host.is_dark() { Theme::Dark } else { Theme::Light };
     let (reduces_motion, address) = (host.reduces_motion(), host.address());
@@ -72,10 +99,10 @@ pub async fn start(host: Host) -> Result<(), JsValue> {
     let options =
         eframe::WebOptions { should_prevent_default: Box::new(is_ours), ..Default::default() };
     let canvas = host.canvas();
-    let page = Page { host, app };
     let create: eframe::AppCreator = Box::new(|context| {
         context.egui_ctx.set_fonts(stridewise_app::fonts());
-        Ok(Box::new(page))
+        Ok(Box::new(Page { host, app, context: context.egui_ctx.clone() }))
     });
-    eframe::WebRunner::new().start(canvas, options, create).await
+    let runner = eframe::WebRunner::new();
+    runner.start(canvas, options, create).await.map(|()| Running(runner))
 }

@@ -3,6 +3,7 @@
 #[cfg(feature = "gpu")]
 mod devices;
 mod eval;
+mod hlo;
 mod home;
 #[cfg(feature = "lab")]
 mod lab;
@@ -41,6 +42,8 @@ enum Command {
     Eval(eval::Request),
     /// Run a compute shader thread by thread, without a GPU, and report its races and costs
     Wgsl(wgsl::Request),
+    /// Read XLA's HLO text, and report its layout changes, its copies and its worst padding
+    Hlo(hlo::Request),
     /// List the GPUs that tensors can run on
     #[cfg(feature = "gpu")]
     Devices(devices::Request),
@@ -100,6 +103,7 @@ fn run(command: Command) -> Result<()> {
         Command::Layout(request) => request.run(),
         Command::Eval(request) => request.run(),
         Command::Wgsl(request) => request.run(),
+        Command::Hlo(request) => request.run(),
         #[cfg(feature = "gpu")]
         Command::Devices(request) => request.run(),
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use stridewise_gpu::GpuDevice;
-use stridewise_tensor::backend::AdamStep;
+use stridewise_tensor::backend::{AdamStep, Formula, Kernel, Term};
 use stridewise_tensor::{DType, Device, Generator, MapOp, Result, Sliding, Tensor, ZipOp};
 use stridewise_wgsl::{Dispatch, GpuRung, Limits, Memory, Runner, Shader, Stepper, device_on};
 
@@ -70,6 +70,11 @@ fn everything(device: &Device) -> Vec<Tensor> {
     results.extend(
         state.into_iter().chain([tracked.grad(), a.copy().add_scaled_(&b.t(), 0.5).clone()]),
     );
+
+    let (terms, out) = (vec![Term::Old, Term::Input(3), Term::Zip(ZipOp::Sub, 0, 1)], a.copy());
+    let inputs = [&a, &a, &a, &b.t()];
+    Kernel::Formula(Formula { terms }).write((&out).into(), &inputs.map(Into::into)).unwrap();
+    results.push(out);
 
     let long = make(&[160, 128]);
     results.extend([long.sum(), &long + &long, long.t().slice(..9).matmul(&long)]);

@@ -229,7 +229,7 @@ impl Strided {
                 }
             }
         }
-        Strided::dense(shape, fastest_first.into_iter())
+        Strided::dense(shape, fastest_first)
     }
 }
 

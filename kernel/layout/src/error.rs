@@ -1,6 +1,8 @@
 //! An error message is part of the lesson: what was asked, the rule it breaks, the likely fix.
 
+use std::cell::RefCell;
 use std::fmt;
+use std::rc::Rc;
 
 /// A mistake, explained in a headline and a few indented lines.
 ///
@@ -66,7 +68,27 @@ impl<T> OrPanic<T> for Result<T> {
     fn or_panic(self) -> T {
         match self {
             Ok(value) => value,
-            Err(error) => panic!("{error}"),
+            Err(error) => match PANIC_NOTE.with_borrow(Option::clone) {
+                Some(note) => panic!("{}", error.note(note())),
+                None => panic!("{error}"),
+            },
         }
     }
+}
+
+type Note = Option<Rc<dyn Fn() -> String>>;
+
+thread_local!(static PANIC_NOTE: RefCell<Note> = const { RefCell::new(None) });
+
+/// Runs `work`. If an error becomes a panic in there, `note` adds a line to it.
+#[doc(hidden)]
+pub fn with_panic_note<T>(note: impl Fn() -> String + 'static, work: impl FnOnce() -> T) -> T {
+    struct Restore(Note);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            PANIC_NOTE.set(self.0.take());
+        }
+    }
+    let _restore = Restore(PANIC_NOTE.replace(Some(Rc::new(note))));
+    work()
 }

@@ -34,7 +34,7 @@ mod write;
 pub use arguments::{Integer, Integers};
 pub use axes::{resolve_axes, resolve_axis};
 pub use broadcast::broadcast_shapes;
-pub use error::{Error, OrPanic, Result};
+pub use error::{Error, OrPanic, Result, with_panic_note};
 pub use explain::{Explanation, in_bytes};
 pub use indices::{indices, unravel};
 pub use kind::Kind;

@@ -66,13 +66,27 @@ impl Strided {
     }
 
     /// The layout with no gaps whose axes, from fastest to slowest, are `order`.
-    pub(crate) fn dense(shape: &[usize], order: impl Iterator<Item = usize>) -> Result<Strided> {
+    ///
+    /// ```
+    /// # use stridewise_layout::Strided;
+    /// assert_eq!(Strided::dense(&[2, 4, 16], [1, 0, 2])?.strides(), [4, 1, 8]);
+    /// assert!(Strided::dense(&[2, 4], [1, 1]).is_err());
+    /// # Ok::<(), stridewise_layout::Error>(())
+    /// ```
+    pub fn dense(shape: &[usize], order: impl IntoIterator<Item = usize>) -> Result<Strided> {
         check_size(shape)?;
+        let refusal = || {
+            Error::new(format!("that is no order for shape {shape:?}"))
+                .note("an order names each axis once, from the fastest to the slowest")
+        };
         let mut strides = PerAxis::from_elem(0, shape.len());
         let mut stride = 1;
         for axis in order {
-            strides[axis] = stride;
+            *strides.get_mut(axis).filter(|it| **it == 0).ok_or_else(refusal)? = stride;
             stride *= shape[axis].max(1) as i64;
+        }
+        if strides.contains(&0) {
+            return Err(refusal());
         }
         Ok(Strided { shape: copied(shape), strides, start: 0 })
     }

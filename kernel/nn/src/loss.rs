@@ -66,16 +66,12 @@ pub fn try_binary_cross_entropy(
 ) -> Result<Tensor> {
     check_pairs(probabilities, targets).map_err(|error| error.during("binary_cross_entropy"))?;
     let of_no = probabilities.try_map(MapOp::Neg)?.try_add(1)?;
-    if probabilities
-        .detach()
-        .try_mul(of_no.detach())?
-        .try_greater_equal(0)?
-        .try_to_vec()?
-        .contains(&false)
-    {
-        return Err(Error::new("binary_cross_entropy: a probability is from 0 to 1")
-            .note("for scores, use binary_cross_entropy_with_logits"));
-    }
+    let is_inside = probabilities.detach().try_mul(of_no.detach())?.try_greater_equal(0)?;
+    is_inside.try_check(|is_inside| match is_inside.try_to_vec()?.contains(&false) {
+        true => Err(Error::new("binary_cross_entropy: a probability is from 0 to 1")
+            .note("for scores, use binary_cross_entropy_with_logits")),
+        false => Ok(()),
+    })?;
     // As in PyTorch, being certain and wrong costs 100, and not infinity.
     let cost = |probability: &Tensor| {
         let is_zero = probability.try_zip(ZipOp::Equal, 0)?;

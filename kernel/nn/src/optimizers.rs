@@ -1,7 +1,7 @@
 //! Rules for moving each parameter against its gradient.
 
 use stridewise_tensor::backend::AdamStep;
-use stridewise_tensor::{Error, OrPanic, Tensor, no_grad};
+use stridewise_tensor::{Error, Operand, OrPanic, Tensor, is_tracing, no_grad};
 
 /// Adjusts parameters, in place, using the gradients that `backward` left in them.
 pub trait Optimizer {
@@ -59,7 +59,8 @@ impl Sgd {
     /// Steps along a velocity instead: the gradient, plus `momentum` times the last velocity.
     #[must_use]
     pub fn momentum(self, momentum: f64) -> Sgd {
-        Sgd { momentum, ..self }
+        let at_rest = |parameter: &Tensor| (momentum != 0.0).then(|| parameter.zeros_like());
+        Sgd { momentum, velocities: self.parameters.iter().map(at_rest).collect(), ..self }
     }
 }
 
@@ -72,8 +73,7 @@ impl Optimizer for Sgd {
         let states = self.parameters.iter().zip(&mut self.velocities);
         for ((parameter, velocity), gradient) in states.zip(gradients(&self.parameters)) {
             let Some(mut direction) = gradient else { continue };
-            if self.momentum != 0.0 {
-                let velocity = velocity.get_or_insert_with(|| parameter.zeros_like());
+            if let Some(velocity) = velocity {
                 direction = velocity.mul_(self.momentum).add_(direction).clone();
             }
             no_grad(|| parameter.add_scaled_(&direction, -self.rate));
@@ -106,6 +106,8 @@ struct History {
     mean: Tensor,
     square: Tensor,
     steps: u64,
+    /// Once a step has been compiled, these take the place of `steps`.
+    biases: Option<[Tensor; 2]>,
 }
 
 impl Adam {
@@ -115,6 +117,7 @@ impl Adam {
             mean: like.zeros_like(),
             square: like.zeros_like(),
             steps: 0,
+            biases: None,
         };
         let histories = parameters.iter().map(blank).collect();
         Adam { rate, betas: [0.9, 0.999], histories, parameters }
@@ -134,13 +137,22 @@ impl Optimizer for Adam {
 
     fn step(&mut self) {
         let states = self.parameters.iter().zip(&mut self.histories);
-        for ((parameter, History { mean, square, steps }), gradient) in
+        for ((parameter, History { mean, square, steps, biases }), gradient) in
             states.zip(gradients(&self.parameters))
         {
             let Some(gradient) = gradient else { continue };
             let step =
                 AdamStep { rate: self.rate, betas: self.betas, epsilon: 1e-8, number: *steps + 1 };
-            parameter.device().adam(&step, [parameter, mean, square], &gradient).or_panic();
+            if is_tracing() && biases.is_none() {
+                let so_far = AdamStep { number: *steps, ..step }.biases();
+                *biases = Some(so_far.map(|bias| bias.beside(parameter).or_panic()));
+            }
+            let state = [parameter, &*mean, &*square];
+            match biases {
+                Some(biases) => step.compose_counting(state, &gradient, biases.each_ref()),
+                None => parameter.device().adam(&step, state, &gradient),
+            }
+            .or_panic();
             *steps += 1;
         }
     }

@@ -22,6 +22,7 @@ pub use loss_curve::LossCurve;
 pub use progress::{Progress, WithProgress};
 pub use scenes::{ShowLayout, ShowPoints};
 pub use show::{Show, ShowTensor};
+pub use stridewise_compile as compile;
 pub use stridewise_figure as figure;
 #[cfg(feature = "gpu")]
 pub use stridewise_gpu as gpu;
@@ -30,17 +31,20 @@ pub use stridewise_nn as nn;
 pub use stridewise_tensor::*;
 pub use stridewise_trace as trace;
 pub use stridewise_wgsl as wgsl;
+pub use stridewise_xla as xla;
 
 /// Runs the manual's examples as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
 #[doc = include_str!("../../../docs/kernels.md")]
+#[doc = include_str!("../../../docs/compiling.md")]
 #[doc = include_str!("../../../docs/visualizer.md")]
 #[cfg_attr(feature = "gpu", doc = include_str!("../../../docs/gpu.md"))]
 struct Manual;
 
 /// The names that every notebook starts with.
 pub mod prelude {
+    pub use crate::compile::{Compiled, Options, Pass, compile};
     pub use crate::figure::{Access, Practice};
     #[cfg(feature = "gpu")]
     pub use crate::gpu::GpuDevice;
@@ -59,6 +63,7 @@ pub mod prelude {
     pub use crate::trace::{Cache, CacheLevel, Off, Probe, Trace, Warp};
     pub use crate::typed::{Const, View};
     pub use crate::wgsl::{GpuRung, Shader, Stepper};
+    pub use crate::xla::{Hlo, TpuGraph};
     pub use crate::{Axes, DType, Device, Generator, Graph, Pack, Sliding, Step, Tensor, Value, s};
     pub use crate::{LossCurve, Show, ShowLayout, ShowPoints, ShowTensor, WithProgress};
     pub use crate::{MapOp, ReduceOp, ZipOp};

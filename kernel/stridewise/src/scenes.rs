@@ -1,12 +1,16 @@
 //! From layouts, traces, shaders, graphs and points to the visualizer's scenes, each in one call.
 
+use std::sync::Arc;
+
+use stridewise_compile::Compiled;
 use stridewise_figure::{
-    Access, Autograd, Figure, Kernels, Layouts, Points, Practice, Racer, Recording, Threads,
-    Tiling, Training,
+    Access, Autograd, Dataflow, Figure, Kernels, Layouts, Origin, Points, Practice, Racer,
+    Recording, Threads, Tiling, Training,
 };
 use stridewise_nn::data::Dataset;
 use stridewise_trace::Trace;
 use stridewise_wgsl::{Call, GpuRung, Trial};
+use stridewise_xla::{Hlo, TpuGraph};
 
 use crate::ladder::Rung;
 use crate::{Error, Graph, Layout, OrPanic, Show};
@@ -154,5 +158,34 @@ impl Show for Call {
 impl Show for GpuRung {
     fn figure(&self) -> Figure {
         self.trial(32).or_panic().figure()
+    }
+}
+
+impl Show for Dataflow {
+    fn figure(&self) -> Figure {
+        Figure::Graph(self.clone().into())
+    }
+}
+
+/// Pass by pass, for the shapes that were last used.
+impl<const INPUTS: usize, Out> Show for Compiled<INPUTS, Out> {
+    fn figure(&self) -> Figure {
+        let traced = self.stages()[0].program.clone();
+        Dataflow::of(Origin::Compiled(traced, self.options().clone())).figure()
+    }
+}
+
+impl Show for Hlo {
+    fn figure(&self) -> Figure {
+        Dataflow::of(Origin::hlo(&self.text)).figure()
+    }
+}
+
+/// With the fastest of the runs whose layouts it holds.
+impl Show for TpuGraph {
+    fn figure(&self) -> Figure {
+        let runs = self.configurations.keys().copied();
+        let run = runs.min_by_key(|&run| self.config_runtime.get(run)).unwrap_or(0);
+        Dataflow::of(Origin::TpuGraphs(Arc::new(self.clone()), run)).figure()
     }
 }

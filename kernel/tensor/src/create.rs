@@ -3,11 +3,11 @@
 use stridewise_layout::resolve_lengths;
 
 use crate::autograd::Trail;
-use crate::backend::{Buffer, Input, Output};
+use crate::backend::{Buffer, Output};
 use crate::dtype::with_element;
 use crate::limit::check_room;
 use crate::state::default_device;
-use crate::storage::{Storage, launch};
+use crate::storage::Storage;
 use crate::{DType, Device, Element, Error, Integers, OrPanic, Result, Scalar, Strided, Tensor};
 
 impl Tensor {
@@ -153,20 +153,23 @@ impl Tensor {
         with_element!(dtype, T => Tensor::upload(device, vec![T::from_scalar(value)], &[]))
     }
 
-    /// For a backend's fused kernels: a new, untracked tensor in `layout`, which has no gaps, that
-    /// `kernel` fills from `inputs`. Nobody else can see it yet, so it needs no lock.
+    /// A row-major tensor that may hold anything, like `torch.empty`.
+    pub fn try_empty(device: &Device, dtype: DType, shape: &[usize]) -> Result<Tensor> {
+        Tensor::filled_by(device, dtype, Strided::row_major(shape)?, |_| Ok(()))
+    }
+
+    /// A new tensor in `layout`, which has no gaps.
     #[inline]
-    pub fn compute<const N: usize>(
-        layout: Strided,
+    pub(crate) fn filled_by(
+        device: &Device,
         dtype: DType,
-        inputs: [&Tensor; N],
-        kernel: impl FnOnce(&Device, Output, [Input; N]) -> Result<()>,
+        layout: Strided,
+        kernel: impl FnOnce(Output) -> Result<()>,
     ) -> Result<Tensor> {
-        let (device, count) = (inputs[0].device(), layout.count());
+        let count = layout.count();
         check_room(count, dtype)?;
         let mut buffer = device.allocate(dtype, count)?;
-        let out = Output { buffer: &mut buffer, layout: &layout, dtype };
-        launch([], inputs, |[], inputs| kernel(device, out, inputs))?;
+        kernel(Output { buffer: &mut buffer, layout: &layout, dtype })?;
         let storage = Storage::new(device, dtype, count as usize, buffer);
         Ok(Tensor { storage, layout, trail: Trail::new() })
     }

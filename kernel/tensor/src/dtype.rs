@@ -3,13 +3,16 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// The type of a tensor's elements. Mixing two in one op gives the later one.
 ///
 /// ```
 /// # use stridewise_tensor::{DType, Tensor};
 /// assert_eq!((Tensor::from([1, 2]) + Tensor::ones([2])).dtype(), DType::F32);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum DType {
     /// True or false, as comparisons give.
     Bool,
@@ -44,7 +47,8 @@ impl fmt::Display for DType {
 }
 
 /// One number, of no particular width: the `2.0` in `&x * 2.0`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub enum Scalar {
     /// True or false.
     Bool(bool),
@@ -62,6 +66,26 @@ impl Scalar {
             Scalar::Int(_) => DType::I64,
             Scalar::Float(_) => DType::F32,
         }
+    }
+}
+
+/// It is stored as text, because JSON has no infinity.
+impl From<Scalar> for String {
+    fn from(scalar: Scalar) -> String {
+        match scalar {
+            Scalar::Bool(truth) => truth.to_string(),
+            Scalar::Int(integer) => integer.to_string(),
+            Scalar::Float(float) => format!("{float:?}"),
+        }
+    }
+}
+
+impl TryFrom<String> for Scalar {
+    type Error = std::num::ParseFloatError;
+
+    fn try_from(text: String) -> Result<Scalar, Self::Error> {
+        let exact = text.parse().map(Scalar::Bool).or_else(|_| text.parse().map(Scalar::Int));
+        exact.or_else(|_| text.parse().map(Scalar::Float))
     }
 }
 

@@ -24,6 +24,7 @@ mod print;
 mod random;
 mod state;
 mod storage;
+pub mod tape;
 mod tensor;
 pub mod typed;
 mod value;
@@ -37,7 +38,9 @@ pub use limit::MemoryLimit;
 pub use ops::{Axes, Collision, Operand, Reads, Sliding, keepdim};
 pub use pack::{Pack, PackIter};
 pub use random::Generator;
-pub use state::{interrupt, manual_seed, no_grad, set_default_device};
+pub use state::{
+    allocations, default_device, interrupt, is_tracing, manual_seed, no_grad, set_default_device,
+};
 pub use stridewise_layout::{
     Error, Integer, Integers, Layout, OrPanic, Result, Slice, Slices, Step, Strided, ViewOp, s,
 };

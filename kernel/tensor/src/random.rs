@@ -4,8 +4,9 @@ use std::f32::consts::TAU;
 
 use stridewise_layout::resolve_lengths;
 
+use crate::backend::Buffer;
 use crate::state::{default_device, default_generator};
-use crate::{Integers, OrPanic, Tensor};
+use crate::{DType, Integers, OrPanic, Result, Tensor};
 
 /// A seeded source of random numbers, independent of the default one.
 ///
@@ -57,7 +58,8 @@ impl Generator {
     /// The integers below `count`, shuffled.
     #[track_caller]
     pub fn randperm(&mut self, count: usize) -> Tensor {
-        let mut order: Vec<i64> = Tensor::arange(count).to_vec();
+        let mut order: Vec<i64> =
+            (0..Buffer::affordable::<i64>(count as u64).or_panic() as i64).collect();
         // Drawing a `u64` gives the same order in a 32-bit browser as on a desktop.
         for last in (1..count).rev() {
             order.swap(last, self.below(last as u64 + 1) as usize);
@@ -81,13 +83,13 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn rand(shape: impl Integers) -> Tensor {
-        default_generator().rand(shape)
+        draw(DType::F32, shape, |mut generator, shape| Ok(generator.rand(shape)))
     }
 
     /// Normal numbers with mean 0 and variance 1, from the default generator.
     #[track_caller]
     pub fn randn(shape: impl Integers) -> Tensor {
-        default_generator().randn(shape)
+        draw(DType::F32, shape, |mut generator, shape| Ok(generator.randn(shape)))
     }
 
     /// Integers spread evenly over `range`, from the default generator.
@@ -99,13 +101,25 @@ impl Tensor {
     #[track_caller]
     pub fn randint(range: std::ops::Range<i64>, shape: impl Integers) -> Tensor {
         assert!(!range.is_empty(), "randint: the range {range:?} is empty");
-        let mut generator = default_generator();
-        Tensor::try_from_fn(shape, |_| generator.0.i64(range.clone())).or_panic()
+        draw(DType::I64, shape, move |mut generator, shape| {
+            Tensor::try_from_fn(shape, |_| generator.0.i64(range.clone()))
+        })
     }
 
     /// The integers below `count`, shuffled by the default generator.
     #[track_caller]
     pub fn randperm(count: usize) -> Tensor {
-        default_generator().randperm(count)
+        draw(DType::I64, [count], move |mut generator, _| Ok(generator.randperm(count)))
     }
+}
+
+/// From the default generator. A compiled function draws anew at each run.
+#[track_caller]
+fn draw(
+    dtype: DType,
+    shape: impl Integers,
+    fill: impl Fn(Generator, &[usize]) -> Result<Tensor> + Send + Sync + 'static,
+) -> Tensor {
+    let shape = resolve_lengths(&shape.widen_all()).or_panic();
+    Tensor::drawn(dtype, &shape.clone(), move || fill(default_generator(), &shape)).or_panic()
 }

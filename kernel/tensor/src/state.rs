@@ -1,5 +1,6 @@
 //! All the global state there is: the default device and generator, grad mode, the memory limit,
-//! a graph that is being recorded, spare memory, the helper threads and the interrupt flag.
+//! a graph or a tape that is being recorded, spare memory, a count of allocations, the helper
+//! threads and the interrupt flag.
 
 use std::cell::{Cell, RefCell};
 use std::sync::{LazyLock, Mutex, PoisonError, RwLock};
@@ -9,6 +10,7 @@ use rayon::ThreadPool;
 use crate::autograd::Witnessed;
 use crate::backend::cpu::threads::start_helpers;
 use crate::backend::memory::Spares;
+use crate::tape::{Recording, with_recording};
 use crate::{Device, Generator, MemoryLimit};
 
 static DEFAULT_DEVICE: LazyLock<RwLock<Device>> = LazyLock::new(|| RwLock::new(Device::cpu()));
@@ -18,6 +20,8 @@ pub(crate) static HELPERS: LazyLock<Option<ThreadPool>> = LazyLock::new(start_he
 thread_local! {
     pub(crate) static SPARE_MEMORY: RefCell<Spares> = const { RefCell::new(Spares::new()) };
     pub(crate) static WITNESSED: RefCell<Option<Vec<Witnessed>>> = const { RefCell::new(None) };
+    pub(crate) static TAPE: RefCell<Option<Box<Recording>>> = const { RefCell::new(None) };
+    pub(crate) static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
     static RECORDING: Cell<bool> = const { Cell::new(true) };
     pub(crate) static MEMORY_LIMIT: RefCell<Option<MemoryLimit>> = const { RefCell::new(None) };
 }
@@ -27,7 +31,11 @@ pub fn set_default_device(device: &Device) {
     *DEFAULT_DEVICE.write().unwrap_or_else(PoisonError::into_inner) = device.clone();
 }
 
-pub(crate) fn default_device() -> Device {
+/// Where new tensors go.
+pub fn default_device() -> Device {
+    if is_tracing() {
+        return with_recording(|recording| recording.device.clone());
+    }
     DEFAULT_DEVICE.read().unwrap_or_else(PoisonError::into_inner).clone()
 }
 
@@ -70,6 +78,24 @@ pub fn no_grad<T>(work: impl FnOnce() -> T) -> T {
 
 pub(crate) fn is_recording() -> bool {
     RECORDING.get()
+}
+
+/// Whether this thread is tracing a function, so that ops only write their kernels down.
+#[inline]
+pub fn is_tracing() -> bool {
+    TAPE.try_with(|tape| tape.try_borrow().map_or(true, |tape| tape.is_some())).unwrap_or(false)
+}
+
+/// How many storages this thread has made so far.
+///
+/// ```
+/// # use stridewise_tensor::{Tensor, allocations};
+/// let (x, before) = (Tensor::ones([2, 3]), allocations());
+/// let _ = x.t().exp();
+/// assert_eq!(allocations() - before, 1);
+/// ```
+pub fn allocations() -> u64 {
+    ALLOCATIONS.get()
 }
 
 /// Stops a running computation between two ops, by unwinding, so that no value is lost.

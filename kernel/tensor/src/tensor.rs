@@ -6,8 +6,9 @@ use stridewise_layout::Slice;
 
 use crate::autograd::Trail;
 use crate::dtype::with_element;
+use crate::state::is_tracing;
 use crate::storage::Storage;
-use crate::{DType, Device, Element, Error, Integers, OrPanic, Result, Strided, no_grad};
+use crate::{DType, Device, Element, Error, Integers, OrPanic, Result, Strided, no_grad, tape};
 
 /// A flat storage, read through a [`Strided`].
 ///
@@ -87,6 +88,11 @@ impl Tensor {
         Arc::as_ptr(&self.storage).addr()
     }
 
+    /// Whether no other tensor shares its storage.
+    pub fn is_sole_owner(&self) -> bool {
+        Arc::strong_count(&self.storage) == 1
+    }
+
     /// The whole storage, as an untracked view with one axis.
     ///
     /// ```
@@ -110,6 +116,9 @@ impl Tensor {
 
     /// Like [`Tensor::to_vec`], but returns the error.
     pub fn try_to_vec<T: Element>(&self) -> Result<Vec<T>> {
+        if is_tracing() {
+            return Err(tape::has_no_values());
+        }
         // A device need not have `f64`, so that is made on the way out.
         if T::DTYPE == DType::F64 && self.dtype() != DType::F64 {
             return with_element!(self.dtype(), Own => {

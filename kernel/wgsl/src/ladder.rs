@@ -105,8 +105,7 @@ impl GpuRung {
         };
         let operands = operands.iter().map(prepare).collect::<Result<Vec<_>>>()?;
         let Some(source) = self.source() else { return self.by_backend(&operands)?.try_to(home) };
-        let layout = Strided::row_major(&shape)?;
-        let out = Tensor::compute(layout, DType::F32, [&operands[0]], |_, _, _| Ok(()))?;
+        let out = Tensor::try_empty(device, DType::F32, &shape)?;
         let shader = Shader::parse(source)?;
         let call = shader.on(operands.iter().chain([&out]));
         call.workgroups(self.workgroups(&shape).map(i64::from)).try_run()?;

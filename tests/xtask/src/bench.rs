@@ -1,6 +1,7 @@
 //! The timings in `docs/performance.md`. The peers are installed and compiled for these alone.
 
 use std::path::PathBuf;
+use std::process::Command;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
@@ -30,8 +31,10 @@ enum Device {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Suite {
-    /// The kernels and training runs that have a goal
+    /// The kernels, training runs and compiled functions that have a goal
     Goals,
+    /// The compiled functions alone, which need no peer
+    Compiled,
     /// The same kernels on sizes that they were not tuned for
     OtherSizes,
     /// Tokens a second from GPT-2
@@ -43,40 +46,46 @@ enum Suite {
 }
 
 pub fn run_suite(workshop: &Workshop, options: &Options) -> Result<()> {
-    let python = workshop.python_with_peers()?;
-    let script = |name: &str| {
+    let script = |name: &str| -> Result<Command> {
+        let python = workshop.python_with_peers()?;
         let mut command = workshop.command(&python, &format!("tests/bench/{name}.py"));
         command.env("PYTHONPATH", "tests");
-        command
+        Ok(command)
+    };
+    let ours = || -> Result<PathBuf> {
+        workshop.cargo("build --locked --release -p bench-ours")?;
+        Ok(workshop.built("bench-ours"))
     };
     let example = |name: &str| -> Result<PathBuf> {
         workshop.cargo(&format!("build --locked --release --example {name}"))?;
         Ok(workshop.built(&format!("examples/{name}")))
     };
+    let compiled = || run(&mut workshop.command(ours()?, "compiled"));
     match options.suite {
         Suite::Goals if options.device == Device::Gpu => {
-            workshop.cargo("build --locked --release -p bench-ours")?;
-            let mut gpu = script("gpu");
-            gpu.arg(workshop.built("bench-ours")).args(&options.names);
-            run(gpu.args(options.json.then_some("--json")))
+            let mut gpu = script("gpu")?;
+            run(gpu.arg(ours()?).args(&options.names).args(options.json.then_some("--json")))
         }
         Suite::Goals | Suite::OtherSizes => {
-            workshop.cargo("build --locked --release -p bench-ours")?;
-            let mut kernels = script("kernels");
-            kernels.arg(workshop.built("bench-ours")).arg(build_peers(workshop)?);
+            let mut kernels = script("kernels")?;
+            kernels.arg(ours()?).arg(build_peers(workshop)?);
             kernels.args(&options.names).args(options.json.then_some("--json"));
-            run(kernels.args((options.suite == Suite::OtherSizes).then_some("--other-sizes")))
+            run(kernels.args((options.suite == Suite::OtherSizes).then_some("--other-sizes")))?;
+            if options.suite == Suite::Goals && options.names.is_empty() && !options.json {
+                println!();
+                compiled()?;
+            }
+            Ok(())
         }
-        Suite::Gpt2 => run(script("gpt2").arg(example("gpt2")?)),
+        Suite::Compiled => compiled(),
+        Suite::Gpt2 => run(script("gpt2")?.arg(example("gpt2")?)),
         Suite::Memory => {
-            workshop.cargo("build --locked --release -p bench-ours")?;
-            let programs =
-                [workshop.built("bench-ours"), example("fashion_mnist")?, example("fashion_cnn")?];
-            run(script("memory").args(programs))
+            let programs = [ours()?, example("fashion_mnist")?, example("fashion_cnn")?];
+            run(script("memory")?.args(programs))
         }
         Suite::Notebook => {
             workshop.set_up()?;
-            run(script("notebook").arg(example("fashion_mnist")?))
+            run(script("notebook")?.arg(example("fashion_mnist")?))
         }
     }
 }

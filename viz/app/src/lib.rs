@@ -15,6 +15,7 @@ use std::mem::discriminant;
 
 use egui::{Align, Frame, Layout, Margin, RichText, ScrollArea, Ui, vec2};
 use stridewise_figure::{Color, Example, Figure, Link, Theme, WIDTH, examples};
+use stridewise_layout::{Error, Result};
 
 use crate::gallery::Gallery;
 use crate::panels::Panel;
@@ -49,7 +50,7 @@ pub struct App {
     /// How each scene was left.
     visited: Vec<Link>,
     gallery: Gallery,
-    /// Why a link did not open.
+    /// Why a link or a file did not open.
     notice: Option<String>,
     /// The style that egui was last given.
     styled: Option<Theme>,
@@ -78,6 +79,7 @@ fn scene_name(figure: &Figure) -> &'static str {
         Figure::Tiling(_) => "Tiling",
         Figure::Kernel(_) => "Kernels",
         Figure::Gpu(_) => "GPU",
+        Figure::Graph(_) => "Graphs",
         Figure::Autograd(_) => "Autograd",
         Figure::Training(_) => "Training",
         _ => "Practice",
@@ -107,12 +109,26 @@ impl App {
         }
     }
 
+    /// The largest file that may be dropped.
+    pub const MAX_FILE_BYTES: usize = 512 << 20;
+
+    /// Shows the graph in a dropped file, or says why not. One past the limit need not be read.
+    pub fn open_file(&mut self, name: &str, bytes: Option<Vec<u8>>) {
+        let too_large =
+            || Error::new(format!("it is past the limit of {} bytes", App::MAX_FILE_BYTES));
+        let opened = bytes.ok_or_else(too_large).and_then(|bytes| {
+            let (figure, panel) = Panel::of_file(name, bytes)?;
+            self.open(Link::to(figure)).map(|()| self.panel = panel)
+        });
+        self.notice = opened.err().map(|error| error.during(name).to_string());
+    }
+
     /// The view as it is now.
     pub fn link(&self) -> Link {
         self.stage.link()
     }
 
-    fn open(&mut self, link: Link) -> stridewise_layout::Result<()> {
+    fn open(&mut self, link: Link) -> Result<()> {
         let left = std::mem::replace(&mut self.stage, Stage::open(link, &self.settings)?).link();
         self.visited.retain(|link| discriminant(&link.figure) != discriminant(&left.figure));
         self.visited.push(left);

@@ -57,10 +57,12 @@ impl Stage {
     }
 
     /// Shows another figure, or keeps this one and says why.
-    pub fn replace(&mut self, figure: Figure) -> Result<()> {
+    pub fn replace(&mut self, figure: Figure, keeps_camera: bool) -> Result<()> {
         self.scene = Scene::new(&figure)?;
         (self.figure, self.player.timeline) = (figure, self.scene.timeline());
-        (self.camera.corner, self.tapped, self.has_news) = (None, None, true);
+        let in_sight = self.drawing.windows.first().map(|window| window.corner);
+        self.camera.corner = in_sight.filter(|_| keeps_camera);
+        (self.tapped, self.has_news) = (None, true);
         Ok(())
     }
 
@@ -120,7 +122,7 @@ impl Stage {
         }
         ui.request_repaint();
         self.tapped = pointer.filter(|_| ui.input(|input| input.has_touch_screen()));
-        match self.drawing.pick? {
+        match self.drawing.pick.take()? {
             Pick::Time(time) => self.player.hold(time),
             pick => return Some(pick),
         }

@@ -4,7 +4,7 @@ use egui::{Event, Key, Modifiers, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use stridewise_app::{App, Report, Settings};
-use stridewise_figure::{Chain, Figure, Link, Scene, Shape, Theme, View, Views, examples};
+use stridewise_figure::{Chain, Figure, Link, Origin, Scene, Shape, Theme, View, Views, examples};
 
 struct Window(Harness<'static, (App, Report)>);
 
@@ -316,6 +316,58 @@ fn a_shader_is_mended_stepped_and_asked_about() {
     assert!(window.shows("0 bank conflicts"));
     window.set("side", 64.0);
     assert!(window.shows("1024 transactions"));
+}
+
+#[test]
+fn a_node_is_opened_and_pinned_and_a_pass_is_switched_off() {
+    let mut window = Window::on("Graphs");
+    assert!(window.settle().starts_with("3 kernels"));
+    let node = window.place_of("matmul.1 [64,32]{1,0}");
+    window.drag(node, node);
+    assert!(window.shows("f32[64,32]{1,0}"));
+    window.hover(Pos2::ZERO);
+    window.click(&["{0,1}"]);
+    assert!(window.shows("matmul.1 [64,32]{0,1}") && window.shows("With every pass and no pin"));
+    assert!(window.click(&["free", "fusion"]).starts_with("5 kernels"));
+    assert!(window.press(Key::Home).starts_with("9 kernels"));
+}
+
+#[test]
+fn hlo_is_pasted_and_its_computations_are_visited() {
+    let mut window = Window::on("Graphs");
+    let text = "turn {\n a = f32[2,3]{1,0} parameter(0)\n ROOT b = f32[2,3]{0,1} copy(a)\n}\n\
+        ENTRY main {\n x = f32[2,3]{1,0} parameter(0)\n ROOT y = f32[2,3]{0,1} fusion(x), calls=turn\n}";
+    assert_eq!(window.paste(text), "main: 2 instructions");
+    assert_eq!(window.click(&["turn"]), "turn: 2 instructions");
+    assert!(window.shows("b [2,3]{0,1}") && window.shows("called by y"));
+    assert_eq!(window.click(&["main"]), "main: 2 instructions");
+    assert!(window.paste(&text.replace("copy(a)", "copy(a")).starts_with("line 3"));
+}
+
+#[test]
+fn a_dropped_file_opens_at_its_fastest_run() {
+    let graph = examples().into_iter().find_map(|example| match example.figure {
+        Figure::Graph(graph) if example.title == "TpuGraphs" => Some(graph.origin),
+        _ => None,
+    });
+    let Some(Origin::TpuGraphs(graph, _)) = graph else { panic!("the gallery has one") };
+    let (file, mut window) = (tempfile::NamedTempFile::new().unwrap(), Window::on("Layout"));
+    graph.save(file.path()).unwrap();
+    let bytes = std::fs::read(file.path()).unwrap();
+    window.0.state_mut().0.open_file("runs.NPZ", Some(bytes.clone()));
+    assert!(window.settle().starts_with("Run 1 took 0.041 ms, and 0 of the 3"));
+    assert!(window.click(&["slowest"]).starts_with("Run 2 took 0.087 ms, and 2 of the 3"));
+    assert!(window.shows("reshape.3 [2,4,16]{0,2,1}"));
+    for (name, bytes, cause) in [
+        ("half.npz", Some(bytes[..bytes.len() / 2].to_vec()), "cut short"),
+        ("photo.png", Some(vec![0x89, 0xff]), "neither HLO"),
+        ("notes.txt", Some(b"hello".to_vec()), "line 1"),
+        ("all.npz", None, "past the limit"),
+    ] {
+        window.0.state_mut().0.open_file(name, bytes);
+        let said = window.settle().to_owned();
+        assert!(said.starts_with(name) && said.contains(cause) && window.shows("Run 2"), "{said}");
+    }
 }
 
 #[test]

@@ -100,7 +100,7 @@ pub struct Drawing {
 }
 
 /// What a click means.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Pick {
     /// Go to this moment.
@@ -111,6 +111,8 @@ pub enum Pick {
     Thread(u32),
     /// Draw a request of the access that is listed at this place.
     Access(usize),
+    /// Open the layout of the node that has this name.
+    Node(String),
 }
 
 /// The part of a grid that is in sight. Each pair is across, then down.
@@ -174,7 +176,7 @@ impl Drawing {
         part.windows.iter_mut().for_each(|window| shift(&mut window.rect.corner));
         self.shapes.append(&mut part.shapes);
         self.windows.append(&mut part.windows);
-        self.pick = self.pick.or(part.pick);
+        self.pick = self.pick.take().or(part.pick.take());
         self.report(&part.readout);
         self.size[1] = self.size[1].max(corner[1] + part.size[1]);
         corner[1] + part.size[1]

@@ -7,7 +7,7 @@ use stridewise_wgsl::{GpuRung, Trial};
 
 use crate::{
     Access, Autograd, Figure, Kernels, Layouts, Pasted, Practice, Threads, Tiling, Topic, Training,
-    Views, Walk,
+    Views, Walk, graph,
 };
 
 /// A figure that makes one point.
@@ -24,13 +24,14 @@ pub struct Example {
 
 /// Every example, scene by scene. The first of each is what that scene opens on.
 pub fn examples() -> Vec<Example> {
-    let all =
-        [layouts(), Ok(views()), tilings(), Ok(kernels()), shaders(), Ok(graphs()), Ok(others())];
+    let [views, kernels, graphs, gradients, others] =
+        [views(), kernels(), graph::examples::all(), gradients(), others()].map(Ok);
+    let all = [layouts(), views, tilings(), kernels, shaders(), graphs, gradients, others];
     let all = all.into_iter().flat_map(|scene| scene.expect("the examples are valid"));
     all.map(|(title, point, figure)| Example { title, point, figure }).collect()
 }
 
-type Entries = Vec<(&'static str, &'static str, Figure)>;
+pub(crate) type Entries = Vec<(&'static str, &'static str, Figure)>;
 
 fn layouts() -> Result<Entries> {
     let one = |text| Layouts::parse(text).map(Figure::Layout);
@@ -218,7 +219,7 @@ fn shaders() -> Result<Entries> {
     ])
 }
 
-fn graphs() -> Entries {
+fn gradients() -> Entries {
     let script = |lines: &[&str]| Figure::Autograd(Autograd::Script(lines.join("\n")));
     let grid = "torch.arange(1., 7.).view(2, 3)";
     vec![

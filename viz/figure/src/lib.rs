@@ -18,6 +18,7 @@ mod drawing;
 mod examples;
 mod gallery;
 mod gpu;
+mod graph;
 mod grid;
 mod heat_map;
 mod kernel;
@@ -47,6 +48,7 @@ pub use drawing::{Align, Drawing, Pick, Point, Rect, Shape, Window};
 pub use examples::{Example, examples};
 pub use gallery::{Gallery, Picture};
 pub use gpu::Threads;
+pub use graph::{Dataflow, Origin};
 pub use heat_map::HeatMap;
 pub use kernel::{Kernels, Racer};
 pub use labels::labels;
@@ -59,7 +61,7 @@ pub use training::{Points, Training};
 pub use view::{Camera, View, WIDTH};
 pub use views::{Chain, Views};
 
-/// Anything that Stridewise can draw. The first eight are the visualizer's scenes.
+/// Anything that Stridewise can draw. The first nine are the visualizer's scenes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -74,6 +76,8 @@ pub enum Figure {
     Kernel(Kernels),
     /// A shader's threads, from barrier to barrier.
     Gpu(Box<Threads>),
+    /// Nodes and their layouts: a compiled function, HLO, or a TpuGraphs file.
+    Graph(Box<Dataflow>),
     /// A graph, forwards and then backwards.
     Autograd(Autograd),
     /// A small network that learns to tell points apart.

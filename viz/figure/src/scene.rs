@@ -75,6 +75,7 @@ impl Scene {
             Figure::Tiling(tiling) => tiling.act()?,
             Figure::Kernel(kernels) => Box::new(kernels.act()?),
             Figure::Gpu(threads) => Box::new(threads.act()?),
+            Figure::Graph(graph) => Box::new(graph.act()?),
             Figure::Autograd(autograd) => Box::new(autograd.act()?),
             Figure::Training(training) => Box::new(training.act()?),
             Figure::Practice(practice) => Box::new(practice.act()?),

@@ -101,6 +101,7 @@ fn stills() {
     practice.give(Answer::Numbers(vec![0])).unwrap();
     let shader = "@group(0) @binding(0) var<storage, read_write> out: array<u32>;
         @compute @workgroup_size(2) fn main(@builtin(local_invocation_index) t: u32) { out[0] = t; }";
+    let hlo = "x = f32[2,3]{1,0} parameter(0)\ny = f32[2,3]{0,1} copy(x)";
     for (name, figure, time) in [
         ("chart", Figure::Chart(chart), 0.0),
         ("layout", layout("(2,2):(0,2)"), 2.5),
@@ -110,6 +111,7 @@ fn stills() {
         ("banks", Figure::Tiling(tiling("(2,2):(32,1)").read(Access::Column, 4).into()), 1.0),
         ("kernel", Figure::Kernel(race), 70.0),
         ("gpu", Figure::Gpu(Threads::of(Trial::new(shader, [1; 3], 2)).into()), 0.0),
+        ("graph", Figure::Graph(Dataflow::of(Origin::hlo(hlo)).into()), 0.0),
         ("autograd", Figure::Autograd(Autograd::Script(graph.into())), 3.5),
         ("training", Figure::Training(training), 2.0),
         ("practice", Figure::Practice(practice), 1.0),

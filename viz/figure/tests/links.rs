@@ -39,7 +39,8 @@ fn every_kind_of_version_1_link_opens() {
 #[test]
 fn every_example_comes_back_from_a_short_link() {
     for example in examples() {
-        let longest = if matches!(example.figure, Figure::Gpu(_)) { 1200 } else { 400 };
+        let longest =
+            if matches!(example.figure, Figure::Gpu(_) | Figure::Graph(_)) { 1500 } else { 400 };
         let mut link = Link::to(example.figure);
         (link.time, link.camera) = (Some(1.25), Camera { zoom: -0.5, corner: Some([3, 1 << 40]) });
         let text = link.to_string();

@@ -5,6 +5,7 @@
 
 mod csv;
 mod npy;
+mod npz;
 mod safetensors;
 
 use std::fmt::Display;
@@ -16,6 +17,7 @@ use stridewise_tensor::{Error, Result};
 
 pub use self::csv::{Table, read_csv, write_csv};
 pub use self::npy::{read_npy, write_npy};
+pub use self::npz::{Npz, write_npz};
 pub use self::safetensors::{read_safetensors, write_safetensors};
 
 type Attempt<T> = Result<T, Box<dyn std::error::Error>>;

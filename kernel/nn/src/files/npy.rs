@@ -5,14 +5,14 @@ use std::path::Path;
 
 use half::f16;
 use npyz::{
-    AutoSerialize, Deserialize, NpyFile, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder,
+    AutoSerialize, Deserialize, NpyHeader, Order, TypeChar, TypeRead, WriteOptions, WriterBuilder,
 };
 use stridewise_tensor::{DType, Element, Error, Result, Strided, Tensor};
 
 use super::Attempt;
 
 /// NumPy itself reads no longer header unless it is told to.
-const MAX_HEADER_BYTES: usize = 10_000;
+pub(super) const MAX_HEADER_BYTES: usize = 10_000;
 
 /// The array in a file. `float16` widens to `f32`, and integers to `i64`. Fortran's order becomes
 /// strides, and nothing is rearranged.
@@ -27,22 +27,24 @@ const MAX_HEADER_BYTES: usize = 10_000;
 /// # Ok::<(), stridewise_tensor::Error>(())
 /// ```
 pub fn read_npy(path: impl AsRef<Path>) -> Result<Tensor> {
-    super::read(path.as_ref(), |bytes| {
-        let mut data = bytes;
-        check_header(bytes)?;
-        let header = NpyHeader::from_reader(&mut data)
-            .map_err(|cause| format!("its header is damaged: {cause}"))?;
-        let shape = header
-            .shape()
-            .iter()
-            .map(|&length| length.try_into())
-            .collect::<Result<Vec<usize>, _>>()?;
-        let layout = match header.order() {
-            Order::C => Strided::row_major(&shape)?,
-            Order::Fortran => Strided::column_major(&shape)?,
-        };
-        Ok(decode(NpyFile::with_header(header, data), data.len())?.try_as_strided(layout)?)
+    super::read(path.as_ref(), |mut bytes| {
+        let (dtype, layout) = header(&mut bytes)?;
+        decode(&dtype, layout, bytes)
     })
+}
+
+/// The element type and the layout. `bytes` moves on to the first element.
+pub(super) fn header(bytes: &mut &[u8]) -> Attempt<(npyz::DType, Strided)> {
+    check_header(bytes)?;
+    let header =
+        NpyHeader::from_reader(bytes).map_err(|cause| format!("its header is damaged: {cause}"))?;
+    let shape = header.shape().iter().map(|&length| length.try_into());
+    let shape = shape.collect::<Result<Vec<usize>, _>>()?;
+    let layout = match header.order() {
+        Order::C => Strided::row_major(&shape)?,
+        Order::Fortran => Strided::column_major(&shape)?,
+    };
+    Ok((header.dtype(), layout))
 }
 
 /// What the parser would take on trust: the header's length, its depth, and the size of its shape.
@@ -55,7 +57,7 @@ fn check_header(bytes: &[u8]) -> Attempt<()> {
             (u32::from_le_bytes([*a, *b, *c, *d]), rest)
         }
         [b'P', b'K', ..] => {
-            return Err("this is a zip archive, such as an npz: unzip it first".into());
+            return Err("this is a zip archive, such as an npz: open it with Npz::open".into());
         }
         _ => return Err("this is no npy file".into()),
     };
@@ -77,19 +79,21 @@ fn check_header(bytes: &[u8]) -> Attempt<()> {
     }
 }
 
-/// The elements, in the order in which the file has them.
-fn decode(file: NpyFile<&[u8]>, present: usize) -> Attempt<Tensor> {
+/// The array whose elements `data` begins with.
+pub(super) fn decode(dtype: &npyz::DType, layout: Strided, data: &[u8]) -> Attempt<Tensor> {
     fn each<Stored: Deserialize, T: Element>(
-        file: NpyFile<&[u8]>,
+        (dtype, layout, mut data): (&npyz::DType, Strided, &[u8]),
         widen: fn(Stored) -> T,
     ) -> Attempt<Tensor> {
-        let values = file.data()?.map(|value| value.map(widen)).collect::<Result<Vec<T>, _>>()?;
-        let count = values.len();
-        Ok(Tensor::try_new(values, count)?)
+        let (reader, count) = (Stored::reader(dtype)?, layout.count() as usize);
+        let values = (0..count).map(|_| reader.read_one(&mut data).map(widen));
+        let values = values.collect::<Result<Vec<T>, _>>()?;
+        Ok(Tensor::try_new(values, count)?.try_as_strided(layout)?)
     }
-    let unknown = format!("a tensor here cannot hold {}", file.dtype().descr());
-    let npyz::DType::Plain(element) = file.dtype() else { return Err(unknown.into()) };
-    let needed = u128::from(file.len()) * u128::from(element.size_field());
+    let unknown = format!("a tensor here cannot hold {}", dtype.descr());
+    let npyz::DType::Plain(element) = dtype else { return Err(unknown.into()) };
+    let needed = u128::from(layout.count()) * u128::from(element.size_field());
+    let (file, present) = ((dtype, layout.clone(), data), data.len());
     match (element.type_char(), element.size_field()) {
         (TypeChar::Bool | TypeChar::Int | TypeChar::Uint | TypeChar::Float, _)
             if needed > present as u128 =>
@@ -97,7 +101,7 @@ fn decode(file: NpyFile<&[u8]>, present: usize) -> Attempt<Tensor> {
             Err(Error::new("the file is cut short")
                 .note(format!(
                     "shape {:?} needs {needed} bytes, and {present} are there",
-                    file.shape()
+                    layout.shape()
                 ))
                 .into())
         }
@@ -118,12 +122,16 @@ fn decode(file: NpyFile<&[u8]>, present: usize) -> Attempt<Tensor> {
 
 /// Writes one tensor. As in NumPy, a column-major one keeps its order, and any other is row-major.
 pub fn write_npy(path: impl AsRef<Path>, tensor: &Tensor) -> Result<()> {
-    super::write(path.as_ref(), |file| match tensor.dtype() {
+    super::write(path.as_ref(), |file| write_to(file, tensor))
+}
+
+pub(super) fn write_to(file: &mut dyn Write, tensor: &Tensor) -> Attempt<()> {
+    match tensor.dtype() {
         DType::Bool => encode::<bool>(file, tensor),
         DType::I64 => encode::<i64>(file, tensor),
         DType::F32 => encode::<f32>(file, tensor),
         DType::F64 => encode::<f64>(file, tensor),
-    })
+    }
 }
 
 fn encode<T: Element + AutoSerialize>(file: &mut dyn Write, tensor: &Tensor) -> Attempt<()> {

@@ -55,7 +55,7 @@ impl Tensor {
         let unwatched = None::<fn([&Node; 2], [&Tensor; 3])>;
         for (leaf, total) in no_grad(|| propagate(root, fit(upstream.detach(), root)?, unwatched))?
         {
-            *leaf.gradient() = Some(total);
+            leaf.set_gradient(Some(total));
         }
         Ok(())
     }
@@ -64,16 +64,16 @@ impl Tensor {
 /// Each leaf under `root`, with what its gradient should become. `watch` is shown each step: the
 /// two nodes, and the share as it comes, as it fits and as it adds up.
 pub(super) fn propagate(
-    root: &Node,
+    root: &Arc<Node>,
     upstream: Tensor,
     mut watch: Option<impl FnMut([&Node; 2], [&Tensor; 3])>,
-) -> Result<Vec<(&Node, Tensor)>> {
+) -> Result<Vec<(&Arc<Node>, Tensor)>> {
     let mut waiting = count_uses(root);
     let mut ready = vec![(root, upstream)];
     let mut leaves = Vec::new();
     while let Some((node, gradient)) = ready.pop() {
         let Some(rule) = &node.rule else {
-            let earlier = node.gradient().clone();
+            let earlier = node.gradient();
             leaves.push((node, owned(accumulate(earlier, gradient)?)?));
             continue;
         };
@@ -135,7 +135,7 @@ fn fit(mut gradient: Tensor, input: &Node) -> Result<Tensor> {
 
 /// A leaf's gradient is the user's to change, so it may not be a view of anything else.
 fn owned(gradient: Tensor) -> Result<Tensor> {
-    if gradient.is_contiguous() && Arc::strong_count(&gradient.storage) == 1 {
+    if gradient.is_contiguous() && gradient.is_sole_owner() {
         return Ok(gradient);
     }
     gradient.row_major_copy(gradient.dtype())

@@ -1,13 +1,14 @@
 //! The record that ops leave behind as they run.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use smallvec::SmallVec;
 use stridewise_layout::PerAxis;
 
 use super::Trail;
 use super::witness::witness;
-use crate::state::is_recording;
+use crate::state::{is_recording, is_tracing};
+use crate::tape::with_recording;
 use crate::{DType, Error, OrPanic, Result, Tensor};
 
 /// Given the gradient of an op's result and the number of an input, the gradient of that input.
@@ -47,8 +48,23 @@ impl Node {
         Arc::new(node)
     }
 
-    pub fn gradient(&self) -> MutexGuard<'_, Option<Tensor>> {
-        self.gradient.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn gradient(self: &Arc<Node>) -> Option<Tensor> {
+        self.with_gradient(|gradient| gradient.clone())
+    }
+
+    pub fn set_gradient(self: &Arc<Node>, new: Option<Tensor>) {
+        drop(self.with_gradient(|gradient| std::mem::replace(gradient, new)));
+    }
+
+    fn with_gradient<T>(self: &Arc<Node>, work: impl FnOnce(&mut Option<Tensor>) -> T) -> T {
+        if !is_tracing() {
+            return work(&mut self.gradient.lock().unwrap_or_else(PoisonError::into_inner));
+        }
+        with_recording(|recording| {
+            work(
+                &mut recording.gradients.entry(Arc::as_ptr(self)).or_insert((self.clone(), None)).1,
+            )
+        })
     }
 }
 
@@ -129,7 +145,7 @@ impl Tensor {
         let node = self.node();
         let node =
             node.ok_or_else(|| missing("it is not tracked: make it with requires_grad()"))?;
-        let gradient = node.gradient().clone();
+        let gradient = node.gradient();
         gradient.ok_or_else(|| match node.rule {
             Some(_) => {
                 missing(&format!("it is the result of {}, and only leaves keep theirs", node.op))
@@ -142,7 +158,7 @@ impl Tensor {
     /// Forgets the gradient, so that the next `backward` starts from nothing.
     pub fn zero_grad(&self) {
         if let Some(node) = self.node() {
-            *node.gradient() = None;
+            node.set_gradient(None);
         }
     }
 

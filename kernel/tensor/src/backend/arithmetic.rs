@@ -1,6 +1,8 @@
 //! What each op does to single numbers. Ops are data rather than closures, so that a backend can
 //! turn one into a SIMD loop or a line of a shader.
 
+use serde::{Deserialize, Serialize};
+
 use super::Number;
 use crate::Scalar;
 
@@ -10,7 +12,8 @@ use crate::Scalar;
 /// # use stridewise_tensor::backend::MapOp;
 /// assert_eq!(MapOp::Relu.apply(-2.0_f32), 0.0);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum MapOp {
     /// `-x`
@@ -51,7 +54,8 @@ pub enum MapOp {
 /// # use stridewise_tensor::backend::ZipOp;
 /// assert_eq!(ZipOp::Less.apply(1_i64, 2), 1);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ZipOp {
     /// `a + b`
@@ -85,7 +89,8 @@ pub enum ZipOp {
 }
 
 /// A way to fold many numbers into one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ReduceOp {
     /// Their total.

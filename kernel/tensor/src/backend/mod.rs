@@ -4,18 +4,24 @@
 //! types agree. So a kernel only computes, and seven short loops can train a real network:
 //! `reference.rs` is exactly that.
 
+mod adam;
 mod arithmetic;
 mod buffer;
 pub(crate) mod cpu;
-pub mod fused;
+mod formula;
+mod fused;
+mod kernel;
 pub(crate) mod memory;
 mod number;
 mod reference;
 
+pub use adam::AdamStep;
 pub use arithmetic::{MapOp, ReduceOp, ZipOp};
 pub use buffer::{Buffer, Input, Output};
 pub(crate) use cpu::Cpu;
-pub use fused::AdamStep;
+pub use formula::{Formula, Term};
+pub use fused::Fused;
+pub use kernel::{Kernel, Seen};
 pub use number::Number;
 pub(crate) use reference::Reference;
 
@@ -24,7 +30,7 @@ pub use crate::storage::launch;
 use std::any::Any;
 
 use crate::dtype::with_element;
-use crate::{DType, Error, Result, Strided, Tensor};
+use crate::{DType, Error, Result, Tensor};
 
 /// A set of kernels. Inputs have any strides. An output shares its buffer with no input, and no
 /// two of its indices share an offset. `map`, `zip`, `reduce` and `matmul` never see `bool`.
@@ -78,35 +84,30 @@ pub trait Backend: Any + Send + Sync {
 
     /// `out[i] = op(out[i], b[i])`, which a backend may do without a temporary.
     fn zip_assign(&self, op: ZipOp, out: Output, b: Input) -> Result<()> {
-        fused::zip_assign(self, op, out, b)
+        let terms = vec![Term::Old, Term::Input(0), Term::Zip(op, 0, 1)];
+        self.formula(&Formula { terms }, out, &[b])
     }
 
     /// `out[i] += factor · x[i]`, for floats: one step of gradient descent.
     fn add_scaled(&self, out: Output, factor: f64, x: Input) -> Result<()> {
-        fused::add_scaled(self, out, factor, x)
+        let (scaled, sum) = (Term::Zip(ZipOp::Mul, 1, 2), Term::Zip(ZipOp::Add, 0, 3));
+        let terms = vec![Term::Old, Term::Constant(factor.into()), Term::Input(0), scaled, sum];
+        self.formula(&Formula { terms }, out, &[x])
     }
 
-    /// The row-major softmax of floats, or its logarithm. Here and below, the tensors are untracked
-    /// and not empty.
-    fn softmax(&self, x: &Tensor, axis: usize, logarithm: bool) -> Result<Tensor> {
-        fused::softmax(x, axis, logarithm)
+    /// `out[i] = formula(inputs[..][i])`, which a backend may do in one pass over memory.
+    fn formula(&self, formula: &Formula, out: Output, inputs: &[Input]) -> Result<()> {
+        formula.term_by_term(self, out, inputs)
     }
 
-    /// A 2-D convolution of floats with stride 1, from its input, weight and bias. The input has
-    /// four axes, and each padding is less than its window.
-    fn convolve(&self, inputs: [&Tensor; 3], padding: [usize; 2]) -> Result<Tensor> {
-        fused::convolve(inputs, padding)
+    /// Whether [`Backend::fused`] takes `op`, for a first input of this type and shape.
+    fn has_fused(&self, _op: &Fused, _dtype: DType, _shape: &[usize]) -> bool {
+        false
     }
 
-    /// The gradient of that convolution's weight, from its input and the gradient of its result.
-    fn weight_gradient(&self, inputs: [&Tensor; 2], padding: [usize; 2]) -> Result<Tensor> {
-        fused::weight_gradient(inputs, padding)
-    }
-
-    /// For each row of `planes` and each window, the column of its first largest element. The first
-    /// layout gives the column at which each window starts, and the second the steps within one.
-    fn window_winners(&self, planes: &Tensor, windows: [&Strided; 2]) -> Result<Tensor> {
-        fused::window_winners(planes, windows)
+    /// One kernel for an op that is otherwise composed of several.
+    fn fused(&self, op: &Fused, _out: Output, _inputs: &[Input]) -> Result<()> {
+        Err(Error::new(format!("{} has no kernel for {}", self.name(), op.name())))
     }
 
     /// One step of Adam, which a backend may do in one pass over memory instead of a dozen.

@@ -4,6 +4,7 @@
 
 use stridewise_layout::{Slice, ViewOp};
 
+use crate::backend::Fused;
 use crate::{Error, Integers, OrPanic, Reads, ReduceOp, Result, Sliding, Step, Tensor};
 
 impl Tensor {
@@ -122,8 +123,7 @@ fn as_pictures(x: &Tensor, rank: usize) -> Result<Tensor> {
 }
 
 fn fused(inputs: [&Tensor; 3], padding: [usize; 2]) -> Result<Tensor> {
-    let (device, [x, weight, _]) = (inputs[0].device(), inputs);
-    let out = device.convolve(inputs.map(Tensor::detach).each_ref(), padding)?.detach();
+    let (out, [x, weight, _]) = (Fused::Convolve { padding }.apply(inputs)?, inputs);
     let (x, weight) = (x.save(), weight.save());
     Ok(out.record("conv", inputs, move |gradient, input| match input {
         // Each pixel gets back from the windows that saw it: the filters slide the other way.
@@ -133,9 +133,9 @@ fn fused(inputs: [&Tensor; 3], padding: [usize; 2]) -> Result<Tensor> {
             let mirrored = mirrored.try_rearrange(ViewOp::Transpose(0, 1))?;
             let padding = [0, 1].map(|axis| mirrored.shape()[2 + axis] - 1 - padding[axis]);
             let no_bias = gradient.zeroed(&mirrored.shape()[..1], gradient.dtype())?;
-            gradient.device().convolve([gradient, &mirrored, &no_bias], padding)
+            Fused::Convolve { padding }.apply([gradient, &mirrored, &no_bias])
         }
-        1 => gradient.device().weight_gradient([x.get()?, gradient], padding),
+        1 => Fused::WeightGradient { padding }.apply([x.get()?, gradient]),
         _ => gradient.try_reduce(ReduceOp::Sum, [0, 2, 3]),
     }))
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::backend::Kernel;
 use crate::dtype::with_element;
 use crate::{DType, Device, Error, OrPanic, Result, Strided, Tensor};
 
@@ -133,6 +134,6 @@ impl Tensor {
     }
 
     fn copy_into(&self, layout: Strided, dtype: DType) -> Result<Tensor> {
-        Tensor::compute(layout, dtype, [self], |device, out, [x]| device.copy(out, x))
+        Kernel::Copy.compute(layout, dtype, [self.into()])
     }
 }

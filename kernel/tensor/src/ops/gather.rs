@@ -3,7 +3,7 @@
 
 use stridewise_layout::{Slice, ViewOp, resolve_axis, unravel};
 
-use crate::storage::launch;
+use crate::backend::Kernel;
 use crate::{DType, Error, Integer, Integers, Operand, OrPanic, Result, Strided, Tensor};
 
 impl Tensor {
@@ -148,12 +148,8 @@ fn reached(x: &Tensor, index: &Tensor, free: Option<usize>) -> Result<Tensor> {
 
 fn gather(x: &Tensor, axis: usize, index: &Tensor) -> Result<Tensor> {
     let x = &reached(x, index, Some(axis))?;
-    let out = Tensor::compute(
-        Strided::row_major(index.shape())?,
-        x.dtype(),
-        [x, index],
-        |device, out, [x, index]| device.gather(out, x, axis, index),
-    )?;
+    let layout = Strided::row_major(index.shape())?;
+    let out = Kernel::Gather(axis).compute(layout, x.dtype(), [x.into(), index.into()])?;
 
     let (index, shape) = (index.save(), x.shape().to_vec());
     Ok(out.record("gather", [x], move |gradient, _| {
@@ -183,20 +179,24 @@ fn scatter_add(x: &Tensor, axis: usize, index: &Tensor, source: &Tensor) -> Resu
 fn scatter(x: &Tensor, axis: usize, index: &Tensor, source: &Tensor) -> Result<Tensor> {
     let zeros = x.zeroed(x.shape(), DType::I64)?;
     let counts = scatter_add(&zeros, axis, index, &1.beside(&zeros)?)?;
-    let placed = match counts.try_to_vec::<i64>()?.iter().position(|&count| count > 1) {
-        _ if source.rank() == 0 => source.try_cast(x.dtype())?,
-        None => scatter_add(&x.try_full_like(0)?, axis, index, source)?,
-        Some(position) => {
-            let place = unravel(position as u64, x.shape());
-            return Err(Error::new(format!("several writes would race for {place:?}"))
-                .note("to add them up, use scatter_add"));
+    let is_one_number = source.rank() == 0;
+    counts.try_check(move |counts| {
+        match counts.try_to_vec::<i64>()?.iter().position(|&it| it > 1) {
+            Some(position) if !is_one_number => {
+                let place = unravel(position as u64, counts.shape());
+                Err(Error::new(format!("several writes would race for {place:?}"))
+                    .note("to add them up, use scatter_add"))
+            }
+            _ => Ok(()),
         }
+    })?;
+    let placed = match is_one_number {
+        true => source.try_cast(x.dtype())?,
+        false => scatter_add(&x.try_full_like(0)?, axis, index, source)?,
     };
     counts.try_greater(0)?.try_if_else(placed, x)?.try_contiguous()
 }
 
 fn add_at(totals: &Tensor, axis: usize, index: &Tensor, more: &Tensor) -> Result<()> {
-    launch([totals], [more, index], |[out], [more, index]| {
-        totals.device().scatter_add(out, more, axis, index)
-    })
+    Kernel::ScatterAdd(axis).write(totals.into(), &[more.into(), index.into()])
 }

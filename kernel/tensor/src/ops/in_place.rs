@@ -5,8 +5,7 @@ use stridewise_layout::broadcast_shapes;
 
 use super::map::result_type;
 use super::zip::{types_of, zip};
-use crate::backend::{MapOp, ZipOp};
-use crate::storage::launch;
+use crate::backend::{Kernel, MapOp, ZipOp};
 use crate::{Operand, OrPanic, Reads, Result, Scalar, Tensor};
 
 impl Tensor {
@@ -143,7 +142,7 @@ fn add_scaled(out: &Tensor, x: &Tensor, factor: f64) -> Result<()> {
     if !(is_plain && out.is_contiguous() && out.takes_directly(x.dtype(), &[x])?) {
         return out.try_zip_assign(ZipOp::Add, x.try_mul(factor)?);
     }
-    launch([out], [x], |[y], [x]| out.device().add_scaled(y, factor, x))
+    Kernel::AddScaled(factor).write(out.into(), &[x.into()])
 }
 
 fn map_into(op: MapOp, x: &Tensor, out: &Tensor) -> Result<()> {
@@ -154,7 +153,7 @@ fn map_into(op: MapOp, x: &Tensor, out: &Tensor) -> Result<()> {
     out.check_fits(x.shape(), dtype)?;
     out.check_races(Reads::SameIndex, &[x])?;
     let x = out.apart(x)?.try_cast(dtype)?;
-    launch([out], [&x], |[y], [x]| out.device().map(op, y, x))
+    Kernel::Map(op).write(out.into(), &[(&x).into()])
 }
 
 fn zip_into(op: ZipOp, a: &Tensor, b: &Tensor, out: &Tensor) -> Result<()> {
@@ -166,7 +165,7 @@ fn zip_into(op: ZipOp, a: &Tensor, b: &Tensor, out: &Tensor) -> Result<()> {
     out.check_races(Reads::SameIndex, &[a, b])?;
     let operand = |x: &Tensor| out.apart(x)?.try_cast(working)?.stretched(out.shape());
     if a.is_same_view(out) {
-        return launch([out], [&operand(b)?], |[y], [b]| out.device().zip_assign(op, y, b));
+        return Kernel::ZipAssign(op).write(out.into(), &[(&operand(b)?).into()]);
     }
-    launch([out], [&operand(a)?, &operand(b)?], |[y], [a, b]| out.device().zip(op, y, a, b))
+    Kernel::Zip(op).write(out.into(), &[(&operand(a)?).into(), (&operand(b)?).into()])
 }

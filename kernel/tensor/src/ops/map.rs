@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_2_SQRT_PI;
 
-use crate::backend::{MapOp, ZipOp};
+use crate::backend::{Kernel, MapOp, ZipOp};
 use crate::{DType, Error, Operand, OrPanic, Result, Strided, Tensor};
 
 impl Tensor {
@@ -99,7 +99,7 @@ impl Tensor {
     pub fn try_map(&self, op: MapOp) -> Result<Tensor> {
         let x = &*self.as_type(result_type(op, self.dtype())?)?;
         let layout = Strided::dense_like([&x.layout])?;
-        let y = Tensor::compute(layout, x.dtype(), [x], |device, y, [x]| device.map(op, y, x))?;
+        let y = Kernel::Map(op).compute(layout, x.dtype(), [x.into()])?;
         if !y.depends_on_tracked(&[x]) {
             return Ok(y);
         }

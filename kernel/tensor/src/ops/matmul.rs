@@ -2,7 +2,7 @@
 
 use stridewise_layout::{PerAxis, ViewOp, broadcast_shapes};
 
-use crate::storage::launch;
+use crate::backend::Kernel;
 use crate::{DType, Error, OrPanic, Reads, ReduceOp, Result, Strided, Tensor, ZipOp};
 
 impl Tensor {
@@ -54,7 +54,7 @@ impl Tensor {
         }
         let out = product(self, &weight.flipped()?)?;
         let rows = bias.stretched(out.shape())?;
-        launch([&out], [&rows], |[out], [rows]| self.device().zip_assign(ZipOp::Add, out, rows))?;
+        Kernel::ZipAssign(ZipOp::Add).write((&out).into(), &[(&rows).into()])?;
         let (x, saved) = (self.save(), weight.save());
         Ok(out.record("linear", [self, weight, bias], move |gradient, input| match input {
             0 => product(gradient, saved.get()?),
@@ -99,7 +99,7 @@ fn matmul_into(a: &Tensor, b: &Tensor, out: &Tensor) -> Result<()> {
     }
     let (shape, [left, right]) = line_up(a, b)?;
     out.check_fits(&shape, a.dtype())?;
-    launch([out], [&left, &right], |[out], [left, right]| a.device().matmul(out, left, right))
+    Kernel::Matmul.write(out.into(), &[(&left).into(), (&right).into()])
 }
 
 /// The shape of the product, and the two factors with their batches broadcast.
@@ -130,9 +130,7 @@ fn line_up(a: &Tensor, b: &Tensor) -> Result<(Vec<usize>, [Tensor; 2])> {
 fn product(a: &Tensor, b: &Tensor) -> Result<Tensor> {
     let (last, mut shape) = (a.rank() - 1, PerAxis::from_slice(a.shape()));
     shape[last] = b.shape()[last];
-    Tensor::compute(Strided::row_major(&shape)?, a.dtype(), [a, b], |device, out, [a, b]| {
-        device.matmul(out, a, b)
-    })
+    Kernel::Matmul.compute(Strided::row_major(&shape)?, a.dtype(), [a.into(), b.into()])
 }
 
 fn matrices(a: &Tensor, b: &Tensor) -> Result<Tensor> {

@@ -1,6 +1,7 @@
 //! Pooling: one number for each window of each channel.
 
 use super::sliding::Windows;
+use crate::backend::Fused;
 use crate::{DType, Error, Integers, OrPanic, Result, Sliding, Strided, Tensor};
 
 impl Tensor {
@@ -92,6 +93,6 @@ fn largest(x: &Tensor, windows: Windows) -> Result<Tensor> {
     let plane = x.shape()[first..].iter().product();
     let planes = x.reshaped(&[x.numel() / plane, plane])?;
     let numbers = planes.detach().try_cast(x.dtype().max(DType::I64))?;
-    let winners = x.device().window_winners(&numbers, [&corners?, &places?])?;
+    let winners = Fused::WindowWinners(Box::new([corners?, places?])).apply([&numbers])?;
     planes.try_gather(1, &winners)?.reshaped(shape)
 }

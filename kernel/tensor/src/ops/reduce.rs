@@ -2,8 +2,7 @@
 
 use stridewise_layout::{PerAxis, resolve_axes};
 
-use crate::backend::{Output, ReduceOp, ZipOp};
-use crate::storage::launch;
+use crate::backend::{Kernel, ReduceOp, ZipOp};
 use crate::{DType, Error, Integers, OrPanic, Reads, Result, Strided, Tensor};
 
 /// The axes to fold: one, a list, [`Axes::ALL`], or any of those inside [`keepdim`].
@@ -165,17 +164,15 @@ fn reduce_into(op: ReduceOp, x: &Tensor, axes: Axes, out: &Tensor) -> Result<()>
     }
     let [kept, remaining] = shapes_of(op, x.shape(), &axes)?;
     out.check_fits(&remaining, x.dtype())?;
-    launch([&out.reshaped(&kept)?], [x], |[totals], [x]| out.device().reduce(op, totals, x))
+    Kernel::Reduce(op).write((&out.reshaped(&kept)?).into(), &[x.into()])
 }
 
 fn reduce(op: ReduceOp, input: &Tensor, axes: Axes) -> Result<Tensor> {
     let [kept, remaining] = shapes_of(op, input.shape(), &axes)?;
     let x = &*input.as_type(input.dtype().max(DType::I64))?;
     let layout = Strided::row_major(&kept)?;
-    let result =
-        Tensor::compute(Strided::row_major(&remaining)?, x.dtype(), [x], |device, out, [x]| {
-            device.reduce(op, Output { layout: &layout, ..out }, x)
-        })?;
+    let mut result = Kernel::Reduce(op).compute(layout.clone(), x.dtype(), [x.into()])?;
+    result.layout = Strided::row_major(&remaining)?;
     if !result.depends_on_tracked(&[x]) && x.dtype() == input.dtype() {
         return Ok(result);
     }

@@ -1,6 +1,6 @@
 //! Scores to probabilities.
 
-use crate::backend::{MapOp, ReduceOp, ZipOp};
+use crate::backend::{Fused, MapOp, ReduceOp, ZipOp};
 use crate::{Axes, DType, Integer, OrPanic, Result, Tensor, keepdim};
 
 impl Tensor {
@@ -65,7 +65,7 @@ fn softmax(x: &Tensor, axis: i64, logarithm: bool) -> Result<Tensor> {
     x.check_float()?;
     let y = match keepdim(axis).resolve(x.shape())?[..] {
         _ if x.layout.is_empty() => x.zeroed(x.shape(), x.dtype())?,
-        [axis] => x.device().softmax(&x.detach(), axis, logarithm)?,
+        [axis] => Fused::Softmax { axis, logarithm }.apply([x])?,
         _ => return softmax(&x.reshaped(&[1])?, 0, logarithm)?.reshaped(&[]),
     };
     let (saved, name) = (y.save(), if logarithm { "log_softmax" } else { "softmax" });

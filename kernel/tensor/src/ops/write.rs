@@ -9,7 +9,7 @@ use std::fmt;
 
 use stridewise_layout::PerAxis;
 
-use crate::storage::launch;
+use crate::backend::Kernel;
 use crate::{DType, Error, Result, Strided, Tensor};
 
 /// Which elements of its inputs an op reads to make one element of its result.
@@ -170,7 +170,7 @@ impl Tensor {
     pub(super) fn store(&self, value: &Tensor, has_read_self: bool) -> Result<()> {
         let is_followed = self.must_follow_write(&[value])?;
         let (node, source) = (value.node(), self.apart(value)?.stretched(self.shape())?);
-        launch([self], [&source], |[out], [source]| self.device().copy(out, source))?;
+        Kernel::Copy.write(self.into(), &[(&source).into()])?;
         if is_followed { self.follow_write(node, has_read_self) } else { Ok(()) }
     }
 }

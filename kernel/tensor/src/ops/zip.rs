@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use stridewise_layout::broadcast_shapes;
 
-use crate::backend::{Input, MapOp, ZipOp};
+use crate::backend::{Kernel, MapOp, Seen, ZipOp};
 use crate::{DType, Error, OrPanic, Result, Scalar, Strided, Tensor};
 
 /// What can stand beside a tensor in an op: another tensor, or a plain number.
@@ -126,10 +126,12 @@ pub(super) fn types_of(op: ZipOp, a: &Tensor, b: &Tensor) -> Result<[DType; 2]> 
                 .note("to invert a mask, write !mask, which is Python's ~mask")
                 .note("to count true as 1, convert it first, with float() or long()"))
         }
-        ZipOp::FloorDivide | ZipOp::Remainder
-            if !common.is_float() && b.try_to_vec::<bool>()?.contains(&false) =>
-        {
-            Err(Error::new("an integer cannot be divided by 0"))
+        ZipOp::FloorDivide | ZipOp::Remainder if !common.is_float() => {
+            b.try_check(|divisors| match divisors.try_to_vec::<bool>()?.contains(&false) {
+                true => Err(Error::new("an integer cannot be divided by 0")),
+                false => Ok(()),
+            })?;
+            Ok([DType::I64, common])
         }
         ZipOp::Div => Ok([common.max(DType::F32); 2]),
         ZipOp::Equal | ZipOp::NotEqual | ZipOp::Less | ZipOp::LessEqual => {
@@ -145,9 +147,7 @@ pub(super) fn zip(op: ZipOp, a: &Tensor, b: &Tensor) -> Result<Tensor> {
     let (a, b) = (&*a.as_type(working)?, &*b.as_type(working)?);
     let (wide_a, wide_b) = (&*widened(a, &shape)?, &*widened(b, &shape)?);
     let layout = Strided::dense_like([wide_a, wide_b])?;
-    let out = Tensor::compute(layout, working, [a, b], |device, out, [a, b]| {
-        device.zip(op, out, Input { layout: wide_a, ..a }, Input { layout: wide_b, ..b })
-    })?;
+    let out = Kernel::Zip(op).compute(layout, working, [Seen(a, wide_a), Seen(b, wide_b)])?;
     if result != working {
         return out.try_cast(result);
     }

@@ -5,7 +5,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use stridewise_layout::Slice;
-use stridewise_tensor::backend::{AdamStep, MapOp, ZipOp};
+use stridewise_tensor::backend::{AdamStep, Formula, Kernel, MapOp, Term, ZipOp};
 use stridewise_tensor::{DType, Device, Generator, Sliding, Step, Tensor, keepdim};
 
 use super::subject;
@@ -148,6 +148,26 @@ proptest! {
             updated.try_zip_assign(op, make.broadcastable(&shape)).unwrap();
             assigned.assign(&updated);
             assigned.storage()
+        });
+    }
+
+    #[test]
+    fn formula(seed: u64, shape in shapes(0..4), dtype in numbers(), count in 0_usize..7, length in 1_usize..12) {
+        agree(seed, dtype, 1e-5, |make| {
+            let out = make.strided(&shape);
+            let inputs = Vec::from_iter((0..count).map(|_| make.broadcastable(&shape).expand(&shape)));
+            let mut terms = Vec::from_iter((0..count).map(Term::Input).chain([Term::Old]));
+            for _ in 0..length {
+                let [a, b] = [terms.len() - 1, make.below(terms.len())];
+                terms.push(match make.below(5) {
+                    0 => Term::Constant((b as i64 - 2).into()),
+                    1 => Term::Map([MapOp::Relu, MapOp::Neg, MapOp::Tanh][make.below(3)], b),
+                    _ => Term::Zip([ZipOp::Add, ZipOp::Sub, ZipOp::Maximum][make.below(3)], b, a),
+                });
+            }
+            let inputs = Vec::from_iter(inputs.iter().map(Into::into));
+            Kernel::Formula(Formula { terms }).write((&out).into(), &inputs).unwrap();
+            out.storage()
         });
     }
 

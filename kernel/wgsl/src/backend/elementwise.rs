@@ -26,11 +26,13 @@ struct Rule<'a> {
 }
 
 pub fn map(on: &Shaders, op: MapOp, operands: [Operand; 2]) -> Result<()> {
-    let dtype = operands[0].dtype;
-    match dtype == DType::F32 || matches!(op, MapOp::Neg | MapOp::Relu | MapOp::Abs) {
-        true => map_by(on, &format!("{dtype}_{}(a)", op.name()), operands),
-        false => copy(on, operands),
-    }
+    map_by(on, &format!("{}(a)", function_for(op, operands[0].dtype)), operands)
+}
+
+/// Most ops leave an integer as it is.
+pub fn function_for(op: MapOp, dtype: DType) -> String {
+    let changes = dtype == DType::F32 || matches!(op, MapOp::Neg | MapOp::Relu | MapOp::Abs);
+    if changes { format!("{dtype}_{}", op.name()) } else { String::new() }
 }
 
 pub fn copy(on: &Shaders, operands: [Operand; 2]) -> Result<()> {
@@ -126,7 +128,7 @@ fn in_vectors<const N: usize>(layouts: [&Strided; N], nest: &Nest) -> Option<[St
     let (&(length, strides), outer) = nest.loops.split_first()?;
     let is_forward =
         layouts.iter().all(|layout| layout.strides().iter().all(|&stride| stride >= 0));
-    if nest.count() < WORTH_VECTORS || length % 4 != 0 || strides != [1; 3] || !is_forward {
+    if nest.count() < WORTH_VECTORS || length % 4 != 0 || strides != [1; 7] || !is_forward {
         return None;
     }
     let quarter = |number: i64| (number % 4 == 0).then_some(number / 4);
@@ -143,7 +145,7 @@ fn in_vectors<const N: usize>(layouts: [&Strided; N], nest: &Nest) -> Option<[St
 fn loop_to_turn(nest: &Nest) -> Option<usize> {
     let moving = nest.loops.iter().enumerate().filter(|(_, (_, strides))| strides[1] != 0);
     let (turn, &(length, _)) = moving.min_by_key(|(_, (_, strides))| strides[1].abs())?;
-    let (rows, [_, stride, _]) = nest.loops[0];
+    let (rows, [_, stride, ..]) = nest.loops[0];
     (turn > 0 && stride != 0 && length.min(rows) >= TILE / 2).then_some(turn)
 }
 
@@ -156,7 +158,7 @@ fn transpose(
 ) -> Result<()> {
     let (across, down) = (nest.loops.remove(turn), nest.loops.remove(0));
     if nest.loops.is_empty() {
-        nest.loops.push((1, [0; 3]));
+        nest.loops.push((1, [0; 7]));
     }
     let tiles = [down.0, across.0].map(|length| length.div_ceil(TILE) as i64);
     Job::new(kernel, &[&operands[0].layout, &operands[1].layout], &[&nest])

@@ -2,12 +2,12 @@
 //! they still do.
 
 use stridewise_layout::{Result, Strided};
-use stridewise_tensor::backend::{AdamStep, fused};
-use stridewise_tensor::{DType, Tensor};
+use stridewise_tensor::Tensor;
+use stridewise_tensor::backend::{AdamStep, Fused};
 
-use super::job::{Job, Kernel, Nest, THREADS, layouts_of, stride_along};
-use super::operand::MOST_INDICES;
+use super::job::{Job, Kernel, Nest, THREADS, layouts_of};
 use super::reduce::Teams;
+use super::transfer::LEAST_WORDS;
 use super::{Operand, Shaders};
 
 const SOFTMAX: &str = include_str!("../shaders/softmax.wgsl");
@@ -17,43 +17,56 @@ const ADAM: &str = include_str!("../shaders/adam.wgsl");
 /// The most numbers that one thread should go through alone.
 const LONGEST_SHARE: u64 = 4096;
 
-/// `tensor`, if one window holds it, and would hold its row-major copy.
-fn whole(on: &Shaders, tensor: &Tensor, is_written: bool) -> Result<Option<Operand>> {
-    let is_small = tensor.layout().count() <= on.limits.window_words;
-    Ok(Operand::of(tensor, is_written)?.within(&on.limits).filter(|_| is_small))
+/// Whether one window holds each operand, and no thread has too much to do.
+pub fn suits(on: &Shaders, op: &Fused, shape: &[usize]) -> bool {
+    let count = |shape: &[usize]| shape.iter().map(|&length| length as u64).product::<u64>();
+    let room = on.limits.window_words.saturating_sub(on.limits.alignment_words.max(LEAST_WORDS));
+    count(shape) <= room
+        && match *op {
+            // A team has at least eight threads where its row is that long.
+            Fused::Softmax { axis, .. } if axis + 1 < shape.len() => {
+                shape[axis] as u64 <= 8 * LONGEST_SHARE
+            }
+            Fused::Softmax { axis, .. } => shape[axis] as u64 <= THREADS * LONGEST_SHARE,
+            Fused::WindowWinners(ref windows) => {
+                windows[1].count() <= LONGEST_SHARE
+                    && 2 * shape[0] as u64 * windows[0].count() <= room
+            }
+            _ => false,
+        }
 }
 
-pub fn softmax(on: &Shaders, x: &Tensor, axis: usize, logarithm: bool) -> Result<Tensor> {
-    let Some(scores) = whole(on, x, false)? else { return fused::softmax(x, axis, logarithm) };
-    let result = Strided::row_major(x.shape())?;
-    let layouts = [&result, &scores.layout];
-    let rows = Nest::along(&scores.layout, &layouts, |other| other != axis)?;
-    let along = Nest::along(&scores.layout, &layouts, |other| other == axis)?;
-    let teams = Teams::new(&rows, &along, 1);
-    if along.count() > teams.size * LONGEST_SHARE {
-        return fused::softmax(x, axis, logarithm);
+pub fn run(on: &Shaders, op: &Fused, out: Operand, x: Operand) -> Result<()> {
+    let operands = [out, x].map(|it| it.within(&on.limits).expect("the op suits this device"));
+    match *op {
+        Fused::Softmax { axis, logarithm } => softmax(on, &operands, axis, logarithm),
+        Fused::WindowWinners(ref windows) => window_winners(on, &operands, windows),
+        _ => unreachable!("no other op suits it"),
     }
-    let kernel = Kernel(SOFTMAX, format!("const IS_LOGARITHM = {logarithm};"));
-    let job = teams.tell(Job::new(kernel, &layouts, &[&rows, &along]));
-    Tensor::compute(result.clone(), DType::F32, [x], |_, out, _| {
-        job.run(on, [&out.into(), &scores], teams.groups(&rows))
-    })
 }
 
-pub fn window_winners(on: &Shaders, planes: &Tensor, windows: [&Strided; 2]) -> Result<Tensor> {
-    let [corners, places] = windows;
-    let result = Strided::row_major(&[planes.shape()[0], corners.count() as usize])?;
-    let suits = planes.dtype() == DType::F32
-        && places.count() <= LONGEST_SHARE
-        && 2 * result.count() <= on.limits.window_words.min(MOST_INDICES);
-    let Some(x) = whole(on, planes, false)?.filter(|_| suits) else {
-        return fused::window_winners(planes, windows);
-    };
+fn softmax(on: &Shaders, operands: &[Operand; 2], axis: usize, logarithm: bool) -> Result<()> {
+    let layouts = layouts_of(operands);
+    let rows = Nest::along(layouts[1], &layouts, |other| other != axis)?;
+    let along = Nest::along(layouts[1], &layouts, |other| other == axis)?;
+    let (kernel, teams) = (
+        Kernel(SOFTMAX, format!("const IS_LOGARITHM = {logarithm};")),
+        Teams::new(&rows, &along, 1),
+    );
+    teams.tell(Job::new(kernel, &layouts, &[&rows, &along])).run(on, operands, teams.groups(&rows))
+}
+
+fn window_winners(
+    on: &Shaders,
+    operands: &[Operand; 2],
+    [corners, places]: &[Strided; 2],
+) -> Result<()> {
     // The three offsets of this plan are the result's, the plane's, and the column in it.
-    let shape = [&planes.shape()[..1], corners.shape()].concat();
-    let in_order = Strided::row_major(&shape)?;
-    let plane_strides = [vec![x.layout.strides()[0]], vec![0; corners.rank()]].concat();
-    let plane = Strided::new(&shape, &plane_strides, x.layout.start())?;
+    let [out, x] = layouts_of(operands);
+    let shape = [&x.shape()[..1], corners.shape()].concat();
+    let in_order = Strided::new(&shape, Strided::row_major(&shape)?.strides(), out.start())?;
+    let plane =
+        Strided::new(&shape, &[vec![x.strides()[0]], vec![0; corners.rank()]].concat(), x.start())?;
     let column = Strided::new(
         &shape,
         &[&[0], corners.strides()].concat(),
@@ -62,11 +75,16 @@ pub fn window_winners(on: &Shaders, planes: &Tensor, windows: [&Strided; 2]) -> 
     let layouts = [&in_order, &plane, &column];
     let outer = Nest::new(&in_order, &layouts);
     let inner = Nest::new(&Strided::row_major(places.shape())?, &[places; 3]);
-    let job = Job::new(Kernel(WINNERS, String::new()), &layouts, &[&outer, &inner]);
-    Tensor::compute(result, DType::I64, [planes], |_, out, _| {
-        let job = job.with("stride", [stride_along(&x.layout, 1)]);
-        job.run(on, [&out.into(), &x], outer.count().div_ceil(THREADS))
-    })
+    Job::new(Kernel(WINNERS, String::new()), &layouts, &[&outer, &inner]).run(
+        on,
+        operands,
+        outer.count().div_ceil(THREADS),
+    )
+}
+
+/// `tensor`, if one window holds it.
+fn whole(on: &Shaders, tensor: &Tensor, is_written: bool) -> Result<Option<Operand>> {
+    Ok(Operand::of(tensor, is_written)?.within(&on.limits))
 }
 
 pub fn adam(on: &Shaders, step: &AdamStep, state: [&Tensor; 3], gradient: &Tensor) -> Result<()> {

@@ -38,20 +38,20 @@ pub fn wgsl_type(dtype: DType) -> &'static str {
     }
 }
 
-/// Loops over up to three operands, from the inside out, as `plan.wgsl` wants them.
+/// Loops over up to seven operands, from the inside out. `plan.wgsl` is told of the first three.
 pub struct Nest {
     /// How far from the layouts' own starts the loops begin.
-    shifts: [i64; 3],
-    pub loops: Vec<(usize, [i64; 3])>,
+    pub shifts: [i64; 7],
+    pub loops: Vec<(usize, [i64; 7])>,
 }
 
 impl Nest {
     /// The loops go through `leader` in the order of its storage.
     pub fn new(leader: &Strided, layouts: &[&Strided]) -> Nest {
-        let [a, b, c] = [0, 1, 2].map(|number| *layouts.get(number).unwrap_or(&leader));
-        let plan = Plan::new([leader, a, b, c]);
+        let layout = |number: usize| *layouts.get(number).unwrap_or(&leader);
+        let plan = Plan::<8>::new(std::array::from_fn(|place| layout(place.wrapping_sub(1))));
         let [_, starts @ ..] = plan.first_run().starts;
-        let shifts = [0, 1, 2].map(|number| starts[number] - [a, b, c][number].start());
+        let shifts = std::array::from_fn(|number| starts[number] - layout(number).start());
         let loops = plan.loops().rev().map(|(length, [_, strides @ ..])| (length, strides));
         Nest { shifts, loops: loops.collect() }
     }
@@ -81,11 +81,12 @@ impl Job {
     /// `nests` has the outer loops over `layouts`, and perhaps inner ones.
     pub fn new(kernel: Kernel, layouts: &[&Strided], nests: &[&Nest]) -> Job {
         let shift = |number: usize| nests.iter().map(|nest| nest.shifts[number]).sum::<i64>();
-        let starts = layouts.iter().enumerate().map(|(number, it)| it.start() + shift(number));
+        let starts =
+            layouts.iter().take(3).enumerate().map(|(number, it)| it.start() + shift(number));
         // A loop of one step may have any stride at all, even one that no `i32` holds.
-        let numbers = |&(length, strides): &(usize, [i64; 3])| {
-            strides
-                .map(|stride| if length > 1 { stride } else { 0 })
+        let numbers = |&(length, strides): &(usize, [i64; 7])| {
+            [0, 1, 2]
+                .map(|it| if length > 1 { strides[it] } else { 0 })
                 .into_iter()
                 .chain([length as i64])
         };

@@ -4,6 +4,7 @@
 //! uniform. So one shader serves every shape and every stride, and is compiled only once.
 
 mod elementwise;
+mod formula;
 mod fusions;
 mod indexing;
 mod job;
@@ -16,8 +17,8 @@ use std::any::Any;
 use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
-use stridewise_layout::{Result, Strided};
-use stridewise_tensor::backend::{AdamStep, Backend, Buffer, Input, Output};
+use stridewise_layout::Result;
+use stridewise_tensor::backend::{AdamStep, Backend, Buffer, Formula, Fused, Input, Output};
 use stridewise_tensor::{DType, Device, MapOp, ReduceOp, Tensor, ZipOp};
 
 pub(crate) use self::elementwise::map_by;
@@ -105,12 +106,16 @@ impl Backend for Shaders {
         elementwise::add_scaled(self, factor, [out.into(), x.into()])
     }
 
-    fn softmax(&self, x: &Tensor, axis: usize, logarithm: bool) -> Result<Tensor> {
-        fusions::softmax(self, x, axis, logarithm)
+    fn formula(&self, terms: &Formula, out: Output, inputs: &[Input]) -> Result<()> {
+        formula::run(self, terms, out.into(), inputs)
     }
 
-    fn window_winners(&self, planes: &Tensor, windows: [&Strided; 2]) -> Result<Tensor> {
-        fusions::window_winners(self, planes, windows)
+    fn has_fused(&self, op: &Fused, dtype: DType, shape: &[usize]) -> bool {
+        dtype == DType::F32 && fusions::suits(self, op, shape)
+    }
+
+    fn fused(&self, op: &Fused, out: Output, inputs: &[Input]) -> Result<()> {
+        fusions::run(self, op, out.into(), inputs[0].into())
     }
 
     fn adam(&self, step: &AdamStep, state: [&Tensor; 3], gradient: &Tensor) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Each benchmark's work, through the public API alone.
 
+mod compiled;
 mod gpu;
 mod limits;
 #[path = "../../worker.rs"]
@@ -22,6 +23,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             println!("{}", FashionMnist::locate()?.display());
             return Ok(());
         }
+        Some("compiled") => return Ok(compiled::report()?),
         Some("describe-gpu") => return Ok(gpu::describe()?),
         Some("ladder-costs") => return Ok(gpu::ladder_costs()?),
         Some("gpu") => Device::try_gpu()?,

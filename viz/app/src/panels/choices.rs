@@ -38,13 +38,25 @@ fn lengths(shape: &[usize]) -> Vec<i64> {
     shape.iter().map(|&length| length as i64).collect()
 }
 
+/// The orders of so many axes, or if they are too many, each that swaps two neighbours in one.
+pub fn orders(rank: usize) -> Vec<Vec<usize>> {
+    if rank > 4 {
+        let swapped = |axis: usize| {
+            let mut order = Vec::from_iter((0..rank).rev());
+            order.swap(axis.saturating_sub(1), axis);
+            order
+        };
+        return (0..rank).map(swapped).collect();
+    }
+    let lists = indices(&vec![rank; rank]).map(|list| list.to_vec());
+    lists.filter(|list| (0..rank).all(|axis| list.contains(&axis))).collect()
+}
+
 fn permutations(rank: usize) -> Vec<ViewOp> {
     if rank > 4 {
         return (1..rank as i64).map(|axis| ViewOp::Transpose(axis - 1, axis)).collect();
     }
-    let orders =
-        indices(&vec![rank; rank]).filter(|order| (0..rank).all(|axis| order.contains(&axis)));
-    orders.skip(1).map(|order| ViewOp::Permute(lengths(&order))).collect()
+    orders(rank).iter().skip(1).map(|order| ViewOp::Permute(lengths(order))).collect()
 }
 
 fn slices(shape: &[usize]) -> Vec<ViewOp> {

@@ -3,6 +3,7 @@
 
 mod choices;
 mod gpu;
+mod graph;
 mod kernel;
 mod layout;
 mod practice;
@@ -11,11 +12,12 @@ mod tiling;
 mod training;
 
 use egui::{DragValue, RichText, TextEdit, Ui, emath};
-use stridewise_figure::{Answer, Figure, Pick};
+use stridewise_figure::{Answer, Dataflow, Figure, Pick};
 use stridewise_layout::{Error, Result};
 
 use self::choices::Family;
 use self::gpu::Rungs;
+use self::graph::{Archive, Module};
 use self::layout::Facts;
 use crate::stage::Stage;
 
@@ -30,6 +32,8 @@ pub struct Panel {
     family: Family,
     facts: Option<Facts>,
     rungs: Option<Rungs>,
+    module: Option<Module>,
+    archive: Option<Archive>,
     /// Why the last thing asked for was refused.
     pub problem: Option<String>,
 }
@@ -54,6 +58,12 @@ enum Then {
 }
 
 impl Panel {
+    /// The figure in a dropped file, and the panel that goes with it.
+    pub fn of_file(name: &str, bytes: Vec<u8>) -> Result<(Figure, Panel)> {
+        let (origin, archive) = graph::read(name, bytes)?;
+        Ok((Figure::Graph(Dataflow::of(origin).into()), Panel { archive, ..Panel::default() }))
+    }
+
     pub fn ui(&mut self, ui: &mut Ui, stage: &mut Stage, is_roomy: bool) {
         let mut figure = stage.figure().clone();
         let then = Then::PlayFrom(0.0);
@@ -65,6 +75,7 @@ impl Panel {
             Figure::Tiling(tiling) => edit.tiling(ui, tiling),
             Figure::Kernel(kernels) => edit.kernels(ui, kernels),
             Figure::Gpu(threads) => edit.threads(ui, threads),
+            Figure::Graph(graph) => edit.dataflow(ui, graph),
             Figure::Autograd(autograd) => edit.autograd(ui, autograd),
             Figure::Training(training) => edit.training(ui, training),
             Figure::Practice(practice) => edit.practice(ui, practice),
@@ -78,7 +89,7 @@ impl Panel {
         }
     }
 
-    /// A click on a slot answers a question. One on a thread or a line picks it, or lets it go.
+    /// A click on a slot answers a question. One on a thread, a line or a node picks it, or lets it go.
     pub fn pick(&mut self, stage: &mut Stage, pick: Pick) {
         let mut figure = stage.figure().clone();
         match (&mut figure, pick) {
@@ -92,14 +103,17 @@ impl Panel {
             (Figure::Gpu(threads), Pick::Access(place)) => {
                 threads.access = Some(place).filter(|&it| Some(it) != threads.access);
             }
+            (Figure::Graph(graph), Pick::Node(name)) => {
+                graph.node = Some(name).filter(|it| Some(it) != graph.node.as_ref());
+            }
             _ => return,
         }
         self.commit(stage, Ok(figure), Then::Stay);
     }
 
     fn commit(&mut self, stage: &mut Stage, figure: Result<Figure>, then: Then) {
-        self.problem =
-            figure.and_then(|figure| stage.replace(figure)).err().map(|error| error.to_string());
+        let replaced = figure.and_then(|figure| stage.replace(figure, matches!(then, Then::Stay)));
+        self.problem = replaced.err().map(|error| error.to_string());
         match then {
             _ if self.problem.is_some() => {}
             Then::PlayFrom(time) => stage.player.start_from(time),

@@ -218,7 +218,7 @@ impl Stepped {
         }
         let pointed =
             view.pointer.and_then(|pointer| (0..count).find(|&it| cell(it).contains(pointer)));
-        drawing.pick = drawing.pick.or(pointed.map(Pick::Thread));
+        drawing.pick = drawing.pick.take().or(pointed.map(Pick::Thread));
         focus
             .thread
             .into_iter()

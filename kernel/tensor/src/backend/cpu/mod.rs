@@ -11,6 +11,7 @@ mod copy;
 mod curves;
 mod dots;
 mod folds;
+mod formula;
 mod fusions;
 mod indexing;
 mod loops;
@@ -26,7 +27,9 @@ use fearless_simd::Level;
 use stridewise_trace::Off;
 
 use super::memory::Memory;
-use super::{AdamStep, Backend, Buffer, Input, MapOp, Output, ReduceOp, Reference, ZipOp, fused};
+use super::{
+    AdamStep, Backend, Buffer, Formula, Fused, Input, MapOp, Output, ReduceOp, Reference, ZipOp,
+};
 use crate::dtype::{with_element, with_number};
 use crate::{DType, Element, Result, Strided, Tensor};
 
@@ -158,30 +161,25 @@ impl Backend for Cpu {
         })
     }
 
-    fn softmax(&self, x: &Tensor, axis: usize, logarithm: bool) -> Result<Tensor> {
-        if x.dtype() == DType::F32 && axis + 1 == x.rank() {
-            fusions::softmax(self.level, x, logarithm)
-        } else {
-            fused::softmax(x, axis, logarithm)
+    fn formula(&self, terms: &Formula, out: Output, inputs: &[Input]) -> Result<()> {
+        let how = (self.level, jobs(out.layout, terms.op_names().count().clamp(1, 4)));
+        match out.dtype {
+            DType::F32 => formula::run(how, (terms, curves::map), out, inputs),
+            DType::F64 => formula::run(how, (terms, loops::map::<f64>), out, inputs),
+            _ => formula::run(how, (terms, loops::map::<i64>), out, inputs),
+        }
+        Ok(())
+    }
+
+    fn has_fused(&self, op: &Fused, dtype: DType, shape: &[usize]) -> bool {
+        match *op {
+            Fused::Softmax { axis, .. } => dtype == DType::F32 && axis + 1 == shape.len(),
+            _ => true,
         }
     }
 
-    fn convolve(&self, [x, weight, bias]: [&Tensor; 3], padding: [usize; 2]) -> Result<Tensor> {
-        match x.dtype() {
-            DType::F32 => fusions::convolve::<f32>(self.level, [x, weight, bias], padding),
-            _ => fusions::convolve::<f64>(self.level, [x, weight, bias], padding),
-        }
-    }
-
-    fn weight_gradient(&self, [x, gradient]: [&Tensor; 2], padding: [usize; 2]) -> Result<Tensor> {
-        match x.dtype() {
-            DType::F32 => fusions::weight_gradient::<f32>(self.level, [x, gradient], padding),
-            _ => fusions::weight_gradient::<f64>(self.level, [x, gradient], padding),
-        }
-    }
-
-    fn window_winners(&self, planes: &Tensor, windows: [&Strided; 2]) -> Result<Tensor> {
-        fusions::window_winners(self.level, planes, windows)
+    fn fused(&self, op: &Fused, out: Output, inputs: &[Input]) -> Result<()> {
+        fusions::run(self.level, op, out, inputs)
     }
 
     fn adam(&self, step: &AdamStep, state: [&Tensor; 3], gradient: &Tensor) -> Result<()> {

@@ -6,13 +6,14 @@
 use std::ops::Range;
 
 use fearless_simd::Level;
+use smallvec::SmallVec;
 use stridewise_layout::{Block, PerAxis, Plan, Run};
 use stridewise_trace::{Off, Probe};
 
 use super::copy::{Movable, copy};
 use super::threads;
 use crate::backend::memory::Memory;
-use crate::backend::{Input, Output};
+use crate::backend::{Formula, Input, Output};
 use crate::typed::{Matrix, MatrixMut, View};
 use crate::{Element, OrPanic, Strided};
 
@@ -61,6 +62,39 @@ pub fn binary<T: Movable>(
         });
     };
     share([out_layout, a_layout, b_layout], out, jobs, work);
+}
+
+/// Calls `kernel` on matching rows of `out` and of all `inputs`. Each job gets a state of its own.
+pub fn many<T: Movable, State>(
+    level: Level,
+    jobs: usize,
+    (out, inputs): (Output, &[Input]),
+    prepare: impl Fn() -> State + Sync,
+    kernel: impl Fn(&mut State, &mut [T], &[&[T]]) + Sync,
+) {
+    const MOST: usize = Formula::MAX_INPUTS;
+    let (out, out_layout) = out.typed();
+    let layout =
+        |operand: usize| inputs.get(operand.wrapping_sub(1)).map_or(out_layout, |it| it.layout);
+    let work = |pieces: Pieces<{ MOST + 1 }>, mut out: Writer<T>| {
+        let readers = inputs.iter().map(|input| Reader::new(level, input.typed().0));
+        let (mut readers, mut state) = (SmallVec::<[_; MOST]>::from_iter(readers), prepare());
+        pieces.for_each(|piece| {
+            let is_flat = wants_flattening(piece);
+            let read =
+                (1..).zip(&mut readers).map(|(operand, it)| it.read(piece, operand, is_flat));
+            let read = SmallVec::<[_; MOST]>::from_iter(read);
+            out.edit(level, piece, is_flat, |mut out| {
+                for row in 0..out.shape()[0] {
+                    let rows = SmallVec::<[_; MOST]>::from_iter(read.iter().map(|it| it.row(row)));
+                    kernel(&mut state, out.row_mut(row), &rows);
+                }
+            });
+        });
+    };
+    if !out_layout.is_empty() {
+        share(std::array::from_fn(layout), out, jobs, work);
+    }
 }
 
 /// Copies `x` to `out`. No scratch buffer is needed for that.

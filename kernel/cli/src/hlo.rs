@@ -1,0 +1,69 @@
+//! `stridewise hlo`: reads a dump from XLA, and answers in words or as JSON.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use serde::Serialize;
+use stridewise::xla::{Hlo, Report};
+
+use crate::streams;
+
+const VERSION: u32 = 1;
+
+#[derive(Args)]
+pub struct Request {
+    /// HLO text, as from jax.jit(f).lower(x).compile().as_text(), or - to read standard input
+    file: PathBuf,
+    /// Answer in JSON, with every instruction
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    version: u32,
+    module: &'a str,
+    entry: &'a str,
+    instructions: Vec<Row<'a>>,
+    #[serde(flatten)]
+    report: Report,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    name: &'a str,
+    computation: &'a str,
+    opcode: &'a str,
+    shape: &'a str,
+    operands: &'a [String],
+    calls: &'a [String],
+    line: usize,
+}
+
+impl Request {
+    pub fn run(self) -> Result<()> {
+        let hlo = Hlo::parse(&streams::read(&self.file, Hlo::MAX_BYTES)?)?;
+        streams::answer(&if self.json {
+            serde_json::to_string(&answer(&hlo))?
+        } else {
+            hlo.to_string()
+        })
+    }
+}
+
+fn answer(hlo: &Hlo) -> Answer<'_> {
+    let rows = hlo.computations.iter().flat_map(|computation| {
+        computation.instructions.iter().map(|it| Row {
+            name: &it.name,
+            computation: &computation.name,
+            opcode: &it.opcode,
+            shape: &it.shape,
+            operands: &it.operands,
+            calls: &it.calls,
+            line: it.line,
+        })
+    });
+    let (module, entry) = (&hlo.name, &hlo.computations[hlo.entry].name);
+    Answer { version: VERSION, module, entry, instructions: rows.collect(), report: hlo.report() }
+}

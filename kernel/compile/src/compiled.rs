@@ -1,0 +1,193 @@
+//! The value that `compile` gives: a closure, and a program for each set of shapes that it has met.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use stridewise_tensor::tape::Tape;
+use stridewise_tensor::{
+    DType, Device, Error, OrPanic, Result, Tensor, default_device, is_tracing,
+};
+
+use crate::run::Executable;
+use crate::trace::{program_of, whereabouts};
+use crate::{Example, Options, Outputs, Program, Stage};
+
+/// Each keeps its buffers, so shapes that never come back must not pile up.
+const MOST_VERSIONS: usize = 8;
+
+type Function<const INPUTS: usize> =
+    Box<dyn FnMut([&Tensor; INPUTS]) -> Result<Vec<Tensor>> + Send>;
+
+/// A function of so many tensors, compiled. It prints as its program.
+///
+/// ```
+/// # use stridewise_compile::{Compiled, compile};
+/// # use stridewise_tensor::Tensor;
+/// let mut slope: Compiled<1> = compile(
+///     |[x]| {
+///         let x = x.requires_grad();
+///         (&x * &x).sum().backward();
+///         x.grad()
+///     },
+///     [&[3]],
+/// );
+/// // Another shape: it is compiled again, and both are kept.
+/// assert_eq!(slope.run([&Tensor::from([1.0, 2.0])]), Tensor::from([2.0, 4.0]));
+/// ```
+pub struct Compiled<const INPUTS: usize, Out = Tensor> {
+    function: Function<INPUTS>,
+    options: Options,
+    /// The one that was last used comes first.
+    versions: Vec<Version>,
+    returns: PhantomData<fn() -> Out>,
+}
+
+/// The function for inputs of certain types and shapes, on one device.
+pub(crate) struct Version {
+    pub device: Device,
+    inputs: Vec<(DType, Vec<usize>)>,
+    pub tape: Tape,
+    pub stages: Vec<Stage>,
+    /// Its memory is taken at the first run.
+    executable: Option<Executable>,
+}
+
+/// Runs `function` once, on stand-ins for its inputs that have shapes and no values, and makes a
+/// program of what it did. A mistake panics, and names the node.
+///
+/// Tensors that the closure captures are read at each run, and may be changed in place, so a whole
+/// training step compiles. Everything else in it, such as a learning rate, is fixed now.
+#[track_caller]
+pub fn compile<const INPUTS: usize, Out: Outputs>(
+    mut function: impl FnMut([&Tensor; INPUTS]) -> Out + Send + 'static,
+    examples: [&dyn Example; INPUTS],
+) -> Compiled<INPUTS, Out> {
+    try_compile(move |inputs| Ok(function(inputs)), examples).or_panic()
+}
+
+/// Like [`compile`], for a function that returns its errors.
+///
+/// ```
+/// # use stridewise_compile::try_compile;
+/// assert!(try_compile(|[a, b]| a.try_matmul(b), [&[2, 3], &[2, 3]]).is_err());
+/// ```
+pub fn try_compile<const INPUTS: usize, Out: Outputs>(
+    mut function: impl FnMut([&Tensor; INPUTS]) -> Result<Out> + Send + 'static,
+    examples: [&dyn Example; INPUTS],
+) -> Result<Compiled<INPUTS, Out>> {
+    let function: Function<INPUTS> = Box::new(move |inputs| function(inputs).map(Out::into_list));
+    let mut compiled =
+        Compiled { function, options: Options::new(), versions: Vec::new(), returns: PhantomData };
+    compiled.version_for(examples)?;
+    Ok(compiled)
+}
+
+impl<const INPUTS: usize, Out: Outputs> Compiled<INPUTS, Out> {
+    /// The function's results, which are not tracked. One that you still hold is never overwritten.
+    #[track_caller]
+    pub fn run(&mut self, inputs: [&Tensor; INPUTS]) -> Out {
+        self.try_run(inputs).or_panic()
+    }
+
+    /// Like [`Compiled::run`], but returns the error.
+    pub fn try_run(&mut self, inputs: [&Tensor; INPUTS]) -> Result<Out> {
+        let Version { device, tape, stages, executable, .. } = self.version_for_tensors(inputs)?;
+        let program = &stages[stages.len() - 1].program;
+        let executable = match executable {
+            Some(executable) => executable,
+            None => executable.insert(Executable::new(program, tape, device)?),
+        };
+        executable.run((program, tape), &inputs, |_| Ok(())).map(Out::from_list)
+    }
+}
+
+impl<const INPUTS: usize, Out> Compiled<INPUTS, Out> {
+    /// What runs, for the shapes that were last used.
+    pub fn program(&self) -> &Program {
+        &self.stages()[self.stages().len() - 1].program
+    }
+
+    /// That program as it was traced, and after each pass.
+    pub fn stages(&self) -> &[Stage] {
+        &self.versions[0].stages
+    }
+
+    /// The passes that are off, and the pins.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Compiles it again, with these passes and pins.
+    #[track_caller]
+    pub fn set_options(&mut self, options: Options) {
+        self.try_set_options(options).or_panic()
+    }
+
+    /// Like [`Compiled::set_options`], but returns the error, and then changes nothing.
+    pub fn try_set_options(&mut self, options: Options) -> Result<()> {
+        self.versions[0].stages = self.stages()[0].program.stages(&options)?;
+        (self.options, self.versions[0].executable) = (options, None);
+        self.versions.truncate(1);
+        Ok(())
+    }
+
+    pub(crate) fn version_for_tensors(
+        &mut self,
+        inputs: [&Tensor; INPUTS],
+    ) -> Result<&mut Version> {
+        if is_tracing() {
+            return Err(Error::new("a compiled function cannot be run while another is traced")
+                .note("call its closure instead, and the two are compiled as one"));
+        }
+        if let Some(number) = inputs.iter().position(|input| input.is_tracked()) {
+            return Err(Error::new(format!(
+                "input {number} is tracked, but no gradient passes through a compiled function"
+            ))
+            .note("call backward() inside the function, and return the gradient or step there")
+            .note("if you need no gradient, pass its detach()"));
+        }
+        self.version_for(inputs.map(|input| input as &dyn Example))
+    }
+
+    fn version_for(&mut self, examples: [&dyn Example; INPUTS]) -> Result<&mut Version> {
+        let examples = examples.map(Example::describe);
+        let mut devices = examples.iter().filter_map(|example| example.2);
+        let device = devices.next().cloned().unwrap_or_else(default_device);
+        if let Some(other) = devices.find(|other| **other != device) {
+            return Err(Error::new(format!(
+                "the inputs are on two devices, {} and {}",
+                device.name(),
+                other.name()
+            ))
+            .note("move one to the other with a.to(b.device())"));
+        }
+        let wanted = examples.map(|(dtype, shape, _)| (dtype, shape));
+        let fits = |version: &Version| {
+            version.device == device && version.inputs.iter().map(|it| (it.0, &it.1[..])).eq(wanted)
+        };
+        match self.versions.iter().position(fits) {
+            Some(place) => self.versions[..=place].rotate_right(1),
+            None => {
+                let call = |inputs: &[Tensor]| (self.function)(std::array::from_fn(|n| &inputs[n]));
+                let tape = Tape::record(&device, &wanted, call, whereabouts)?;
+                let inputs = Vec::from(wanted.map(|(dtype, shape)| (dtype, shape.to_vec())));
+                let stages = program_of(&tape, &inputs)?.stages(&self.options)?;
+                self.versions.insert(0, Version { device, inputs, tape, stages, executable: None });
+                self.versions.truncate(MOST_VERSIONS);
+            }
+        }
+        Ok(&mut self.versions[0])
+    }
+}
+
+impl<const INPUTS: usize, Out> fmt::Display for Compiled<INPUTS, Out> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.program().fmt(f)
+    }
+}
+
+impl<const INPUTS: usize, Out> fmt::Debug for Compiled<INPUTS, Out> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.program().fmt(f)
+    }
+}

@@ -1,0 +1,165 @@
+//! A guess at how long a program takes, from what it moves.
+//!
+//! A node pays for writing its result, and for reading each input. Only that second part depends on
+//! two layouts at once, which is what makes the cheapest assignment possible to find.
+
+use std::fmt;
+use std::iter::Sum;
+use std::ops::Add;
+
+use stridewise_layout::{PerAxis, in_bytes};
+use stridewise_tensor::Strided;
+use stridewise_tensor::backend::{Fused, Kernel};
+
+use crate::rebase::agree;
+use crate::{Node, Op, Program};
+
+const LINE_BYTES: u64 = 64;
+
+/// What a node or a program does to a machine.
+///
+/// ```
+/// # use stridewise_compile::compile;
+/// let cost = compile(|[x]| x.exp(), [&[16, 16]]).program().cost();
+/// assert_eq!((cost.kernels, cost.bytes, cost.lines), (1, 2 * 1024, 2 * 16));
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cost {
+    /// Kernels started.
+    pub kernels: u64,
+    /// Bytes read and written.
+    pub bytes: u64,
+    /// How often a loop comes to another 64-byte cache line.
+    pub lines: u64,
+    /// Arithmetic on single numbers.
+    pub operations: u64,
+}
+
+impl Cost {
+    /// The predicted time. The prices are round numbers for one laptop-class CPU, so this ranks
+    /// layouts better than it tells the time.
+    pub fn seconds(self) -> f64 {
+        self.picoseconds() as f64 / 1e12
+    }
+
+    pub(crate) fn picoseconds(self) -> u64 {
+        let priced =
+            [(self.kernels, 200_000), (self.bytes, 10), (self.lines, 400), (self.operations, 8)];
+        priced
+            .into_iter()
+            .map(|(count, price)| count.saturating_mul(price))
+            .fold(0, u64::saturating_add)
+    }
+
+    /// The part of a node's cost that does not depend on how its inputs lie.
+    pub(crate) fn of_writing(node: &Node) -> Cost {
+        let (kernel, written) = match &node.op {
+            Op::Kernel(kernel) => (kernel, node.layout()),
+            Op::Update(kernel, region) => (kernel, region.clone()),
+            Op::View | Op::Relayout => (&Kernel::Copy, node.layout()),
+            _ => return Cost::default(),
+        };
+        let operands = &node.inputs[usize::from(matches!(node.op, Op::Update(..)))..];
+        let shape = |slot: usize| operands.get(slot).map_or(&[][..], |edge| edge.view.shape());
+        let product = |lengths: &[usize]| lengths.iter().map(|&n| n as u64).product::<u64>();
+        let summed = |slot: usize, axis: usize| {
+            2 * (product(shape(slot)) / shape(slot).get(axis).map_or(1, |&n| n.max(1) as u64))
+        };
+        let for_each_element = match kernel {
+            Kernel::Copy | Kernel::Gather(_) => 0,
+            Kernel::Formula(formula) => formula.op_names().count() as u64,
+            Kernel::Matmul => 2 * shape(0).last().map_or(0, |&depth| depth as u64),
+            Kernel::Fused(Fused::Convolve { .. }) => summed(1, 0),
+            Kernel::Fused(Fused::WeightGradient { .. }) => summed(1, 1),
+            _ => product(shape(0)) / written.count().max(1),
+        };
+        let operations = written.count().saturating_mul(for_each_element);
+        Cost { kernels: 1, operations, ..moving(&written, &written, node, node.dtype.bytes()) }
+    }
+
+    /// What `node` pays to read its input number `slot`, which is `view` of `source`.
+    pub(crate) fn of_reading(node: &Node, slot: usize, view: &Strided, source: &Node) -> Cost {
+        let (own, size) = (node.layout(), source.dtype.bytes());
+        let leader = match (&node.op, slot) {
+            (Op::Output, _) => return Cost::default(),
+            // These copy nothing if they can share their input's buffer.
+            (Op::Store(_) | Op::Update(..), 0) => {
+                let is_free = agree(view, &own) && node.buffer == source.buffer;
+                let written = Cost { kernels: 1, ..moving(&own, &own, node, size) };
+                return if is_free {
+                    Cost::default()
+                } else {
+                    written + moving(view, &own, source, size)
+                };
+            }
+            // These go through each input in the order that suits it.
+            (Op::Kernel(Kernel::Reduce(_) | Kernel::Matmul | Kernel::Fused(_)), _) => view,
+            (Op::Update(_, region), _) => region,
+            _ => &own,
+        };
+        moving(view, if leader.rank() == view.rank() { leader } else { view }, source, size)
+    }
+}
+
+/// The traffic of going through `view` of `array` in the order in which `leader` lies in memory.
+fn moving(view: &Strided, leader: &Strided, array: &Node, element_bytes: usize) -> Cost {
+    let (count, size) = (view.count(), element_bytes as u64);
+    let mut axes: PerAxis<usize> = view.moving_axes().collect();
+    axes.sort_by_key(|&axis| (leader.strides()[axis] == 0, leader.strides()[axis].abs()));
+    // The innermost loop runs for as long as its pace stays the same.
+    let (pace, mut run) = (axes.first().map_or(0, |&axis| view.strides()[axis]), 1);
+    for axis in axes {
+        if pace.checked_mul(run as i64) != Some(view.strides()[axis]) {
+            break;
+        }
+        run *= view.shape()[axis].max(1) as u64;
+    }
+    let step = pace.unsigned_abs().saturating_mul(size).min(LINE_BYTES);
+    let lines = count / run * run.saturating_mul(step).div_ceil(LINE_BYTES).max(1);
+    Cost { bytes: count.min(array.count()).saturating_mul(size), lines, ..Cost::default() }
+}
+
+impl Program {
+    /// What `node`, which is one of its own, costs.
+    pub fn cost_of(&self, node: &Node) -> Cost {
+        let reads = node.inputs.iter().enumerate();
+        let reads =
+            reads.map(|(slot, it)| Cost::of_reading(node, slot, &it.view, &self.nodes[it.node]));
+        Cost::of_writing(node) + reads.sum()
+    }
+
+    /// What one run costs.
+    pub fn cost(&self) -> Cost {
+        self.nodes.iter().map(|node| self.cost_of(node)).sum()
+    }
+}
+
+impl Add for Cost {
+    type Output = Cost;
+
+    fn add(self, other: Cost) -> Cost {
+        Cost {
+            kernels: self.kernels + other.kernels,
+            bytes: self.bytes.saturating_add(other.bytes),
+            lines: self.lines.saturating_add(other.lines),
+            operations: self.operations.saturating_add(other.operations),
+        }
+    }
+}
+
+impl Sum for Cost {
+    fn sum<Costs: Iterator<Item = Cost>>(costs: Costs) -> Cost {
+        costs.fold(Cost::default(), Add::add)
+    }
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Cost { kernels, lines, .. } = *self;
+        let (bytes, time) = (in_bytes(self.bytes.into()), self.seconds() * 1e6);
+        let [more_kernels, more_lines] = [kernels, lines].map(|n| if n == 1 { "" } else { "s" });
+        write!(f, "{kernels} kernel{more_kernels}, {bytes} moved, ")?;
+        write!(f, "{lines} cache line{more_lines}, about {time:.1} µs")
+    }
+}

@@ -1,0 +1,166 @@
+//! Running a program: the same kernels as in eager mode, in buffers that stay from run to run.
+
+use std::borrow::Cow;
+
+use stridewise_tensor::backend::{Kernel, Seen};
+use stridewise_tensor::tape::{Entry, Tape};
+use stridewise_tensor::{DType, Device, Error, Result, Strided, Tensor};
+
+use crate::lower::{Operand, Step, steps_for};
+use crate::{Op, Program};
+
+/// A program with its memory.
+pub struct Executable {
+    device: Device,
+    sources: Vec<Source>,
+    /// Each with the place of its node.
+    steps: Vec<(usize, Step)>,
+    outputs: Vec<Operand>,
+    /// The captured tensors that a run changes.
+    pub written: Vec<Tensor>,
+}
+
+/// Where a run gets one of its buffers.
+enum Source {
+    Kept(Tensor),
+    /// The argument of this number, which is copied to the spare if it is not in this layout.
+    Input(usize, Strided, Option<Tensor>),
+    Draw(usize),
+    /// One of these two that the caller does not hold. Two serve `x = f.run([&x])` for ever.
+    Output([Tensor; 2]),
+}
+
+impl Executable {
+    pub fn new(program: &Program, tape: &Tape, device: &Device) -> Result<Executable> {
+        let real =
+            |storage: usize| tape.storages[storage].real.clone().expect("it is from outside");
+        let count =
+            program.nodes.iter().filter_map(|node| node.buffer).max().map_or(0, |last| last + 1);
+        let (mut sources, mut sizes) =
+            (Vec::from_iter((0..count).map(|_| None)), vec![(DType::F32, 0); count]);
+        let (mut steps, mut outputs, mut written) = (Vec::new(), Vec::new(), Vec::new());
+        for (place, node) in program.nodes.iter().enumerate() {
+            steps.extend(steps_for(program, node)?.into_iter().map(|step| (place, step)));
+            let (Some(buffer), length) = (node.buffer, node.count() as usize) else { continue };
+            sizes[buffer] = (node.dtype, length.max(sizes[buffer].1));
+            sources[buffer] = Some(match node.op {
+                Op::Input(number) => Source::Input(number, node.layout(), None),
+                Op::Captured(storage) | Op::Constant(storage, _) => Source::Kept(real(storage)),
+                Op::Draw(entry) => Source::Draw(entry),
+                Op::Store(storage) => {
+                    written.push(real(storage));
+                    Source::Kept(real(storage))
+                }
+                Op::Output => {
+                    outputs.push((buffer, node.layout()));
+                    let blank = || Tensor::try_empty(device, node.dtype, &[length]);
+                    Source::Output([blank()?, blank()?])
+                }
+                _ => continue,
+            });
+        }
+        let sources = sources.into_iter().zip(sizes).map(|(source, (dtype, length))| {
+            source.map_or_else(|| Tensor::try_empty(device, dtype, &[length]).map(Source::Kept), Ok)
+        });
+        Ok(Executable {
+            device: device.clone(),
+            sources: sources.collect::<Result<_>>()?,
+            steps,
+            outputs,
+            written,
+        })
+    }
+
+    /// `after` is told of each step when it has been started, by its node's place.
+    pub fn run(
+        &mut self,
+        (program, tape): (&Program, &Tape),
+        inputs: &[&Tensor],
+        mut after: impl FnMut(Option<usize>) -> Result<()>,
+    ) -> Result<Vec<Tensor>> {
+        let is_written = |input: &&Tensor| self.written.iter().any(|it| it.shares_storage(input));
+        if let Some(number) = inputs.iter().position(is_written) {
+            return Err(Error::new(format!(
+                "input {number} shares storage with a tensor that the function changes"
+            ))
+            .note("pass a copy of it"));
+        }
+        let buffers = self.sources.iter_mut().map(|source| source.take(tape, &self.device, inputs));
+        let buffers: Vec<(Tensor, i64)> = buffers.collect::<Result<_>>()?;
+        after(None)?;
+        for (place, step) in &self.steps {
+            let name =
+                || format!("this is {} in the compiled function", program.nodes[*place].label());
+            take_step(step, tape, &buffers).map_err(|error| error.note(name()))?;
+            after(Some(*place))?;
+        }
+        let output =
+            |(buffer, view): &Operand| buffers[*buffer].0.detach().try_as_strided(view.clone());
+        self.outputs.iter().map(output).collect()
+    }
+}
+
+impl Source {
+    /// The buffer for this run, and the offset at which it begins.
+    fn take(&mut self, tape: &Tape, device: &Device, inputs: &[&Tensor]) -> Result<(Tensor, i64)> {
+        let buffer = match self {
+            Source::Kept(buffer) => buffer,
+            Source::Input(number, layout, spare) => {
+                let input = inputs[*number];
+                if layout.moving_axes().all(|axis| layout.strides()[axis] == input.strides()[axis])
+                {
+                    return Ok((input.clone(), input.storage_offset()));
+                }
+                let spare = match spare {
+                    Some(spare) => spare,
+                    None => spare.insert(Tensor::try_empty(device, input.dtype(), input.shape())?),
+                };
+                Kernel::Copy.write(Seen(spare, layout), &[input.into()])?;
+                spare
+            }
+            Source::Draw(entry) => match &tape.entries[*entry] {
+                Entry::Draw(draw, _) => return Ok((draw()?.try_to(device)?, 0)),
+                _ => unreachable!("the node was made from this entry"),
+            },
+            Source::Output(pair) => {
+                if !pair[0].is_sole_owner() {
+                    pair.swap(0, 1);
+                }
+                if !pair[0].is_sole_owner() {
+                    pair[0] = Tensor::try_empty(device, pair[0].dtype(), pair[0].shape())?;
+                }
+                &mut pair[0]
+            }
+        };
+        Ok((buffer.clone(), 0))
+    }
+}
+
+fn take_step(step: &Step, tape: &Tape, buffers: &[(Tensor, i64)]) -> Result<()> {
+    fn shifted<'a>(
+        (buffer, view): &'a Operand,
+        buffers: &[(Tensor, i64)],
+    ) -> Result<Cow<'a, Strided>> {
+        match buffers[*buffer].1 {
+            0 => Ok(Cow::Borrowed(view)),
+            shift => {
+                Strided::new(view.shape(), view.strides(), view.start() + shift).map(Cow::Owned)
+            }
+        }
+    }
+    match step {
+        Step::Kernel(kernel, out, inputs) => {
+            let views: Vec<_> =
+                inputs.iter().map(|it| shifted(it, buffers)).collect::<Result<_>>()?;
+            let seen =
+                inputs.iter().zip(&views).map(|(input, view)| Seen(&buffers[input.0].0, view));
+            kernel.write(Seen(&buffers[out.0].0, &out.1), &Vec::from_iter(seen))
+        }
+        Step::Check(entry, seen) => match &tape.entries[*entry] {
+            Entry::Check(check, _) => check(
+                &buffers[seen.0].0.detach().try_as_strided(shifted(seen, buffers)?.into_owned())?,
+            ),
+            _ => unreachable!("the node was made from this entry"),
+        },
+    }
+}

@@ -1,0 +1,225 @@
+//! Tracing: ops check their shapes and record their gradients as ever, but their kernels are only
+//! written down. Their results are hollow, with a layout and no elements.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+use stridewise_layout::with_panic_note;
+
+use crate::autograd::{Node, Trail};
+use crate::backend::{Kernel, Seen};
+use crate::state::{TAPE, is_tracing};
+use crate::storage::{Storage, check_devices};
+use crate::{DType, Device, Error, Result, Strided, Tensor};
+
+/// Makes new values at each run.
+pub type Draw = Arc<dyn Fn() -> Result<Tensor> + Send + Sync>;
+/// Looks at values at each run, and may refuse them.
+pub type Check = Arc<dyn Fn(&Tensor) -> Result<()> + Send + Sync>;
+
+/// What a function would have done.
+///
+/// ```
+/// # use stridewise_tensor::tape::Tape;
+/// # use stridewise_tensor::{DType, Device};
+/// let tape = Tape::record(&Device::cpu(), &[(DType::F32, &[3])], |x| Ok(vec![x[0].exp()]), |_| "".into())?;
+/// assert_eq!((tape.entries.len(), tape.outputs[0].storage), (1, 1));
+/// # Ok::<(), stridewise_tensor::Error>(())
+/// ```
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Tape {
+    /// Each storage that it touched. Those of its inputs come first.
+    pub storages: Vec<Traced>,
+    /// What it did, in order.
+    pub entries: Vec<Entry>,
+    /// What it returned.
+    pub outputs: Vec<Place>,
+}
+
+/// A storage on a tape.
+#[non_exhaustive]
+pub struct Traced {
+    /// Its element type.
+    pub dtype: DType,
+    /// How many elements it has.
+    pub length: usize,
+    /// All of it, if it is not hollow.
+    pub real: Option<Tensor>,
+    /// Whether anybody but the tape still has it.
+    pub is_shared: bool,
+    weak: Weak<Storage>,
+}
+
+/// Some elements of a storage on a tape.
+#[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub struct Place {
+    pub storage: usize,
+    pub layout: Strided,
+}
+
+/// One thing that a function did.
+pub enum Entry {
+    /// A kernel, its output and its inputs.
+    Kernel(Kernel, Place, Vec<Place>),
+    /// Random numbers were put in a new tensor.
+    Draw(Draw, Place),
+    /// An op looked at its operand's values.
+    Check(Check, Place),
+}
+
+pub(crate) struct Recording {
+    tape: Tape,
+    pub device: Device,
+    numbers: HashMap<*const Storage, usize>,
+    /// Leaves keep their gradients here meanwhile, so that no hollow one is left behind.
+    pub gradients: HashMap<*const Node, (Arc<Node>, Option<Tensor>)>,
+}
+
+impl Tape {
+    /// Calls `function` on hollow inputs of these types and shapes. If an op refuses, `whereabouts`
+    /// says from the tape so far where that was.
+    pub fn record(
+        device: &Device,
+        inputs: &[(DType, &[usize])],
+        function: impl FnOnce(&[Tensor]) -> Result<Vec<Tensor>>,
+        whereabouts: fn(&Tape) -> String,
+    ) -> Result<Tape> {
+        struct Stop;
+        impl Drop for Stop {
+            fn drop(&mut self) {
+                TAPE.take();
+            }
+        }
+        if is_tracing() {
+            return Err(Error::new("a function cannot be compiled or run while another is traced")
+                .note("call its closure instead, and the two are compiled as one"));
+        }
+        let (tape, numbers, gradients) = Default::default();
+        TAPE.set(Some(Box::new(Recording { tape, device: device.clone(), numbers, gradients })));
+        let _stop = Stop;
+        let hollow = |&(dtype, shape): &(_, &[usize])| {
+            Ok(Tensor::hollow(device, dtype, Strided::row_major(shape)?))
+        };
+        let inputs = inputs.iter().map(hollow).collect::<Result<Vec<_>>>()?;
+        with_recording(|recording| {
+            inputs.iter().try_for_each(|it| recording.place(it.into()).map(drop))
+        })?;
+
+        let note = move || with_recording(|recording| whereabouts(&recording.tape));
+        let outputs =
+            with_panic_note(note, || function(&inputs)).map_err(|error| error.note(note()))?;
+        let places = with_recording(|recording| {
+            outputs.iter().map(|it| recording.place(it.into())).collect::<Result<_>>()
+        })?;
+        drop((inputs, outputs));
+        let mut tape = Tape { outputs: places, ..TAPE.take().expect("it was set above").tape };
+        for traced in &mut tape.storages {
+            traced.is_shared = traced.weak.strong_count() > usize::from(traced.real.is_some());
+            traced.weak = Weak::new();
+            if traced.is_shared && traced.real.is_none() {
+                return Err(Error::new(
+                    "the function keeps a tensor that it has made, but that has no values",
+                )
+                .note("return it, or make it before compiling and change it in place"));
+            }
+        }
+        Ok(tape)
+    }
+}
+
+impl Recording {
+    /// A weak pointer keeps a storage's address from being used again.
+    fn place(&mut self, Seen(tensor, layout): Seen) -> Result<Place> {
+        let (storages, storage) = (&mut self.tape.storages, &tensor.storage);
+        let number = *self.numbers.entry(Arc::as_ptr(storage)).or_insert(storages.len());
+        if number == storages.len() {
+            let real = (!storage.is_hollow).then(|| tensor.storage());
+            let (dtype, length, weak) = (storage.dtype, storage.length, Arc::downgrade(storage));
+            storages.push(Traced { dtype, length, real, is_shared: false, weak });
+        }
+        if storage.device != self.device {
+            let (its, ours) = (&storage.device, &self.device);
+            return Err(Error::new(format!(
+                "the function uses a tensor on {its:?}, but is compiled for {ours:?}"
+            ))
+            .note("give it inputs on the device that its other tensors are on"));
+        }
+        Ok(Place { storage: number, layout: layout.clone() })
+    }
+}
+
+pub(crate) fn with_recording<T>(work: impl FnOnce(&mut Recording) -> T) -> T {
+    TAPE.with_borrow_mut(|recording| work(recording.as_mut().expect("a function is being traced")))
+}
+
+#[cold]
+pub(crate) fn note(kernel: &Kernel, out: Seen, inputs: &[Seen]) -> Result<()> {
+    crate::interrupt::check();
+    inputs.iter().try_for_each(|input| check_devices(out.0, input.0))?;
+    out.0.storage.count_write();
+    with_recording(|recording| {
+        let inputs = inputs.iter().map(|&input| recording.place(input)).collect::<Result<_>>()?;
+        let out = recording.place(out)?;
+        recording.tape.entries.push(Entry::Kernel(kernel.clone(), out, inputs));
+        Ok(())
+    })
+}
+
+/// The refusal of anything that needs a tensor's elements.
+pub(crate) fn has_no_values() -> Error {
+    match is_tracing() {
+        true => Error::new("a tensor has no values while its function is being compiled")
+            .note("the closure runs once, on shapes alone, and what it does is replayed for every input")
+            .note("so a number read here, and any `if` on it, would be fixed for good")
+            .note("choose with if_else, or return the tensor and look at it between runs"),
+        false => Error::new("this tensor was made while a function was being compiled, and has no values")
+            .note("return it from the function instead"),
+    }
+}
+
+impl Tensor {
+    pub(crate) fn hollow(device: &Device, dtype: DType, layout: Strided) -> Tensor {
+        let storage = Storage::hollow(device, dtype, layout.count() as usize);
+        Tensor { storage, layout, trail: Trail::new() }
+    }
+
+    /// What `draw` gives: now, or in a compiled function at each run.
+    pub(crate) fn drawn(
+        dtype: DType,
+        shape: &[usize],
+        draw: impl Fn() -> Result<Tensor> + Send + Sync + 'static,
+    ) -> Result<Tensor> {
+        if !is_tracing() {
+            return draw();
+        }
+        with_recording(|recording| {
+            let out = Tensor::hollow(&recording.device, dtype, Strided::row_major(shape)?);
+            let place = recording.place((&out).into())?;
+            recording.tape.entries.push(Entry::Draw(Arc::new(draw), place));
+            Ok(out)
+        })
+    }
+
+    /// Lets `check` look at the values and refuse them: now, or in a compiled function at each run.
+    ///
+    /// ```
+    /// # use stridewise_tensor::{Error, Tensor};
+    /// let is_short = |x: &Tensor| if x.sum().item() < 3.0 { Ok(()) } else { Err(Error::new("too much")) };
+    /// assert!(Tensor::ones([4]).try_check(is_short).is_err());
+    /// ```
+    pub fn try_check(
+        &self,
+        check: impl Fn(&Tensor) -> Result<()> + Send + Sync + 'static,
+    ) -> Result<()> {
+        if !is_tracing() {
+            return check(self);
+        }
+        with_recording(|recording| {
+            let place = recording.place(self.into())?;
+            recording.tape.entries.push(Entry::Check(Arc::new(check), place));
+            Ok(())
+        })
+    }
+}

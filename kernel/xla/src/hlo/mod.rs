@@ -1,0 +1,119 @@
+//! An HLO module is a list of computations, and each of those a list of instructions. A fusion, a
+//! loop or a conditional is one instruction that names other computations.
+
+mod line;
+mod parse;
+mod report;
+
+use std::sync::Arc;
+
+use stridewise_layout::Layout;
+
+pub use report::{Change, Effect, Move, Report, Waste};
+
+/// How far outwards callers are followed. In a malformed module they may form a circle.
+const DEEPEST: usize = 64;
+
+/// A module of HLO. It prints as its [`Report`].
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Hlo {
+    /// Its name, which is empty if the text has no `HloModule` line.
+    pub name: String,
+    /// In the order of the text. There is at least one.
+    pub computations: Vec<Computation>,
+    /// The place of the one that runs: that marked `ENTRY`, or else the last.
+    pub entry: usize,
+    /// What it was read from.
+    pub text: String,
+}
+
+/// A function in a module.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Computation {
+    /// Without `%`. It is empty for instructions that stand outside any braces.
+    pub name: String,
+    /// In the order of the text.
+    pub instructions: Vec<Instruction>,
+    /// The places of the computation and of the instruction that first name this one.
+    pub caller: Option<[usize; 2]>,
+}
+
+/// One line, such as `%copy.3 = f32[16,8]{1,0} copy(%x)`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Instruction {
+    /// Without `%`.
+    pub name: String,
+    /// Any word is taken as one.
+    pub opcode: String,
+    /// As the text has it.
+    pub shape: String,
+    /// The arrays in that shape, whose lengths are known. Only a tuple has more than one.
+    pub arrays: Vec<Arc<Array>>,
+    /// The names of its operands.
+    pub operands: Vec<String>,
+    /// Their places in the computation. Only an excerpt may lack one.
+    pub sources: Vec<Option<usize>>,
+    /// The computations that it names.
+    pub calls: Vec<String>,
+    /// What follows `dimensions=`. For a transpose, the operand's axis that each of its own is.
+    pub dimensions: Vec<usize>,
+    /// Whether it is its computation's result.
+    pub is_root: bool,
+    /// Counting from 1.
+    pub line: usize,
+}
+
+/// A shape that is no tuple.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Array {
+    /// Such as `f32[8,16]{1,0:T(8,128)}`.
+    pub text: String,
+    /// What that means.
+    pub layout: Layout,
+}
+
+impl Hlo {
+    /// The longest text that is read.
+    pub const MAX_BYTES: usize = 256 << 20;
+
+    /// The instruction that calls `computation`.
+    pub fn caller_of(&self, computation: &Computation) -> Option<&Instruction> {
+        computation.caller.map(|[outer, place]| &self.computations[outer].instructions[place])
+    }
+
+    /// The [`Computation::caller`] of `computation`, then of the one that this is in, and so on.
+    pub fn callers_of(
+        &self,
+        computation: &Computation,
+    ) -> impl Iterator<Item = [usize; 2]> + Clone {
+        let outwards = |[outer, _]: &[usize; 2]| self.computations[*outer].caller;
+        std::iter::successors(computation.caller, outwards).take(DEEPEST)
+    }
+}
+
+impl Instruction {
+    /// Its result, if that is one array.
+    pub fn array(&self) -> Option<&Array> {
+        self.arrays.first().filter(|_| !self.shape.starts_with('(')).map(Arc::as_ref)
+    }
+}
+
+impl Array {
+    /// Its axes from the fastest to the slowest, and what follows them in the braces.
+    fn arrangement(&self) -> (Vec<usize>, &str) {
+        let Some((_, braces)) = self.text.trim_end_matches('}').split_once('{') else {
+            return ((0..self.layout.shape().len()).rev().collect(), "");
+        };
+        let (order, attributes) = braces.split_once(':').unwrap_or((braces, ""));
+        (order.split(',').filter_map(|axis| axis.trim().parse().ok()).collect(), attributes)
+    }
+
+    /// With its padding.
+    fn bytes(&self) -> u64 {
+        self.layout.bytes().unwrap_or(0)
+    }
+}

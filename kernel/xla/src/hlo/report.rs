@@ -1,0 +1,332 @@
+//! What a module's layouts cost: where they change, what is moved, and what is wasted.
+
+use std::cmp::Reverse;
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use stridewise_layout::{Layout, in_bytes, unravel};
+
+use super::{Array, Computation, Hlo, Instruction};
+
+/// How many of each kind the report in words lists, and how many wastes are kept.
+const LISTED: usize = 10;
+/// The axes of these results are not those of their operands, even if the lengths match. A fusion
+/// is reported from within.
+const RENAMING: [&str; 14] = [
+    "transpose",
+    "bitcast",
+    "reshape",
+    "broadcast",
+    "dot",
+    "convolution",
+    "gather",
+    "fusion",
+    "call",
+    "custom-call",
+    "conditional",
+    "while",
+    "get-tuple-element",
+    "tuple",
+];
+/// These name memory that another instruction has made.
+const ALIASING: [&str; 5] = ["bitcast", "get-tuple-element", "tuple", "while", "copy-start"];
+
+/// It prints in words, with the largest of each kind first.
+#[derive(Clone, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// Each result that lies otherwise than an operand of the same lengths.
+    pub layout_changes: Vec<Change>,
+    /// Each copy, transpose and reshape.
+    pub moves: Vec<Move>,
+    /// The ten shapes that lose most to padding.
+    pub padding: Vec<Waste>,
+}
+
+/// An instruction whose result does not lie as its operand does.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the names say it all")]
+pub struct Change {
+    pub name: String,
+    pub line: usize,
+    pub operand: String,
+    pub from: String,
+    pub to: String,
+    pub bytes: u64,
+}
+
+/// An instruction that computes nothing.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the names say it all")]
+pub struct Move {
+    pub name: String,
+    pub line: usize,
+    pub from: String,
+    pub to: String,
+    pub effect: Effect,
+    /// How many it writes, padding included.
+    pub bytes: u64,
+    /// The fusion that it is part of, which does it on the way and not as a pass of its own.
+    pub fusion: Option<String>,
+    /// The innermost loop around it.
+    pub in_loop: Option<String>,
+}
+
+/// What becomes of the bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Effect {
+    /// They could stay where they are: only the axes are named otherwise.
+    Relabels,
+    /// They are copied in the order that they have.
+    Duplicates,
+    /// They come in another order, in other tiles, or in another memory.
+    Rearranges,
+}
+
+/// A padded shape.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Waste {
+    /// The first instruction that has it.
+    pub name: String,
+    /// That instruction's line.
+    pub line: usize,
+    /// As the text has it.
+    pub shape: String,
+    /// How many results have it.
+    pub count: usize,
+    /// What one of them takes.
+    pub bytes: u64,
+    /// How much of that holds nothing.
+    pub wasted: u64,
+    /// The same shape in an order that wastes less, if there is one, and what that takes.
+    pub better: Option<(String, u64)>,
+}
+
+impl Hlo {
+    /// Where its layouts change, what its copies move, and its worst padding.
+    pub fn report(&self) -> Report {
+        let (mut layout_changes, mut moves) = (Vec::new(), Vec::new());
+        for computation in &self.computations {
+            for instruction in &computation.instructions {
+                layout_changes.extend(computation.change_at(instruction));
+                moves.extend(self.move_at(computation, instruction));
+            }
+        }
+        layout_changes.sort_by_key(|change| Reverse(change.bytes));
+        moves.sort_by_key(|it| Reverse(it.bytes));
+        Report { layout_changes, moves, padding: self.worst_padding() }
+    }
+
+    /// What `instruction` of `computation` moves, if it is a copy, a transpose or a reshape.
+    pub fn move_at(&self, computation: &Computation, instruction: &Instruction) -> Option<Move> {
+        let (from, to) =
+            (computation.operands_of(instruction).next()?.1, &**instruction.arrays.first()?);
+        let same_if = |is_same: bool, effect| if is_same { effect } else { Effect::Rearranges };
+        let effect = match &*instruction.opcode {
+            "copy" | "copy-start" => same_if(lie(from, None) == lie(to, None), Effect::Duplicates),
+            "transpose" => {
+                same_if(lie(from, None) == lie(to, Some(&instruction.dimensions)), Effect::Relabels)
+            }
+            "reshape" => same_if(keeps_offsets(from, to), Effect::Relabels),
+            _ => return None,
+        };
+        let callers = self.callers_of(computation);
+        let callers = callers.map(|[outer, place]| &self.computations[outer].instructions[place]);
+        let around =
+            |opcode: &str| callers.clone().find(|it| it.opcode == opcode).map(|it| it.name.clone());
+        Some(Move {
+            name: instruction.name.clone(),
+            line: instruction.line,
+            from: from.text.clone(),
+            to: to.text.clone(),
+            effect,
+            bytes: if effect == Effect::Relabels { 0 } else { to.bytes() },
+            fusion: around("fusion"),
+            in_loop: around("while"),
+        })
+    }
+
+    /// What is inside a fusion is never in memory, and what a loop is given is its caller's.
+    fn worst_padding(&self) -> Vec<Waste> {
+        let mut found: FxHashMap<&str, (&Instruction, &Array, usize)> = FxHashMap::default();
+        for (place, computation) in self.computations.iter().enumerate() {
+            let is_fused = self.caller_of(computation).is_some_and(|it| it.opcode == "fusion");
+            for instruction in computation.instructions.iter().filter(|_| !is_fused) {
+                let opcode = &*instruction.opcode;
+                let is_own =
+                    !ALIASING.contains(&opcode) && (opcode != "parameter" || place == self.entry);
+                for array in instruction.arrays.iter().filter(|it| is_own && it.layout.is_padded())
+                {
+                    found.entry(&array.text).or_insert((instruction, array, 0)).2 += 1;
+                }
+            }
+        }
+        let mut found = Vec::from_iter(found.into_values());
+        found.sort_by_cached_key(|(instruction, Array { layout, text }, _)| {
+            let bits = layout.element().map_or(8, |element| element.bits());
+            (
+                Reverse(u128::from(layout.size() - layout.count()) * u128::from(bits)),
+                instruction.line,
+                text,
+            )
+        });
+        let describe = |(instruction, array, count): (&Instruction, &Array, usize)| {
+            let (padding, name) = (array.layout.padding()?, instruction.name.clone());
+            let better = (padding.best.size() < array.layout.size()).then_some(padding.best);
+            let better = better.and_then(|best| Some((best.to_string(), best.bytes()?)));
+            let (shape, bytes, wasted) = (array.text.clone(), array.bytes(), padding.bytes?);
+            Some(Waste { name, line: instruction.line, shape, count, bytes, wasted, better })
+        };
+        found.into_iter().take(LISTED).filter_map(describe).collect()
+    }
+}
+
+impl Computation {
+    fn operands_of<'a>(
+        &'a self,
+        of: &'a Instruction,
+    ) -> impl Iterator<Item = (&'a str, &'a Array)> {
+        let sources = of.sources.iter().flatten().map(|&place| &self.instructions[place]);
+        sources.filter_map(|source| Some((&*source.name, source.array()?)))
+    }
+
+    /// How `instruction`, which is one of its own, changes the layout of an operand.
+    pub fn change_at(&self, instruction: &Instruction) -> Option<Change> {
+        let to =
+            instruction.arrays.first().filter(|_| !RENAMING.contains(&&*instruction.opcode))?;
+        let (operand, from) = self.operands_of(instruction).find(|(_, from)| {
+            from.text != to.text && from.layout.shape() == to.layout.shape() && {
+                let (old, new) = (lie(from, None), lie(to, None));
+                // Tiles follow the element type, so a conversion changes them as a matter of course.
+                old.0 != new.0 || (old.1 != new.1 && from.layout.element() == to.layout.element())
+            }
+        })?;
+        let (name, operand) = (instruction.name.clone(), operand.to_owned());
+        let (from, bytes) = (from.text.clone(), to.bytes());
+        Some(Change { name, line: instruction.line, operand, from, to: to.text.clone(), bytes })
+    }
+}
+
+/// The axes that matter, fastest first and called by `names`, and the tiles. Two arrays for which
+/// this is equal have their elements in the same places.
+fn lie<'a>(array: &'a Array, names: Option<&[usize]>) -> (Vec<usize>, &'a str) {
+    let (mut order, attributes) = array.arrangement();
+    // A tile pads an axis of length 1 too.
+    order.retain(|&axis| attributes.contains('T') || array.layout.shape()[axis] != 1);
+    let renamed = |axis: usize| names.and_then(|names| names.get(axis).copied()).unwrap_or(axis);
+    (order.into_iter().map(renamed).collect(), attributes)
+}
+
+/// Whether a reshape leaves each element at its offset. An offset changes its pace only where an
+/// axis or a tile ends, so two layouts that agree at those places agree everywhere.
+fn keeps_offsets(from: &Array, to: &Array) -> bool {
+    let both = [&from.layout, &to.layout];
+    let (count, mut turns) = (from.layout.count(), Vec::new());
+    if count != to.layout.count() || from.bytes() != to.bytes() {
+        return false;
+    }
+    for layout in both {
+        let tiles = Vec::from_iter(layout.tiles().into_iter().flatten().flatten().chain([1]));
+        let mut step = 1_u64;
+        for &length in layout.shape().iter().rev() {
+            let ends = tiles.iter().flat_map(|a| tiles.iter().map(|b| a.saturating_mul(*b)));
+            turns.extend(ends.map(|end| end.saturating_mul(step)));
+            step = step.saturating_mul(length as u64);
+        }
+    }
+    let offset = |layout: &Layout, number| layout.offset_of(&unravel(number, layout.shape()));
+    let mut places = turns.into_iter().chain(count.checked_sub(1)).filter(|&it| it < count);
+    places.all(|number| offset(both[0], number) == offset(both[1], number))
+}
+
+impl fmt::Display for Move {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let bytes = in_bytes(self.bytes.into());
+        match self.effect {
+            Effect::Relabels => write!(f, "moves nothing")?,
+            Effect::Duplicates => write!(f, "duplicates {bytes}")?,
+            Effect::Rearranges => write!(f, "rearranges {bytes}")?,
+        }
+        write!(f, ": {} → {}", self.from, self.to)?;
+        self.fusion.iter().try_for_each(|name| write!(f, ", within {name}"))?;
+        self.in_loop.iter().try_for_each(|name| write!(f, ", at each turn of {name}"))
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "takes {} from {} to {}", self.operand, self.from, self.to)
+    }
+}
+
+impl fmt::Display for Waste {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let [wasted, bytes] = [self.wasted, self.bytes].map(|bytes| in_bytes(bytes.into()));
+        write!(f, "{} wastes {wasted} of {bytes}", self.shape)?;
+        if self.count > 1 {
+            write!(f, ", in each of {} results", self.count)?;
+        }
+        let mut better = self.better.iter();
+        better.try_for_each(|(shape, bytes)| {
+            write!(f, "; {shape} would take {}", in_bytes((*bytes).into()))
+        })
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fn section(heading: &str, rows: Vec<(usize, &str, &dyn fmt::Display)>) -> String {
+            let listed = rows
+                .iter()
+                .take(LISTED)
+                .map(|(line, name, what)| format!("\n  line {line}: {name} {what}"));
+            let last = match rows.len() {
+                0 => "\n  none".to_owned(),
+                1..=LISTED => String::new(),
+                count => format!("\n  and {} smaller ones", count - LISTED),
+            };
+            format!("{heading}{}{last}", String::from_iter(listed))
+        }
+        let moved = self.moves.iter().map(|it| u128::from(it.bytes)).sum();
+        let sections = [
+            section(
+                "Layout changes",
+                self.layout_changes.iter().map(|it| (it.line, &*it.name, it as _)).collect(),
+            ),
+            section(
+                &format!("Copies, transposes and reshapes: {} if each runs once", in_bytes(moved)),
+                self.moves.iter().map(|it| (it.line, &*it.name, it as _)).collect(),
+            ),
+            section(
+                "Worst padding",
+                self.padding.iter().map(|it| (it.line, &*it.name, it as _)).collect(),
+            ),
+        ];
+        f.write_str(&sections.join("\n\n"))
+    }
+}
+
+impl fmt::Display for Hlo {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let count: usize = self.computations.iter().map(|it| it.instructions.len()).sum();
+        let name = if self.name.is_empty() { "An excerpt" } else { &self.name };
+        let computations = self.computations.len();
+        write!(
+            f,
+            "{name}. Computations: {computations}. Instructions: {count}.\n\n{}",
+            self.report()
+        )
+    }
+}
+
+impl fmt::Debug for Hlo {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
