@@ -9,8 +9,8 @@ use sha2::{Digest, Sha256};
 use toml_edit::{Array, DocumentMut, value};
 use walkdir::WalkDir;
 
-/// The crates that are compiled during set-up: for the kernel's cells, and for the browser.
-const CRATES: [&str; 14] = [
+/// The crates that are compiled later: for the kernel's cells, the browser, checks and Gradescope.
+const CRATES: [&str; 17] = [
     "kernel/layout",
     "kernel/trace",
     "kernel/tensor",
@@ -22,6 +22,9 @@ const CRATES: [&str; 14] = [
     "kernel/script",
     "kernel/stridewise",
     "kernel/dylib",
+    "kernel/grader",
+    "lessons/support",
+    "lessons/judge",
     "viz/figure",
     "viz/app",
     "web",
@@ -40,19 +43,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         sources.extend(files_in(&root, &format!("{name}/Cargo.toml"))?);
         sources.extend(files_in(&root, &format!("{name}/src"))?);
     }
-    let mut hasher = Sha256::new();
-    for (name, path) in &sources {
-        hasher.update(name);
-        hasher.update(fs::read(path)?);
-    }
-    let fingerprint: String =
-        hasher.finalize()[..6].iter().map(|byte| format!("{byte:02x}")).collect();
-
-    let code = format!(
-        "const FINGERPRINT: &str = {fingerprint:?};\n{}{}",
-        table("SOURCES", &sources),
-        table("LESSONS", &files_in(&root, "lessons")?)
-    );
+    let mut lessons = files_in(&root, "lessons")?;
+    lessons.retain(|(name, _)| name.ends_with(".ipynb") || name.starts_with("lessons/exercises/"));
+    let code = packed("SOURCES", &sources)? + &packed("LESSONS", &lessons)?;
     Ok(fs::write(out.join("material.rs"), code)?)
 }
 
@@ -83,10 +76,15 @@ fn files_in(root: &Path, part: &str) -> Result<Files, Box<dyn Error>> {
     Ok(files)
 }
 
-fn table(name: &str, files: &Files) -> String {
-    let rows: String = files
-        .iter()
-        .map(|(name, path)| format!("({name:?}, include_bytes!({path:?})),\n"))
-        .collect();
-    format!("const {name}: &[(&str, &[u8])] = &[\n{rows}];\n")
+fn packed(constant: &str, files: &Files) -> Result<String, Box<dyn Error>> {
+    let (mut hasher, mut rows) = (Sha256::new(), String::new());
+    for (name, path) in files {
+        hasher.update(name);
+        hasher.update(fs::read(path)?);
+        rows += &format!("({name:?}, include_bytes!({path:?})),\n");
+    }
+    let hash = String::from_iter(hasher.finalize()[..6].iter().map(|byte| format!("{byte:02x}")));
+    Ok(format!(
+        "pub const {constant}: Packed = Packed {{ fingerprint: {hash:?}, files: &[{rows}] }};\n"
+    ))
 }

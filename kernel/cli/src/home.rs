@@ -4,8 +4,9 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use stridewise_grader::Material;
 
-use crate::material;
+use crate::material::{LESSONS, SOURCES};
 
 /// Names a checkout whose sources are used in place of the packed ones.
 pub const SOURCE_SETTING: &str = "STRIDEWISE_SOURCE";
@@ -31,8 +32,10 @@ impl Home {
                 tree.display()
             );
         }
-        let version =
-            if working_tree.is_some() { "working-tree".to_owned() } else { material::version() };
+        let version = match working_tree {
+            Some(_) => "working-tree".to_owned(),
+            None => format!("{}-{}", env!("CARGO_PKG_VERSION"), SOURCES.fingerprint),
+        };
         Ok(Home { versioned: cache.join("versions").join(version), cache, working_tree })
     }
 
@@ -67,10 +70,8 @@ impl Home {
     /// Runs `build` unless it has finished before with the same `inputs`. A working tree may have
     /// changed since, so there it always runs.
     pub fn once(&self, name: &str, inputs: &str, build: impl FnOnce() -> Result<()>) -> Result<()> {
-        let stamp = self.versioned.join(format!("{name}.done"));
-        let is_done = fs::read_to_string(&stamp).is_ok_and(|done| done == inputs)
-            && self.versioned.join(name).exists();
-        if !is_done || self.working_tree.is_some() {
+        if !self.is_done(name, inputs) || self.working_tree.is_some() {
+            let stamp = self.stamp(name);
             _ = fs::remove_file(&stamp);
             build()?;
             fs::write(stamp, inputs)?;
@@ -78,10 +79,35 @@ impl Home {
         Ok(())
     }
 
+    fn is_done(&self, name: &str, inputs: &str) -> bool {
+        fs::read_to_string(self.stamp(name)).is_ok_and(|done| done == inputs)
+            && self.versioned.join(name).exists()
+    }
+
+    fn stamp(&self, name: &str) -> PathBuf {
+        self.versioned.join(format!("{name}.done"))
+    }
+
     pub fn unpack_sources(&self) -> Result<()> {
         match self.working_tree {
             Some(_) => Ok(()),
-            None => self.once("source", "", || material::unpack_sources(&self.workspace())),
+            None => self.once("source", "", || SOURCES.unpack(&self.workspace())),
         }
+    }
+
+    /// The lessons have a folder of their own, so that a corrected one costs no compiling.
+    pub fn course(&self) -> Result<Material> {
+        let (workspace, built) = (self.workspace(), self.versioned.join("judge"));
+        if self.working_tree.is_some() {
+            return Ok(Material { lessons: workspace.join("lessons"), workspace, built });
+        }
+        let name = format!("course-{}", LESSONS.fingerprint);
+        let folder = self.versioned.join(&name);
+        if !self.is_done(&name, "") || !self.is_done("source", "") {
+            let _lock = self.lock()?;
+            self.unpack_sources()?;
+            self.once(&name, "", || LESSONS.unpack(&folder))?;
+        }
+        Ok(Material { lessons: folder.join("lessons"), workspace, built })
     }
 }

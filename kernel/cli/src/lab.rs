@@ -8,9 +8,9 @@ use clap::Subcommand;
 use serde_json::json;
 use stridewise::nn::data::FashionMnist;
 
+use crate::Serving;
 use crate::home::Home;
-use crate::setup::{Steps, course, jupyterlab, kernel, toolchain, visualizer};
-use crate::{Serving, material};
+use crate::setup::{Steps, jupyterlab, kernel, toolchain, visualizer};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -57,14 +57,14 @@ impl Command {
                 Ok(())
             }
             Command::Kernel { connection_file } => {
-                stridewise_jupyter::serve(&connection_file, kernel::library(home))
+                stridewise_jupyter::serve(&connection_file, kernel::library(home), home.course()?)
             }
             Command::Prebuild => stridewise_jupyter::prebuild(&kernel::library(home)),
         }
     }
 }
 
-const SET_UP_STEPS: usize = 5;
+const SET_UP_STEPS: usize = 6;
 
 struct Installed {
     jupyter_lab: PathBuf,
@@ -73,6 +73,7 @@ struct Installed {
 }
 
 fn set_up(home: &Home, steps: &mut Steps) -> Result<Installed> {
+    let course = home.course()?;
     let _lock = home.lock()?;
     let jupyter_lab = steps.run("Getting JupyterLab", || jupyterlab::provide(home))?;
     let data = steps.run("Getting Fashion-MNIST", || {
@@ -83,6 +84,7 @@ fn set_up(home: &Home, steps: &mut Steps) -> Result<Installed> {
         visualizer::build(home)
     })?;
     steps.run("Compiling the library for notebooks", || kernel::prebuild(home))?;
+    steps.run("Compiling the checks of the exercises", || course.prepare())?;
     let kernel_spec =
         steps.run("Registering the kernel with Jupyter", || kernel::register(home))?;
     Ok(Installed { jupyter_lab, kernel_spec, data })
@@ -97,14 +99,19 @@ fn lab(home: &Home, serving: &Serving, course: Option<PathBuf>) -> Result<()> {
         TcpListener::bind((Ipv4Addr::LOCALHOST, port)).with_context(|| Serving::busy(port))?;
     }
     let mut steps = Steps::new(SET_UP_STEPS + 1);
-    steps.run(&format!("Putting the lessons in {}", course.display()), || course::fill(&course))?;
+    let title = format!("Putting the lessons in {}", course.display());
+    let first_lesson = steps.run(&title, || home.course()?.fill(&course))?;
     let installed = set_up(home, &mut steps)?;
     eprintln!("Starting JupyterLab. Press Ctrl+C twice to stop it.");
-    launch(&installed, &course, serving)
+    launch(&installed, &course, &first_lesson, serving)
 }
 
-fn launch(installed: &Installed, course: &Path, serving: &Serving) -> Result<()> {
-    let (first_lesson, _) = material::lessons().next().context("this build holds no lessons")?;
+fn launch(
+    installed: &Installed,
+    course: &Path,
+    first_lesson: &str,
+    serving: &Serving,
+) -> Result<()> {
     let mut jupyter = std::process::Command::new(&installed.jupyter_lab);
     jupyter.current_dir(course).args([
         "--ip=127.0.0.1",

@@ -34,6 +34,8 @@ enum Command {
     #[cfg(feature = "lab")]
     #[command(flatten)]
     Notebook(lab::Command),
+    #[command(flatten)]
+    Course(stridewise_grader::Command),
     /// Open the visualizer in a browser, without Jupyter
     Viz(viz::Request),
     /// Explain a layout from NumPy, PyTorch, Fortran, mir, XLA, CuTe or Mojo, and translate it
@@ -78,7 +80,7 @@ fn main() -> ExitCode {
         }
     };
     match run(command) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(status) => status,
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
@@ -95,8 +97,9 @@ fn quiet_mesa() {
     }
 }
 
-fn run(command: Command) -> Result<()> {
-    match command {
+fn run(command: Command) -> Result<ExitCode> {
+    let done = match command {
+        Command::Course(command) => return command.run(&Home::find()?.course()?),
         #[cfg(feature = "lab")]
         Command::Notebook(command) => command.run(&Home::find()?),
         Command::Viz(request) => request.run(&Home::find()?),
@@ -106,5 +109,6 @@ fn run(command: Command) -> Result<()> {
         Command::Hlo(request) => request.run(),
         #[cfg(feature = "gpu")]
         Command::Devices(request) => request.run(),
-    }
+    };
+    done.map(|()| ExitCode::SUCCESS)
 }

@@ -7,23 +7,19 @@ use anyhow::Result;
 
 include!(concat!(env!("OUT_DIR"), "/material.rs"));
 
-/// Differs whenever the packed sources do, so that two builds never share what they compile.
-pub fn version() -> String {
-    format!("{}-{FINGERPRINT}", env!("CARGO_PKG_VERSION"))
+pub struct Packed {
+    /// Differs whenever the files do, so that two builds never share what they make of them.
+    pub fingerprint: &'static str,
+    files: &'static [(&'static str, &'static [u8])],
 }
 
-/// Writes out the sources, as a Cargo workspace.
-pub fn unpack_sources(workspace: &Path) -> Result<()> {
-    for (name, content) in SOURCES {
-        let path = workspace.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(workspace))?;
-        fs::write(path, content)?;
+impl Packed {
+    pub fn unpack(&self, folder: &Path) -> Result<()> {
+        for (name, content) in self.files {
+            let path = folder.join(name);
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            fs::write(path, content)?;
+        }
+        Ok(())
     }
-    Ok(())
-}
-
-/// Each lesson's file name and content, in course order.
-#[cfg_attr(not(feature = "lab"), expect(dead_code, reason = "only `lab` writes a course folder"))]
-pub fn lessons() -> impl Iterator<Item = (&'static str, &'static [u8])> {
-    LESSONS.iter().map(|&(name, content)| (name.trim_start_matches("lessons/"), content))
 }

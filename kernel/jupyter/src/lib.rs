@@ -2,10 +2,12 @@
 //!
 //! `server.rs` holds the sockets and never blocks. `worker.rs` answers requests one at a time on
 //! a thread of its own, through a `session.rs`, whose cells run in a third process that evcxr
-//! starts. `relay.rs` passes on what they print and draw.
+//! starts. `relay.rs` passes on what they print and draw. `exercises.rs` answers `:check` and
+//! `:hint`, which evcxr never sees.
 
 mod build_folder;
 mod cell;
+mod exercises;
 mod failure;
 mod hints;
 mod interrupter;
@@ -17,6 +19,7 @@ mod worker;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use stridewise_grader::{Desk, Material};
 
 use crate::build_folder::BuildFolder;
 
@@ -56,10 +59,10 @@ pub fn abridge_standard_library(whole: &Path, abridged: &Path) -> Result<()> {
 /// Serves the Jupyter client that wrote `connection_file`, until it says to shut down.
 ///
 /// This sets an environment variable, so it must be called before any thread is started.
-pub fn serve(connection_file: &Path, library: Library) -> Result<()> {
+pub fn serve(connection_file: &Path, library: Library, course: Material) -> Result<()> {
     let read = || anyhow::Ok(serde_json::from_slice(&std::fs::read(connection_file)?)?);
     let connection = read().with_context(|| format!("reading {}", connection_file.display()))?;
     let folder = BuildFolder::create()?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    runtime.block_on(server::serve(&connection, library, folder))
+    runtime.block_on(server::serve(&connection, library, Desk::new(course), folder))
 }

@@ -8,6 +8,7 @@ use anyhow::Result;
 use jupyter_protocol::JupyterMessageContent as Content;
 use jupyter_protocol::*;
 use jupyter_zmq_client as zmq;
+use stridewise_grader::Desk;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use crate::Library;
@@ -38,6 +39,7 @@ impl Outbox {
 pub async fn serve(
     connection: &ConnectionInfo,
     library: Library,
+    desk: Desk,
     folder: BuildFolder,
 ) -> Result<()> {
     let session = folder.root().file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -66,7 +68,7 @@ pub async fn serve(
     let (queue, requests) = crossbeam_channel::unbounded();
     std::thread::Builder::new().stack_size(WORKER_STACK_BYTES).spawn({
         let (outbox, interrupter) = (outbox.clone(), interrupter.clone());
-        move || Worker::run(&library, &folder, requests, outbox, interrupter)
+        move || Worker::run(&library, desk, &folder, requests, outbox, interrupter)
     })?;
 
     let answer_shell = async {

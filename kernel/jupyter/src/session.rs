@@ -53,7 +53,8 @@ impl Session {
             .with_context(|| format!("reading {}", lock.display()))?;
 
         let path = serde_json::to_string(&library.workspace.join("kernel").join("dylib"))?;
-        let source = format!(r#"package = "stridewise-dylib", path = {path}, features = ["gpu"]"#);
+        let features = r#"features = ["download", "gpu"]"#;
+        let source = format!(r#"package = "stridewise-dylib", path = {path}, {features}"#);
         let dependency = format!(":dep stridewise = {{ {source} }}");
         let opening = format!(":offline {}\n{dependency}\n{PRELUDE}", u8::from(offline));
         context.execute(&opening).map_err(|error| anyhow!("loading the library: {error}"))?;

@@ -8,8 +8,8 @@ use crossbeam_channel::Receiver;
 use jupyter_protocol::JupyterMessageContent as Content;
 use jupyter_protocol::*;
 use serde_json::json;
+use stridewise_grader::Desk;
 
-use crate::Library;
 use crate::build_folder::BuildFolder;
 use crate::cell::byte_of;
 use crate::failure::Failure;
@@ -17,10 +17,12 @@ use crate::interrupter::Interrupter;
 use crate::relay::Output;
 use crate::server::Outbox;
 use crate::session::Session;
+use crate::{Library, exercises};
 
 pub struct Worker {
     /// If evcxr could not start, each cell is told why.
     session: Result<Session, String>,
+    desk: Desk,
     requests: Receiver<JupyterMessage>,
     /// Requests that were waiting when a cell failed. Their cells are not run.
     doomed: VecDeque<JupyterMessage>,
@@ -32,6 +34,7 @@ pub struct Worker {
 impl Worker {
     pub fn run(
         library: &Library,
+        desk: Desk,
         folder: &BuildFolder,
         requests: Receiver<JupyterMessage>,
         outbox: Outbox,
@@ -47,6 +50,7 @@ impl Worker {
         }
         let mut worker = Worker {
             session,
+            desk,
             requests,
             doomed: VecDeque::new(),
             outbox,
@@ -92,8 +96,9 @@ impl Worker {
 
         let publish =
             |output| announce(message_for(output, execution_count, &request.header.msg_id));
-        let outcome = match &mut self.session {
-            Ok(session) => catch_unwind(AssertUnwindSafe(|| {
+        let outcome = match (self.desk.answer(&execute.code), &mut self.session) {
+            (Some(reply), _) => exercises::show(reply, &publish),
+            (None, Ok(session)) => catch_unwind(AssertUnwindSafe(|| {
                 session.run(&execute.code, &publish, &self.interrupter)
             }))
             .unwrap_or_else(|_| {
@@ -102,7 +107,7 @@ impl Worker {
                     "evcxr panicked on this cell; Jupyter's log has the details",
                 ))
             }),
-            Err(cause) => {
+            (None, Err(cause)) => {
                 Err(Failure::new("KernelError", format!("the kernel could not start: {cause}"))
                     .note("Run `stridewise setup`, and then restart the kernel."))
             }

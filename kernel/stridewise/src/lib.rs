@@ -50,7 +50,7 @@ pub mod prelude {
     pub use crate::gpu::GpuDevice;
     pub use crate::ladder::{Rung, Timings};
     pub use crate::layout::{Layout, Notation, Strided};
-    pub use crate::nn::data::{Dataset, FashionMnist, Pattern};
+    pub use crate::nn::data::{Dataset, FashionMnist, Pattern, Reviews};
     pub use crate::nn::files::{
         read_csv, read_npy, read_safetensors, write_csv, write_npy, write_safetensors,
     };

@@ -10,6 +10,7 @@ const REQUIREMENTS: &str = "tests/requirements.txt";
 
 pub fn all(workshop: &Workshop, no_skips: bool) -> Result<()> {
     workshop.cargo("fmt --all --check")?;
+    workshop.check_format_of_exercises()?;
     workshop.cargo("clippy --locked --workspace --all-targets -- -D warnings")?;
     workshop.cargo("clippy --locked -p stridewise-cli --no-default-features -- -D warnings")?;
     let [for_libraries, for_command] = match workshop.gpu_driver() {

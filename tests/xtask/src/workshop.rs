@@ -56,6 +56,17 @@ impl Workshop {
         run(&mut self.command("cargo", arguments))
     }
 
+    /// `cargo fmt` does not find modules that a build script declares.
+    pub fn check_format_of_exercises(&self) -> Result<()> {
+        let folders = fs::read_dir(self.root.join("lessons/exercises"))?.flatten();
+        let files = folders.flat_map(|folder| fs::read_dir(folder.path())).flatten().flatten();
+        let sources =
+            files.map(|file| file.path()).filter(|it| it.extension() == Some("rs".as_ref()));
+        let status = self.command("rustfmt", "--check --edition 2024").args(sources).status()?;
+        ensure!(status.success(), "rustfmt would change the exercises above");
+        Ok(())
+    }
+
     /// Builds the command and has it set itself up. Returns the `PATH` that can build for WASM.
     pub fn set_up(&self) -> Result<String> {
         self.cargo("build --locked --release")?;

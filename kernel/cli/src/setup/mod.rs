@@ -2,8 +2,6 @@
 //! after being killed halfway, and does nothing if its result is there.
 
 #[cfg(feature = "lab")]
-pub mod course;
-#[cfg(feature = "lab")]
 pub mod jupyterlab;
 #[cfg(feature = "lab")]
 pub mod kernel;

@@ -1,4 +1,4 @@
-//! Examples to learn from: six patterns in the plane, and Fashion-MNIST.
+//! Examples to learn from: six patterns in the plane, Fashion-MNIST, and film reviews.
 
 mod dataset;
 #[cfg(feature = "download")]
@@ -6,11 +6,13 @@ mod download;
 mod fashion_mnist;
 mod idx;
 mod patterns;
+mod reviews;
 
 pub use dataset::{Batches, Dataset};
 pub use fashion_mnist::FashionMnist;
 pub use idx::read_idx;
 pub use patterns::Pattern;
+pub use reviews::Reviews;
 
 use std::path::PathBuf;
 
@@ -31,9 +33,13 @@ fn setting(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
-/// The file `name` in the cache's data folder. If it is not there yet, it is fetched from `url`,
-/// which needs the Cargo feature `download`.
+/// The file `name` in the folder that `STRIDEWISE_DATA` names, or else in the cache. If it is in
+/// neither, it is fetched from `url`, which needs the Cargo feature `download`.
 pub fn cached_download(url: &str, name: &str) -> Result<PathBuf> {
+    let given = setting("STRIDEWISE_DATA").map(|folder| folder.join(name));
+    if let Some(path) = given.filter(|path| path.is_file()) {
+        return Ok(path);
+    }
     let cache = cache_folder()
         .ok_or_else(|| Error::new("there is no cache folder: set STRIDEWISE_CACHE"))?;
     let path = cache.join("data").join(name);

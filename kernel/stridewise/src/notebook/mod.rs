@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use stridewise_figure::Figure;
 
 pub use cell::CellGuard;
+pub use embed::media;
 pub use keep::{Keep, KeepByCloning, KeepNothing, restore};
 pub(crate) use live::Live;
 pub use result::display_result;

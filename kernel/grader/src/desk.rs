@@ -1,0 +1,124 @@
+//! The notebook's two commands, `:check NAME` and `:hint NAME`.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::answers::{Answer, Answers};
+use crate::commands::hint;
+use crate::course::Course;
+use crate::judge::Judge;
+use crate::marker::{Job, mark};
+use crate::outcome::Status;
+use crate::{Material, cells, folder};
+
+/// Answers one notebook's commands.
+pub struct Desk {
+    material: Material,
+    /// The cells that it has checked. A milestone may need one that is not saved yet.
+    recent: BTreeMap<String, String>,
+}
+
+/// What a cell shows.
+pub struct Reply {
+    /// The verdict or the hint.
+    pub text: String,
+    /// A picture of what went wrong.
+    pub scene: Option<Scene>,
+}
+
+/// What the visualizer can play, as JSON.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scene {
+    /// Accesses, and the cache that they were judged in.
+    Traces {
+        /// A list of the answer's trace and a right one.
+        traces: Value,
+        /// The size of a line.
+        line_bytes: usize,
+        /// How many lines there are. Any can go anywhere.
+        lines: usize,
+    },
+    /// The shader, with its inputs.
+    Trial(Value),
+}
+
+impl Desk {
+    /// A desk for the course folder that this process is in, if it is in one.
+    pub fn new(material: Material) -> Desk {
+        Desk { material, recent: BTreeMap::new() }
+    }
+
+    /// Nothing, if `cell` is ordinary code. A wrong answer is no error, so later cells still run.
+    pub fn answer(&mut self, cell: &str) -> Option<Result<Reply>> {
+        if let Some((words, _)) = cells::split(cell, ":hint") {
+            return Some(self.hint(words).map(|text| Reply { text, scene: None }));
+        }
+        cells::split(cell, ":check").map(|(name, text)| self.check(name, &text))
+    }
+
+    fn open(&self) -> Result<(Course, Answers)> {
+        let Some(folder) = folder::around(&std::env::current_dir()?) else {
+            return Ok((Course::load(&self.material, None)?, Answers::default()));
+        };
+        let course = folder::course_of(&self.material, &folder)?;
+        Answers::of_learner(&course, &folder).map(|answers| (course, answers))
+    }
+
+    fn hint(&self, words: &str) -> Result<String> {
+        let (name, number) = words.split_once(' ').unwrap_or((words, "1"));
+        let number = number.trim().parse().unwrap_or(0);
+        ensure!(
+            !name.is_empty() && number > 0,
+            "write :hint NAME, or for a later one :hint NAME 2"
+        );
+        Ok(hint::text(self.open()?.0.named(name)?, number, ":hint"))
+    }
+
+    fn check(&mut self, name: &str, text: &str) -> Result<Reply> {
+        if name.is_empty() {
+            let text = "Write :check NAME, and the answer below it. In a course folder, each exercise has such a cell here.";
+            return Ok(Reply { text: text.to_owned(), scene: None });
+        }
+        let (course, mut answers) = self.open()?;
+        let (exercise, mut remark) = (course.named(name)?, String::new());
+        for (name, text) in &self.recent {
+            answers.offer_cell(course.named(name)?, text);
+        }
+        let file = answers.get(exercise).filter(|it| !it.is_cell).cloned();
+        match &file {
+            Some(file) if exercise.is_untouched(text) => {
+                remark = format!("\n\nThat is your answer in {}.", file.origin)
+            }
+            Some(file) if !file.text.split_whitespace().eq(text.split_whitespace()) => {
+                remark = format!(
+                    "\n\nYou have changed {} too, and that is what counts. Delete it if this cell should.",
+                    file.origin
+                );
+            }
+            _ => {}
+        }
+        let is_left_to_file = file.is_some() && exercise.is_untouched(text);
+        if !text.trim().is_empty() && !is_left_to_file {
+            answers.set(exercise, Answer::typed(text, "this cell"));
+            self.recent.insert(exercise.name.clone(), text.to_owned());
+        }
+        let is_blank = answers.get(exercise).is_none_or(|it| exercise.is_untouched(&it.text));
+        let task =
+            if is_blank { Err(Box::default()) } else { Job::of(&course, exercise, &answers, 0) };
+        let outcome = match task {
+            Ok(_) => mark(&Judge::provide(&self.material)?, &[task])?.remove(0),
+            Err(outcome) => *outcome,
+        };
+        if outcome.status != Status::Passed {
+            remark += &format!("\n\nFor a hint, run a cell with :hint {}", exercise.name);
+        }
+        Ok(Reply {
+            text: outcome.report(exercise) + &remark,
+            scene: serde_json::from_value(outcome.scene).ok(),
+        })
+    }
+}

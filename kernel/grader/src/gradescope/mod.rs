@@ -1,0 +1,68 @@
+//! An autograder for Gradescope: two scripts, and the sources that they compile.
+
+use std::io::{Cursor, Write};
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::answers::files_under;
+use crate::exercise::Exercise;
+use crate::{Material, files};
+
+pub fn bundle(
+    material: &Material,
+    zip: &Path,
+    chosen: &[&Exercise],
+    private: Option<&Path>,
+    seed: u64,
+) -> Result<()> {
+    ensure!(zip.extension().is_some_and(|it| it == "zip"), "give a name that ends in .zip");
+    let mut lessons = Vec::from_iter(chosen.iter().map(|it| it.settings.lesson.to_string()));
+    lessons.dedup();
+    // Only numbers and our own words go into the script.
+    let own = private.map_or("", |_| " --private private");
+    let options = format!("--lessons {} --seed {seed}{own}", lessons.join(","));
+    let scripts = [
+        (
+            "setup.sh",
+            include_str!("setup.sh").replace("RUST_VERSION", env!("CARGO_PKG_RUST_VERSION")),
+        ),
+        ("run_autograder", include_str!("run_autograder").replace("OPTIONS", &options)),
+    ];
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, script) in scripts {
+        archive.start_file(name, SimpleFileOptions::default().unix_permissions(0o755))?;
+        archive.write_all(script.replace('\r', "").as_bytes())?;
+    }
+    let mut folders =
+        vec![("stridewise", &*material.workspace), ("stridewise/lessons", &material.lessons)];
+    folders
+        .retain(|(name, folder)| *name == "stridewise" || !folder.starts_with(&material.workspace));
+    for (name, folder) in folders.into_iter().chain(private.map(|folder| ("private", folder))) {
+        for path in files_under(folder)?
+            .into_iter()
+            .filter(|it| it.extension().is_none_or(|it| it != "zip"))
+        {
+            let within = path.strip_prefix(folder)?.to_string_lossy().replace('\\', "/");
+            archive.start_file(format!("{name}/{within}"), SimpleFileOptions::default())?;
+            archive.write_all(&std::fs::read(&path)?)?;
+        }
+    }
+    files::write(zip, archive.finish()?.into_inner())?;
+    let points: f64 = chosen.iter().map(|it| it.settings.points).sum();
+    files::say(format!(
+        "{} grades {} exercises. Set the assignment's points to {points}.",
+        zip.display(),
+        chosen.len()
+    ));
+    Ok(())
+}
+
+/// The first member of the group. A trial run by the instructor has none.
+pub fn student_in(metadata: &Path) -> String {
+    let parsed = files::read(metadata).ok().and_then(|text| serde_json::from_str(&text).ok());
+    let parsed: serde_json::Value = parsed.unwrap_or_default();
+    parsed["users"][0]["email"].as_str().unwrap_or("student").to_owned()
+}

@@ -1,0 +1,49 @@
+//! The course's commands. They link none of the library: an answer is compiled against
+//! `lessons/support`, joined to its check and `lessons/judge`, and run as a program of its own.
+//!
+//! `answers.rs` finds what a learner wrote, `compile.rs` and `run.rs` try it, and `marker.rs` says
+//! what that is worth and what was misunderstood.
+
+mod answers;
+mod cells;
+mod commands;
+mod compile;
+mod course;
+mod desk;
+mod exercise;
+mod files;
+mod folder;
+mod gradescope;
+mod judge;
+mod marker;
+mod outcome;
+mod reports;
+mod run;
+
+use std::path::PathBuf;
+
+pub use commands::Command;
+pub use desk::{Desk, Reply, Scene};
+
+/// Where the course's own files are.
+#[derive(Clone, Debug)]
+pub struct Material {
+    /// The Cargo workspace that holds the library, the judge and this crate.
+    pub workspace: PathBuf,
+    /// The folder that holds the notebooks and `exercises`.
+    pub lessons: PathBuf,
+    /// Where the judge is compiled to.
+    pub built: PathBuf,
+}
+
+impl Material {
+    /// Compiles what checks need, unless that is done.
+    pub fn prepare(&self) -> anyhow::Result<()> {
+        judge::Judge::provide(self).map(drop)
+    }
+
+    /// Adds to a course folder whatever it lacks, and gives the name of the first notebook.
+    pub fn fill(&self, folder: &std::path::Path) -> anyhow::Result<String> {
+        folder::fill(self, folder, None, false)
+    }
+}

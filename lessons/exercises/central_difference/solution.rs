@@ -1,0 +1,15 @@
+/// Estimates how fast `f` grows with its argument number `which`, at `point`. Sample it `nudge`
+/// above and `nudge` below.
+pub fn central_difference(
+    f: &dyn Fn(&[f64]) -> f64,
+    point: &[f64],
+    which: usize,
+    nudge: f64,
+) -> f64 {
+    // begin answer
+    let (mut above, mut below) = (point.to_vec(), point.to_vec());
+    above[which] += nudge;
+    below[which] -= nudge;
+    (f(&above) - f(&below)) / (2.0 * nudge)
+    // end answer
+}

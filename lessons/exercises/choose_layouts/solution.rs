@@ -1,0 +1,16 @@
+/// Ops run one after another. Op `n` costs `costs[n][layout]`, and every op has the same layouts to
+/// choose from. Wherever two neighbours differ, a copy costs `copy`. Give the least total. There
+/// may be 60 ops, so you cannot try every combination.
+pub fn least_cost(costs: &[Vec<u32>], copy: u32) -> u32 {
+    // begin answer
+    // For each layout, the cheapest way to get this far and end in it.
+    let mut best = costs[0].clone();
+    for own in &costs[1..] {
+        let switched = best.iter().min().unwrap() + copy;
+        for layout in 0..best.len() {
+            best[layout] = own[layout] + best[layout].min(switched);
+        }
+    }
+    best.into_iter().min().unwrap()
+    // end answer
+}

@@ -1,0 +1,12 @@
+use support::Array;
+
+/// Copies the `count` slots that begin at `from` to those that begin at `to`. The two runs may
+/// overlap. The result must be as if all were read before any was written, but use no `Vec`.
+pub fn copy_within(x: &Array, from: usize, to: usize, count: usize) {
+    // begin answer
+    for turn in 0..count {
+        let i = if to > from { count - 1 - turn } else { turn };
+        x.write(to + i, x.read(from + i));
+    }
+    // end answer
+}

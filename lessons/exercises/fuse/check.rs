@@ -1,0 +1,28 @@
+use judge::*;
+
+use super::answer;
+
+use answer::Term;
+
+pub fn check(case: &mut Case) -> Verdict {
+    let count = if case.one_in(8) { 600 } else { case.between(1..=4) };
+    let (x, out) = (case.dense("x", &[count]), case.dense("out", &[count]));
+    let (mut formula, mut eager) = (vec![Term::X], vec![x.tensor.clone()]);
+    for known in 1..=case.between(1..=5) {
+        let (a, b) = (known - 1, case.below(known));
+        let (term, value) = match case.below(if known < 4 { 5 } else { 3 }) {
+            0 => (Term::Add(a, b), &eager[a] + &eager[b]),
+            1 => (Term::Mul(b, a), &eager[a] * &eager[b]),
+            2 => (Term::Relu(a), eager[a].relu()),
+            3 => (Term::X, x.tensor.clone()),
+            _ => (Term::Constant(0.5), Tensor::full([count], 0.5)),
+        };
+        formula.push(term);
+        eager.push(value);
+    }
+    call!(case, fused(&formula, &x, &out));
+    case.holds(&out, &eager[eager.len() - 1])?;
+    case.budget("accesses", case.accesses(&x) + case.accesses(&out), 2 * count as u64, || {
+        (0..count).for_each(|slot| out.write(slot, x.read(slot)));
+    })
+}

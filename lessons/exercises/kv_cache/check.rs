@@ -1,0 +1,17 @@
+use judge::*;
+
+use super::answer;
+
+pub fn check(case: &mut Case) -> Verdict {
+    let shape = [4, 3].map(|most| case.between(1..=most));
+    let [q, k, v] = [0; 3].map(|_| case.tensor(&shape) / 2);
+    let all_at_once =
+        nn::functional::attention([&q, &k, &v], Some(&Tensor::ones([shape[0]; 2]).tril(0).bool()))?;
+    let mut cache = answer::Cache::default();
+    for token in 0..shape[0] {
+        let [query, key, value] = [&q, &k, &v].map(|it| it.slice(token).to_vec::<f32>());
+        case.note("token", &format!("number {token}"));
+        close(call!(case, attend(&mut cache, &query, &key, &value)), all_at_once.slice(token))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,15 @@
+use judge::*;
+
+use super::answer;
+
+pub fn check(case: &mut Case) -> Verdict {
+    let shape = case.shape(1..=2);
+    let other = if case.one_in(4) { [&shape[..], &[1]].concat() } else { shape.clone() };
+    let (x, y) = (case.tensor(&other), case.tensor(&shape));
+    let (predictions, targets) = (lend(&x), lend(&y));
+    match call!(case, mean_squared_error(&predictions, &targets)) {
+        Some(loss) if shape == other => close(loss, nn::mse_loss(&x, &y)),
+        Some(_) => Err(Failure::new("It gave a loss, though the shapes differ.")),
+        None => require(shape != other, "It gave None, though the shapes are the same."),
+    }
+}

@@ -1,0 +1,12 @@
+use support::Tensor;
+
+/// The mean of the squared differences. Give `None` unless the two have the very same shape.
+pub fn mean_squared_error(predictions: &Tensor, targets: &Tensor) -> Option<Tensor> {
+    // begin answer
+    if predictions.shape() != targets.shape() {
+        return None;
+    }
+    let gaps = predictions - targets;
+    Some((&gaps * &gaps).mean())
+    // end answer
+}

@@ -1,0 +1,12 @@
+use support::Layout;
+
+/// The slot in which the element with this index lives.
+pub fn offset(layout: &Layout, index: &[usize]) -> isize {
+    // begin answer
+    let mut offset = layout.start;
+    for axis in 0..index.len() {
+        offset += index[axis] as isize * layout.strides[axis];
+    }
+    offset
+    // end answer
+}

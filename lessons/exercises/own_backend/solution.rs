@@ -1,0 +1,35 @@
+use support::{Array, Backend};
+
+/// The check makes this a device of the real library, and trains a network on it. Build it from
+/// your earlier answers, such as `crate::strided_map::map` and `crate::expand::expand`.
+pub struct Mine;
+
+impl Backend for Mine {
+    fn map(&self, x: &Array, out: &Array, f: &dyn Fn(f32) -> f32) {
+        // begin answer
+        crate::strided_map::map(x, out, f);
+        // end answer
+    }
+
+    fn zip(&self, a: &Array, b: &Array, out: &Array, f: &dyn Fn(f32, f32) -> f32) {
+        // begin answer
+        crate::strided_zip::zip(a, b, out, f);
+        // end answer
+    }
+
+    /// Folds along every axis where `out` has length 1. There may be several, or none.
+    /// `out.with_layout(layout)` is the same memory through another layout.
+    fn reduce(&self, x: &Array, out: &Array, identity: f32, f: &dyn Fn(f32, f32) -> f32) {
+        // begin answer
+        self.map(out, out, &|_| identity);
+        let stretched = out.with_layout(crate::expand::expand(&out.layout, x.shape()));
+        self.zip(&stretched, x, &stretched, f);
+        // end answer
+    }
+
+    fn matmul(&self, a: &Array, b: &Array, out: &Array) {
+        // begin answer
+        crate::strided_matmul::matmul(a, b, out);
+        // end answer
+    }
+}

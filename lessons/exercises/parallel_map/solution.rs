@@ -1,0 +1,22 @@
+use std::thread;
+
+use support::Array;
+
+/// Sets `out[i]` to the square of `x[i]`, with the work shared about evenly among so many threads.
+/// Both vectors lie side by side from slot 0. Two threads may write to the same cache line of 8
+/// numbers only where their shares meet.
+pub fn parallel_map(x: &Array, out: &Array, threads: usize) {
+    let count = x.shape()[0];
+    // begin answer
+    let share = count.div_ceil(threads);
+    thread::scope(|scope| {
+        for number in 0..threads {
+            scope.spawn(move || {
+                for i in number * share..count.min((number + 1) * share) {
+                    out.write(i, x.read(i).powi(2));
+                }
+            });
+        }
+    });
+    // end answer
+}

@@ -1,0 +1,16 @@
+use support::Tensor;
+
+/// The scores of the lesson's network: a linear layer, then `relu()`, then another linear layer.
+/// A linear layer is x · weightᵀ + bias. `x` has a row for each picture.
+pub fn predict(
+    x: &Tensor,
+    weight1: &Tensor,
+    bias1: &Tensor,
+    weight2: &Tensor,
+    bias2: &Tensor,
+) -> Tensor {
+    // begin answer
+    let hidden = (x.matmul(&weight1.t()) + bias1).relu();
+    hidden.matmul(&weight2.t()) + bias2
+    // end answer
+}

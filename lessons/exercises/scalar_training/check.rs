@@ -1,0 +1,37 @@
+use judge::*;
+
+use super::answer;
+
+fn scores(units: &Tensor, points: &Tensor) -> Tensor {
+    (points.matmul(&units.slice(s![:, :2]).t()) + units.slice(s![:, 2]))
+        .relu()
+        .matmul(&units.slice(s![:, 3]))
+}
+
+fn rows<const N: usize>(tensor: &Tensor) -> Vec<[f64; N]> {
+    tensor.to_vec().as_chunks().0.to_vec()
+}
+
+pub fn check(case: &mut Case) -> Verdict {
+    // One unit first, since a wrong step is easier to read than a failed exam.
+    let (unit, point, sign, rate) =
+        (case.tensor(&[1, 4]).abs().requires_grad(), case.tensor(&[2]).abs(), -1.0, 0.125);
+    for point in [&point * 0.25, &point * -8] {
+        let (mut units, want) = (rows(&unit), unit.detach().copy().requires_grad());
+        (scores(&want, &point.unsqueeze(0)) - sign).pow(2).sum().backward();
+        let point = rows(&point)[0];
+        call!(case, step(&mut units, point, sign, rate));
+        close(units.concat(), (&want - want.grad() * rate).view([4]))?;
+    }
+
+    let (start, seed) = (case.generator().randn([16, 4]) * 0.5, case.below(1000) as u64);
+    let [seen, unseen] = [seed, seed + 1].map(|seed| nn::data::Pattern::Xor.sample(300, seed));
+    let (mut units, signs) = (rows(&start), (seen.labels * 2 - 1).to_vec::<f64>());
+    case.announce("3000 steps on XOR", &[]);
+    for (point, &sign) in rows(&seen.inputs).into_iter().zip(&signs).cycle().take(3000) {
+        answer::step(&mut units, point, sign, 0.02);
+    }
+    let trained = Tensor::new(units.concat(), [16, 4]).float();
+    let margins = scores(&trained, &unseen.inputs) * (unseen.labels * 2 - 1);
+    learned(&[start], &[trained], margins, 0.85)
+}

@@ -1,0 +1,18 @@
+use support::Tensor;
+
+/// From [tokens, width] to [heads, tokens, width / heads]. Head 0 gets the first part of every
+/// token's vector, head 1 the next, and so on.
+pub fn split_heads(x: &Tensor, heads: usize) -> Tensor {
+    let (tokens, width) = (x.shape()[0], x.shape()[1]);
+    // begin answer
+    x.reshape([tokens, heads, width / heads]).transpose(0, 1)
+    // end answer
+}
+
+/// The way back.
+pub fn merge_heads(x: &Tensor) -> Tensor {
+    let (heads, tokens, part) = (x.shape()[0], x.shape()[1], x.shape()[2]);
+    // begin answer
+    x.transpose(0, 1).reshape([tokens, heads * part])
+    // end answer
+}

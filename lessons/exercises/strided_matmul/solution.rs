@@ -1,0 +1,24 @@
+use support::{Array, indices};
+
+/// `out[.., i, j] = Σ a[.., i, k] · b[.., k, j]`. Any axes before the last two are a batch, and are
+/// the same in all three. Each has a layout of its own, and `out` holds rubbish to begin with.
+pub fn matmul(a: &Array, b: &Array, out: &Array) {
+    let (down, across) = (out.shape().len() - 2, out.shape().len() - 1);
+    // begin answer
+    for index in indices(out.shape()) {
+        let (mut in_a, mut in_b, mut total) = (index.clone(), index.clone(), 0.0);
+        for k in 0..a.shape()[across] {
+            (in_a[across], in_b[down]) = (k, k);
+            total += a.read(offset(a, &in_a)) * b.read(offset(b, &in_b));
+        }
+        out.write(offset(out, &index), total);
+    }
+    // end answer
+}
+
+// begin answer
+fn offset(array: &Array, index: &[usize]) -> isize {
+    let steps = index.iter().zip(&array.layout.strides);
+    array.layout.start + steps.map(|(&i, stride)| i as isize * stride).sum::<isize>()
+}
+// end answer

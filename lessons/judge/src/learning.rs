@@ -1,0 +1,47 @@
+//! Answers that `backward` must pass through, and answers that train a network.
+
+use stridewise_tensor::Tensor;
+
+use crate::{Case, Failure, Verdict, close, lend, require, take};
+
+/// No training that works ends with a weight so large.
+const BLOWN_UP: f64 = 1e4;
+
+impl Case {
+    /// Fails unless the answer and the oracle give the same for `x`, and the same gradient. The
+    /// upstream gradient is uneven, since ones would hide a wrong order.
+    pub fn differentiable(
+        &mut self,
+        x: &Tensor,
+        answer: impl FnOnce(&mut Case, support::Tensor) -> support::Tensor,
+        oracle: impl FnOnce(&Tensor) -> Tensor,
+    ) -> Verdict {
+        let [ours, theirs] = [x, x].map(|x| x.copy().requires_grad());
+        let (got, want) = (take(&answer(self, lend(&ours))), oracle(&theirs));
+        close(&got, &want)?;
+        require(got.is_tracked(), "The numbers are right, but no gradient can pass through them.")?;
+        let upstream = self.tensor(want.shape());
+        got.try_backward(&upstream)?;
+        want.try_backward(&upstream)?;
+        // A gradient that is next to nothing is all rounding.
+        match ours.grad().allclose(&theirs.grad(), 1e-3) {
+            true => Ok(()),
+            false => close(ours.grad(), theirs.grad()).map_err(|it| it.about("the gradient")),
+        }
+    }
+}
+
+/// Fails unless training has changed every parameter, and so large a share of `margins` is
+/// positive. A margin is an unseen example's score, times the sign that it should have.
+pub fn learned(before: &[Tensor], after: &[Tensor], margins: Tensor, target: f64) -> Verdict {
+    if let Some(number) = before.iter().zip(after).position(|(old, new)| old == new) {
+        return Err(Failure::new(format!("Parameter {number} is just as it was before.")));
+    }
+    let is_sane = |parameter: &Tensor| parameter.abs().max().item() < BLOWN_UP;
+    require(after.iter().all(is_sane), "The parameters have become huge, or NaN.")?;
+    let [share, target] = [margins.greater(0).float().mean().item(), target].map(|it| 100.0 * it);
+    require(
+        share >= target,
+        format!("It gets {share:.1}% of the exam right, and needs {target:.0}%."),
+    )
+}

@@ -1,0 +1,80 @@
+//! The library's tensors, lent to an answer with only their simplest ops.
+
+use std::fmt;
+
+use stridewise_tensor::{Axes, Tensor, keepdim, no_grad};
+use support::Engine;
+
+use crate::verdict::in_words;
+
+struct Lent(Tensor);
+
+/// The same tensor, as an answer sees it.
+pub fn lend(tensor: &Tensor) -> support::Tensor {
+    support::Tensor::new(Lent(tensor.clone()))
+}
+
+/// The library's tensor behind one that an answer has returned.
+pub fn take(tensor: &support::Tensor) -> Tensor {
+    let lent = tensor.engine().downcast_ref::<Lent>();
+    lent.expect("a tensor comes from those that the check gives").0.clone()
+}
+
+impl Engine for Lent {
+    fn shape(&self) -> &[usize] {
+        self.0.shape()
+    }
+
+    fn values(&self) -> Vec<f32> {
+        self.0.to_vec()
+    }
+
+    fn call(&self, op: &str, other: Option<&support::Tensor>, numbers: &[f64]) -> support::Tensor {
+        let (x, y) = (&self.0, &other.map_or_else(|| self.0.clone(), take));
+        let whole = Vec::from_iter(numbers.iter().map(|&number| number as i64));
+        let axis = || if whole[1] == 1 { keepdim(whole[0]) } else { Axes::from(whole[0]) };
+        lend(&match op {
+            "new" => Tensor::new(numbers.to_vec(), [numbers.len()]).float(),
+            "exp" => x.exp(),
+            "log" => x.log(),
+            "sqrt" => x.sqrt(),
+            "relu" => x.relu(),
+            "tanh" => x.tanh(),
+            "t" => x.t(),
+            "sum" => x.sum(),
+            "mean" => x.mean(),
+            "grad" => x.grad(),
+            "sum_over" => x.sum_over(axis()),
+            "mean_over" => x.mean_over(axis()),
+            "max_over" => x.max_over(axis()),
+            "add" => x + y,
+            "sub" => x - y,
+            "mul" => x * y,
+            "div" => x / y,
+            "matmul" => x.matmul(y),
+            "equal" => x.equal(y).float(),
+            "greater" => x.greater(y).float(),
+            "masked_fill" => x.masked_fill(&y.bool(), numbers[0]),
+            "reshape" => x.reshape(whole),
+            "permute" => x.permute(whole),
+            "transpose" => x.transpose(whole[0], whole[1]),
+            "unfold" => x.unfold(whole[0], whole[1], whole[2]),
+            "add_scaled_" => no_grad(|| x.add_scaled_(y, numbers[0]).clone()),
+            "backward" => {
+                x.backward();
+                x.clone()
+            }
+            "zero_grad" => {
+                x.zero_grad();
+                x.clone()
+            }
+            _ => unreachable!("the support crate has no op {op}"),
+        })
+    }
+}
+
+impl fmt::Debug for Lent {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&in_words(&self.0.detach()))
+    }
+}

@@ -1,0 +1,111 @@
+//! The program that tries one answer. The grader starts it, and believes only those lines of its
+//! output that begin with a word which the answer does not know.
+
+use std::alloc::System;
+use std::io;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Mutex, OnceLock};
+
+use cap::Cap;
+use serde_json::{Value, json};
+
+use crate::shrink::shrink;
+use crate::{Case, Failure, Verdict};
+
+#[global_allocator]
+pub(crate) static HEAP: Cap<System> = Cap::new(System, usize::MAX);
+static PASSWORD: OnceLock<String> = OnceLock::new();
+/// The first panic of the case, on whichever thread.
+static PANIC: Mutex<Option<Failure>> = Mutex::new(None);
+
+/// The message of `todo!()`.
+pub(crate) const TODO: &str = "not yet implemented";
+const MOST_HEAP_BYTES: usize = 256 << 20;
+/// The cases that are the same for everybody. How an answer fails on them tells its misconception.
+const COMMON_CASES: u64 = 40;
+
+type Check = fn(&mut Case) -> Verdict;
+
+/// Reads which of `checks` to run from standard input, with a seed and a number of cases.
+pub fn main(checks: &[Check]) {
+    let request: Value = serde_json::from_reader(io::stdin()).expect("the grader sends JSON");
+    let [number, seed, cases] =
+        ["check", "seed", "cases"].map(|key| request[key].as_u64().unwrap_or(0));
+    _ = PASSWORD.set(request["password"].as_str().unwrap_or_default().to_owned());
+    _ = HEAP.set_limit(MOST_HEAP_BYTES);
+    panic::set_hook(Box::new(|info| {
+        let failure = failure_of(info);
+        PANIC.lock().unwrap().get_or_insert(failure);
+    }));
+    tell(&judge(checks[number as usize], seed, cases));
+}
+
+pub(crate) fn tell(event: &Value) {
+    PASSWORD.get().into_iter().for_each(|password| println!("{password}{event}"));
+}
+
+fn failure_of(info: &panic::PanicHookInfo) -> Failure {
+    let message = info.payload_as_str().unwrap_or("it gave no reason");
+    if message.starts_with(TODO) {
+        return Failure::new(TODO);
+    }
+    // The grader names the answer's files without a folder.
+    let own = info.location().filter(|place| !place.file().contains(['/', '\\']));
+    let place = own.map(|it| format!(" at line {} of {}", it.line(), it.file()));
+    let symptom = Failure::new(message.lines().next().unwrap_or_default()).symptom;
+    Failure::new(format!("It panicked{}: {message}", place.unwrap_or_default())).showing(symptom)
+}
+
+/// The case after the check has run on it, and how the answer failed.
+fn attempt(check: Check, mut case: Case) -> Option<(Case, Failure)> {
+    let verdict = panic::catch_unwind(AssertUnwindSafe(|| check(&mut case)));
+    let failure = match (verdict, PANIC.lock().unwrap().take()) {
+        (Ok(verdict), _) => verdict.err()?,
+        (Err(_), panic) => panic.unwrap_or_else(|| Failure::new("It panicked.")),
+    };
+    Some((case, failure))
+}
+
+fn judge(check: Check, seed: u64, cases: u64) -> Value {
+    let (mut symptoms, mut first) = (Vec::new(), None);
+    let own = (0..cases)
+        .map(|number| seed.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(1000 + number));
+    for (number, seed) in (0..).zip((0..cases.min(COMMON_CASES)).chain(own)) {
+        let is_common = number < cases.min(COMMON_CASES);
+        if first.is_some() && !is_common {
+            break;
+        }
+        let failed = attempt(check, Case::seeded(seed));
+        if is_common {
+            let hash = |failure: &Failure| crc32fast::hash(failure.symptom.as_bytes()) as u8;
+            symptoms
+                .push(failed.as_ref().map_or("..".into(), |(_, it)| format!("{:02x}", hash(it))));
+        }
+        match failed {
+            Some((_, failure)) if failure.message == TODO => return json!("todo"),
+            // A later case may never return, so this one is reported at once.
+            Some((case, failure)) if first.is_none() => {
+                tell(&report(&case, &failure, &[], false));
+                first = Some((case, failure));
+            }
+            _ => {}
+        }
+    }
+    let Some(first) = first else { return json!("passed") };
+    let fails = |draws: &[u64]| Some(attempt(check, Case::replayed(draws))?.0.draws);
+    let smallest = shrink(first.0.draws.clone(), 4 * (cases as usize - 1), fails);
+    // Once more, so that what the answer prints is about this case.
+    let (case, failure) = attempt(check, Case::replayed(&smallest)).unwrap_or(first);
+    report(&case, &failure, &symptoms, true)
+}
+
+fn report(case: &Case, failure: &Failure, symptoms: &[String], is_last: bool) -> Value {
+    let scene = if failure.scene.is_null() { &case.scene } else { &failure.scene };
+    json!({ "failed": {
+        "call": case.call,
+        "message": failure.message,
+        "scene": scene,
+        "symptoms": symptoms.concat(),
+        "is_last": is_last,
+    }})
+}

@@ -1,0 +1,265 @@
+//! The library's tensor, with its simplest ops alone. They have the names that they have there.
+
+use std::any::Any;
+use std::sync::Arc;
+use std::{fmt, ops};
+
+/// A grid of numbers. There is no softmax, loss, layer or optimizer: those are exercises.
+#[derive(Clone)]
+pub struct Tensor(Arc<dyn Engine>);
+
+/// The check's side of a [`Tensor`].
+#[doc(hidden)]
+pub trait Engine: Any + fmt::Debug {
+    fn shape(&self) -> &[usize];
+    fn values(&self) -> Vec<f32>;
+    #[track_caller]
+    fn call(&self, op: &str, other: Option<&Tensor>, numbers: &[f64]) -> Tensor;
+}
+
+/// A `usize`, or a number such as -1.
+pub trait Integer: Copy {
+    #[doc(hidden)]
+    fn number(self) -> f64;
+}
+
+/// An axis to fold. -1 is the last.
+#[derive(Clone, Copy)]
+pub struct Axis([f64; 2]);
+
+/// Keeps a folded axis, with length 1, so that the result broadcasts against what it came from.
+pub fn keepdim(axis: impl Integer) -> Axis {
+    Axis([axis.number(), 1.0])
+}
+
+impl<T: Integer> From<T> for Axis {
+    fn from(axis: T) -> Axis {
+        Axis([axis.number(), 0.0])
+    }
+}
+
+/// A tensor, a borrowed one, or a number.
+pub trait Operand {
+    #[doc(hidden)]
+    fn beside(self, other: &Tensor) -> Tensor;
+}
+
+impl Operand for Tensor {
+    fn beside(self, _: &Tensor) -> Tensor {
+        self
+    }
+}
+
+impl Operand for &Tensor {
+    fn beside(self, _: &Tensor) -> Tensor {
+        self.clone()
+    }
+}
+
+macro_rules! numbers {
+    ($($integer:ty),*; $($float:ty),*) => {
+        $(impl Integer for $integer {
+            fn number(self) -> f64 {
+                self as f64
+            }
+        })*
+        $(impl Operand for $float {
+            fn beside(self, other: &Tensor) -> Tensor {
+                other.like(&[self as f32], &[])
+            }
+        })*
+    };
+}
+numbers!(i32, i64, isize, usize; i32, usize, f32, f64);
+
+macro_rules! plain_ops {
+    ($($name:ident: $doc:literal,)*) => {$(
+        #[doc = $doc]
+        #[track_caller]
+        pub fn $name(&self) -> Tensor {
+            self.0.call(stringify!($name), None, &[])
+        }
+    )*};
+}
+
+macro_rules! folds {
+    ($($name:ident: $doc:literal,)*) => {$(
+        #[doc = $doc]
+        #[track_caller]
+        pub fn $name(&self, axis: impl Into<Axis>) -> Tensor {
+            self.0.call(stringify!($name), None, &axis.into().0)
+        }
+    )*};
+}
+
+impl Tensor {
+    #[doc(hidden)]
+    pub fn new(engine: impl Engine) -> Tensor {
+        Tensor(Arc::new(engine))
+    }
+
+    #[doc(hidden)]
+    pub fn engine(&self) -> &dyn Any {
+        &*self.0
+    }
+
+    /// A new tensor with these values, in row-major order. Any tensor can make one.
+    #[track_caller]
+    pub fn like(&self, values: &[f32], shape: &[usize]) -> Tensor {
+        let flat = self.with_numbers("new", values.iter().map(|&value| value.into()));
+        flat.reshape(shape)
+    }
+
+    /// The length of each axis.
+    pub fn shape(&self) -> &[usize] {
+        self.0.shape()
+    }
+
+    /// The number of axes.
+    pub fn rank(&self) -> usize {
+        self.shape().len()
+    }
+
+    /// The number of elements.
+    pub fn numel(&self) -> usize {
+        self.shape().iter().product()
+    }
+
+    /// Its elements, in row-major order.
+    pub fn to_vec(&self) -> Vec<f32> {
+        self.0.values()
+    }
+
+    plain_ops! {
+        exp: "e to the power of each element.",
+        log: "The natural logarithm of each element.",
+        sqrt: "The square root of each element.",
+        relu: "Each element, or 0 where it is negative.",
+        tanh: "The hyperbolic tangent of each element.",
+        t: "A matrix with its rows and columns swapped.",
+        sum: "The sum of all elements, with no axes.",
+        mean: "The mean of all elements, with no axes.",
+        grad: "The gradient that `backward` has added up for a parameter.",
+    }
+
+    folds! {
+        sum_over: "Sums along an axis, which goes away unless it is given as `keepdim(axis)`.",
+        mean_over: "The mean along an axis.",
+        max_over: "The largest along an axis.",
+    }
+
+    /// A matrix product of the last two axes. Any before them are a batch.
+    #[track_caller]
+    pub fn matmul(&self, other: &Tensor) -> Tensor {
+        self.0.call("matmul", Some(other), &[])
+    }
+
+    /// 1 where the two are equal, and 0 elsewhere.
+    #[track_caller]
+    pub fn equal(&self, other: impl Operand) -> Tensor {
+        self.0.call("equal", Some(&other.beside(self)), &[])
+    }
+
+    /// 1 where this is the greater, and 0 elsewhere.
+    #[track_caller]
+    pub fn greater(&self, other: impl Operand) -> Tensor {
+        self.0.call("greater", Some(&other.beside(self)), &[])
+    }
+
+    /// `value` where `mask` is not 0, and its own element elsewhere.
+    #[track_caller]
+    pub fn masked_fill(&self, mask: &Tensor, value: f32) -> Tensor {
+        self.0.call("masked_fill", Some(mask), &[value.into()])
+    }
+
+    /// The same elements in the same reading order, in another shape.
+    #[track_caller]
+    pub fn reshape<T: Integer>(&self, shape: impl AsRef<[T]>) -> Tensor {
+        self.with_numbers("reshape", shape.as_ref().iter().map(|length| length.number()))
+    }
+
+    /// Axis `k` of the result is axis `order[k]` of this.
+    #[track_caller]
+    pub fn permute<T: Integer>(&self, order: impl AsRef<[T]>) -> Tensor {
+        self.with_numbers("permute", order.as_ref().iter().map(|axis| axis.number()))
+    }
+
+    /// Swaps two axes.
+    #[track_caller]
+    pub fn transpose(&self, first: impl Integer, second: impl Integer) -> Tensor {
+        self.with_numbers("transpose", [first.number(), second.number()])
+    }
+
+    /// Each window of `length` along `axis`, one every `step`. A window is a new last axis.
+    #[track_caller]
+    pub fn unfold(&self, axis: impl Integer, length: usize, step: usize) -> Tensor {
+        self.with_numbers("unfold", [axis.number(), length.number(), step.number()])
+    }
+
+    /// Adds the gradient of this single number to that of each parameter behind it.
+    #[track_caller]
+    pub fn backward(&self) {
+        self.0.call("backward", None, &[]);
+    }
+
+    /// Forgets a parameter's gradient.
+    pub fn zero_grad(&self) {
+        self.0.call("zero_grad", None, &[]);
+    }
+
+    /// Adds `factor · other` in place. It is not recorded, as if inside the library's `no_grad`.
+    #[track_caller]
+    pub fn add_scaled_(&self, other: &Tensor, factor: f64) {
+        self.0.call("add_scaled_", Some(other), &[factor]);
+    }
+
+    #[track_caller]
+    fn with_numbers(&self, op: &str, numbers: impl IntoIterator<Item = f64>) -> Tensor {
+        self.0.call(op, None, &Vec::from_iter(numbers))
+    }
+}
+
+macro_rules! operators {
+    ($($operator:ident $name:ident),*) => {$(
+        impl<Right: Operand> ops::$operator<Right> for &Tensor {
+            type Output = Tensor;
+
+            #[track_caller]
+            fn $name(self, other: Right) -> Tensor {
+                self.0.call(stringify!($name), Some(&other.beside(self)), &[])
+            }
+        }
+
+        impl<Right: Operand> ops::$operator<Right> for Tensor {
+            type Output = Tensor;
+
+            #[track_caller]
+            fn $name(self, other: Right) -> Tensor {
+                ops::$operator::$name(&self, other)
+            }
+        }
+    )*};
+}
+operators!(Add add, Sub sub, Mul mul, Div div);
+
+impl ops::Neg for &Tensor {
+    type Output = Tensor;
+
+    fn neg(self) -> Tensor {
+        self * -1.0
+    }
+}
+
+impl ops::Neg for Tensor {
+    type Output = Tensor;
+
+    fn neg(self) -> Tensor {
+        -&self
+    }
+}
+
+impl fmt::Debug for Tensor {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
