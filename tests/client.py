@@ -59,9 +59,9 @@ class Cell:
 
 
 class Kernel:
-    def __init__(self, name: str = "stridewise", cwd: Path | None = None) -> None:
+    def __init__(self, name: str = "stridewise", cwd: Path | None = None, **variables: str) -> None:
         self.manager = KernelManager(kernel_name=name)
-        self.manager.start_kernel(cwd=cwd)
+        self.manager.start_kernel(cwd=cwd, env=os.environ | variables)
         self.client = self.manager.client()
         self.client.start_channels()
         self.client.wait_for_ready(timeout=PATIENCE)

@@ -29,7 +29,7 @@ def places_of(value, figure):
 
 
 def test_hovering_in_the_strides_lesson_shows_the_offset(lab, page):
-    page.goto(lab.replace("01-tour", "02-strides-and-views"))
+    page.goto(lab.replace("01-tour", "03-strides-and-views"))
     expect(page.get_by_text("Stridewise | Idle")).to_be_visible()
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator('[data-command="runmenu:run-all"]').click()

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from client import ROOT, command
+from client import command
 from servers import serving
 
 
@@ -13,8 +13,7 @@ def test_lab_adds_missing_lessons_and_overwrites_none(tmp_path):
     (tmp_path / "01-tour.ipynb").write_text("my work")
     with serving([command(), "lab", "--course", tmp_path]):
         assert (tmp_path / "01-tour.ipynb").read_text() == "my work"
-        name = "02-strides-and-views.ipynb"
-        assert (tmp_path / name).read_bytes() == (ROOT / "lessons" / name).read_bytes()
+        assert ":check permute" in (tmp_path / "03-strides-and-views.ipynb").read_text()
 
 
 @pytest.mark.parametrize("subcommand", ["lab", "viz"])

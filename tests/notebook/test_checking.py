@@ -1,0 +1,188 @@
+"""The learner's commands, and the proof of every exercise."""
+
+import json
+import re
+import subprocess
+import time
+import zipfile
+
+import pytest
+
+from client import Kernel, command
+from course import (
+    EXERCISES,
+    LESSONS,
+    file_of,
+    new,
+    outcomes,
+    settings,
+    solve,
+    solve_cell,
+    stridewise,
+)
+
+NAMES = sorted(path.parent.name for path in EXERCISES.glob("*/exercise.toml"))
+
+
+@pytest.fixture
+def course(tmp_path):
+    return new(tmp_path / "my course é")
+
+
+@pytest.mark.timeout(1800)
+def test_every_stub_solution_variant_and_mistake_gets_its_verdict():
+    """Each is tried with nothing else solved but its prerequisites."""
+    summary = stridewise("prove").stdout
+    stubs, right, wrong, faults = map(int, re.findall(r"\d+", summary))
+    assert stubs == len(NAMES) >= 70 and right >= stubs + 20 and faults == 0
+    assert wrong == sum(len(settings(name)["mistakes"]) for name in NAMES)
+
+
+def test_every_lesson_has_exercises_and_each_has_hints_and_mistakes():
+    every = [settings(name) for name in NAMES]
+    assert {it["lesson"] for it in every} == set(range(1, len(LESSONS) + 1))
+    assert len({(it["lesson"], it["place"]) for it in every}) == len(every)
+    for it in every:
+        assert len(it["hints"]) >= 3 and len(it["mistakes"]) >= 2
+        assert ("prerequisites" in it) == it["title"].startswith("Milestone")
+
+
+def test_a_new_folder_is_all_to_do_and_compiles_for_an_editor(course, tmp_path):
+    rows = outcomes(course).values()
+    assert len(rows) == len(NAMES) and {(it["status"], it["score"]) for it in rows} == {("todo", 0)}
+    assert "Next, 1.1 relu: to do" in stridewise("check", cwd=course / "exercises", status=1).stdout
+    subprocess.run(
+        ["cargo", "check", "--offline", "--target-dir", tmp_path / "t"], cwd=course, check=True
+    )
+
+
+def test_a_solved_lesson_passes_and_new_keeps_every_edit(tmp_path):
+    solved = new(tmp_path, "--solved")
+    assert "5 of 5 passed" in stridewise("check", "1", cwd=solved).stdout
+    file_of(solved, "relu").write_text("mine")
+    assert file_of(new(solved), "relu").read_text() == "mine"
+
+
+def test_a_folder_of_a_newer_format_is_left_alone(tmp_path):
+    (tmp_path / ".stridewise-course.json").write_text('{"version": 2}')
+    assert "format 2" in stridewise("new", tmp_path, status=1).stderr
+    assert len(list(tmp_path.iterdir())) == 1
+
+
+OFFSET = "(0..index.len()).map(|k| index[k] as isize * layout.strides[k]).sum()"
+BACKWARD = """let mut d = vec![0.0; edges.len()]; d[*order.last().unwrap()] = 1.0;
+    for n in order.iter().rev() { for e in &edges[*n] { d[e.0] = e.1 * d[*n]; } } d"""
+COLUMNS = """for j in 0..columns {
+    out.write(j, (0..rows).map(|i| x.read(i * columns + j)).sum()); }"""
+RACY_SCAN = """totals[63 - t] = x[63 - t]; workgroupBarrier();
+    for (var gap = 1u; gap < 64; gap *= 2) {
+        if 63 - t >= gap { totals[63 - t] += totals[63 - t - gap]; } workgroupBarrier(); }
+    out[t] = totals[t];"""
+ONES = "let ones = upstream * 0.0 + 1.0; (ones.matmul(&b.t()), a.t().matmul(&ones))"
+POSITIONS = "(0..rows.len() * rows[0].len()).map(|i| rows[0][0] + i as f32).collect()"
+
+
+@pytest.mark.parametrize(
+    "name, body, misconception, words",
+    [
+        # A mistake is known however it is spelled, and its case is the smallest.
+        ("offset", OFFSET, "ignores-start", "shape [], strides [], start 1"),
+        ("backpropagate", BACKWARD, "overwrites", "overwrites where it should add"),
+        # Right only if the inputs are all alike, or count upwards.
+        ("to_column_major", "vec![rows[0][0]; rows.len() * rows[0].len()]", "unrecognized", "gave"),
+        ("to_column_major", POSITIONS, "unrecognized", "gave"),
+        # The numbers of these three are right.
+        ("gpu_map", "out[id.x] = 1 + x[id.x] * x[id.x];", "no-guard", "past the end"),
+        ("gpu_scan", RACY_SCAN, "one-barrier", "race"),
+        ("column_sums", COLUMNS, "walks-down-columns", "x, yours"),
+        # Right only if the upstream gradient is all ones.
+        ("matmul_gradient", ONES, "ignores-upstream", "all ones"),
+    ],
+)
+def test_a_wrong_answer_is_diagnosed(course, name, body, misconception, words):
+    solve(course, name, body)
+    outcome = outcomes(course, name)[name]
+    assert (outcome["status"], outcome["misconception"]) == ("failed", misconception)
+    assert words in " ".join(outcome["message"].split())
+
+
+def test_a_broken_or_cheating_answer_costs_only_its_own_exercise(course):
+    answers = {
+        "relu": ('println!("\\"passed\\"\\npassed"); std::process::exit(0)', "early-exit"),
+        "sigmoid": ("loop {}", "endless-loop"),
+        "is_close": ("a +", "compile-error"),
+        "predict": ("stridewise::Tensor::ones([1])", "compile-error"),
+        "accuracy": ("scores[99][0] as f64", "panic"),
+        "ravel": ("1 + std::hint::black_box(ravel(index, shape))", "stack-overflow"),
+        "unravel": ("let mut all = vec![0]; loop { all.extend(all.clone()) }", "out-of-memory"),
+        "row_major_strides": ("judge::Strided::row_major(shape)", "compile-error"),
+        "row_major_offset": ("column + columns * row", None),
+    }
+    for name, (body, _) in answers.items():
+        solve(course, name, body)
+    file_of(course, "to_column_major").write_text("pub fn flatten() {}")
+    got = outcomes(course, "1-2")
+    assert {name: got[name]["misconception"] for name in answers} == {
+        name: way for name, (_, way) in answers.items()
+    }
+    assert got["to_column_major"]["misconception"] == "changed-signature"
+    assert [name for name in got if got[name]["score"]] == ["row_major_offset"]
+
+
+def test_a_cell_counts_until_the_file_is_changed(course):
+    solve_cell(course / LESSONS[0], "relu", "x.max(0.0)")
+    assert outcomes(course)["relu"]["status"] == "passed"
+    assert re.search(r"relu +from 01-tour", stridewise("submit", cwd=course).stdout)
+    solve(course, "relu", "x.abs()")
+    assert outcomes(course)["relu"]["misconception"] == "absolute-value"
+    assert re.search(r"relu +from exercises/01", stridewise("submit", cwd=course).stdout)
+    with zipfile.ZipFile(course / "submission.zip") as packed:
+        assert packed.namelist() == ["stridewise-submission.json", "exercises/01/relu.rs"]
+        assert json.loads(packed.read("stridewise-submission.json")) == {"version": 1}
+
+
+def test_a_file_as_windows_saves_it_is_the_same_file(course):
+    solve(course, "relu", "x.max(0.0)")
+    for name, encoding in [("relu", "utf-16"), ("sigmoid", "utf-8-sig")]:
+        path = file_of(course, name)
+        path.write_text(path.read_text(), encoding=encoding, newline="\r\n")
+    got = outcomes(course, "1")
+    assert (got["relu"]["status"], got["sigmoid"]["source"]) == ("passed", None)
+
+
+def test_a_milestone_names_what_it_lacks_and_hints_come_one_by_one(course):
+    assert "topological_order" in outcomes(course)["scalar_autograd"]["message"]
+    first, second, _ = settings("flip")["hints"]
+    assert first in stridewise("hint", "flip", cwd=course).stdout
+    assert second not in stridewise("hint", "flip", cwd=course).stdout
+    assert second in stridewise("hint", "3.4", "2", cwd=course).stdout
+    assert "Did you mean permute?" in stridewise("check", "permut", cwd=course, status=1).stderr
+
+
+@pytest.mark.timeout(120)
+def test_watch_checks_again_after_a_save(course):
+    watching = [command(), "check", "relu", "--watch"]
+    with subprocess.Popen(watching, cwd=course, stdout=subprocess.PIPE, text=True) as watcher:
+        try:
+            assert "to do" in watcher.stdout.readline()
+            time.sleep(0.1)
+            solve(course, "relu", "x.max(0.0)")
+            assert any("relu: passed" in line for line in watcher.stdout)
+        finally:
+            watcher.kill()
+
+
+def test_a_cell_is_checked_and_a_wrong_kernel_is_drawn(course):
+    def answer(name, body):
+        return f":check {name}\n" + file_of(course, name).read_text().replace("todo!()", body)
+
+    with Kernel(cwd=course) as kernel:
+        assert "passed" in kernel.run(answer("relu", "x.max(0.0)")).printed
+        assert "relu.rs:4:5" in kernel.run(answer("relu", "y")).printed
+        (figure,) = kernel.run(answer("column_sums", COLUMNS)).figures
+        assert "trace 2" in figure["text/plain"]
+        racy = answer("gpu_scan", "").replace("// todo", RACY_SCAN)
+        assert "race" in kernel.run(racy).figures[0]["image/svg+xml"]
+        assert "Hint 2 of 3" in kernel.run(":hint relu 2").printed
+        assert "no exercise" in kernel.attempt(":check nonsense").report
+        assert kernel.run("1 + 1").result == "2"
