@@ -50,11 +50,12 @@ impl Outcome {
         };
         let errors =
             Vec::from_iter(errors.lines().filter(is_of_use).take(COMPILER_LINES)).join("\n");
-        let advice = match errors.contains("stridewise") {
-            true => {
-                "\nAn answer sees only `support` and `std`. The library's own version is what you are writing."
-            }
-            false => "",
+        let advice = if errors.contains("stridewise") {
+            "\nAn answer sees only `support` and `std`. The library's own version is what you are writing."
+        } else if errors.contains("no method named") && errors.contains("Tensor") {
+            "\nThis Tensor has only the simplest ops. They are in .stridewise/support/src/tensor.rs."
+        } else {
+            ""
         };
         Outcome::failed("compile-error", format!("It does not compile.\n\n{errors}{advice}"))
     }
@@ -78,6 +79,10 @@ impl Outcome {
         match ending {
             Ending::Passed => Outcome { status: Status::Passed, ..Outcome::default() },
             Ending::Todo => Outcome::todo("It still has a blank to fill.".to_owned()),
+            // A shader that cannot be read has had no case yet.
+            Ending::Failed(failure) if failure.call.is_empty() => {
+                Outcome::of_compiling(&failure.message)
+            }
             Ending::Failed(Failure { call, message, scene, symptoms, printed, .. }) => {
                 let (name, says) = match exercise.diagnose(&symptoms) {
                     Some((name, mistake)) => (name, textwrap::fill(&mistake.says, WIDTH)),
@@ -92,7 +97,7 @@ impl Outcome {
             }
             Ending::Hung(call, printed) => {
                 let text = format!(
-                    "It did not return. Is there a loop whose condition never changes?\n\nThe case was {call}"
+                    "It did not return. Is there a loop whose condition never changes, or a search through too many combinations?\n\nThe case was {call}"
                 );
                 Outcome::failed("endless-loop", with_printed(&text, &printed))
             }

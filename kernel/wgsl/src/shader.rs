@@ -168,6 +168,9 @@ fn check(text: &Text) -> Result<(Module, ModuleInfo)> {
             vague if vague.contains("destination for a store") => text
                 .blame(span, "this is read-only")
                 .note("a buffer that is written is a var<storage, read_write>"),
+            vague if vague.contains("can't work with") => text
+                .blame(span, "the types on the two sides do not go together")
+                .note("WGSL converts nothing by itself: write i32(x), u32(x) or f32(x)"),
             message => text.blame(span, message),
         }
     })?;

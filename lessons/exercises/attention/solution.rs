@@ -2,7 +2,7 @@ use support::{Tensor, keepdim};
 
 /// All three are [heads, tokens, width]. A token's score for another is its query · the other's key,
 /// divided by √width. It sees only itself and those before it. Its result is the mean of their
-/// values, weighted by the softmax of its scores.
+/// values, weighted by the softmax of its scores. Those can be large.
 pub fn attention(query: &Tensor, key: &Tensor, value: &Tensor) -> Tensor {
     let (tokens, width) = (query.shape()[1], query.shape()[2]);
     let numbers: Vec<f32> = (0..tokens).map(|number| number as f32).collect();

@@ -13,7 +13,11 @@ pub fn check(case: &mut Case) -> Verdict {
     let want = signal.unsqueeze(0).conv1d(&weight, None, &Sliding::new()).squeeze(0);
     let (x, filters) = (rows(signal), Vec::from_iter(weight.pack(2).iter().map(rows)));
     let got = call!(case, conv1d(&x, &filters));
-    same(Vec::from_iter(got.iter().map(Vec::len)), vec![spare; count])
-        .map_err(|it| it.about("the lengths of the rows"))?;
+    let lengths = Vec::from_iter(got.iter().map(Vec::len));
+    require(
+        lengths == vec![spare; count],
+        format!("Its rows have the lengths {lengths:?}, but should have {:?}.", vec![spare; count]),
+    )
+    .map_err(|it| it.like("lengths"))?;
     close(Tensor::new(got.concat(), [count, spare]), want)
 }

@@ -22,7 +22,8 @@ pub fn check(case: &mut Case) -> Verdict {
     }
     call!(case, fused(&formula, &x, &out));
     case.holds(&out, &eager[eager.len() - 1])?;
-    case.budget("accesses", case.accesses(&x) + case.accesses(&out), 2 * count as u64, || {
+    within("reads of x", case.accesses(&x), count as u64)?;
+    case.budget("accesses to out", case.accesses(&out), count as u64, || {
         (0..count).for_each(|slot| out.write(slot, x.read(slot)));
     })
 }

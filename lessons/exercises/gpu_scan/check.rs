@@ -7,5 +7,9 @@ pub fn check(case: &mut Case) -> Verdict {
     let costs =
         case.step(answer::SOURCE, &[("x", &x), ("out", &out)], &[], [1, 1], &x.cumsum(0))?;
     within("reads of x by one thread", costs.most_reads, 1)?;
-    within("turns at workgroup memory", costs.workgroup.requests, 80)
+    within(
+        "loads and stores in workgroup memory, counting 32 threads as one",
+        costs.workgroup.requests,
+        80,
+    )
 }

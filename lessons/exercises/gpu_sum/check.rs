@@ -15,5 +15,9 @@ pub fn check(case: &mut Case) -> Verdict {
         &want,
     )?;
     within("reads of x by one thread", costs.most_reads, 1)?;
-    within("turns at workgroup memory", costs.workgroup.requests / groups as u64, 48)
+    within(
+        "loads and stores in workgroup memory, counting 32 threads as one",
+        costs.workgroup.requests / groups as u64,
+        48,
+    )
 }

@@ -4,7 +4,8 @@ use super::answer;
 
 pub fn check(case: &mut Case) -> Verdict {
     let shape = [4, 3].map(|most| case.between(1..=most));
-    let [q, k, v] = [0; 3].map(|_| case.tensor(&shape) / 2);
+    let [q, k, v] =
+        [case.pick(&[0.5, 0.5, 0.5, 64.0]), 0.5, 0.5].map(|scale| case.tensor(&shape) * scale);
     let all_at_once =
         nn::functional::attention([&q, &k, &v], Some(&Tensor::ones([shape[0]; 2]).tril(0).bool()))?;
     let mut cache = answer::Cache::default();

@@ -1,7 +1,8 @@
 use support::{Array, LANES};
 
 /// The sum of a vector that lies side by side from slot 0. `x.read_lanes(offset)` loads eight
-/// numbers with one instruction. Use `x.read` only for the few that are left over.
+/// numbers with one instruction. Use `x.read` only for the few that are left over. The check counts
+/// only the loads, but for speed keep a total for each lane.
 pub fn lane_sum(x: &Array) -> f32 {
     let count = x.shape()[0];
     // begin answer

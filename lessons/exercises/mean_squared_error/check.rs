@@ -4,7 +4,11 @@ use super::answer;
 
 pub fn check(case: &mut Case) -> Verdict {
     let shape = case.shape(1..=2);
-    let other = if case.one_in(4) { [&shape[..], &[1]].concat() } else { shape.clone() };
+    let other = match case.below(6) {
+        4 => [&shape[..], &[1]].concat(),
+        5 => shape.iter().rev().copied().collect(),
+        _ => shape.clone(),
+    };
     let (x, y) = (case.tensor(&other), case.tensor(&shape));
     let (predictions, targets) = (lend(&x), lend(&y));
     match call!(case, mean_squared_error(&predictions, &targets)) {

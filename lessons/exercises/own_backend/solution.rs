@@ -1,7 +1,8 @@
 use support::{Array, Backend};
 
 /// The check makes this a device of the real library, and trains a network on it. Build it from
-/// your earlier answers, such as `crate::strided_map::map` and `crate::expand::expand`.
+/// these four answers of yours: `crate::strided_map::map`, `crate::strided_zip::zip`,
+/// `crate::strided_matmul::matmul` and `crate::expand::expand`. No others are in reach.
 pub struct Mine;
 
 impl Backend for Mine {

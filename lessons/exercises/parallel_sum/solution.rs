@@ -4,6 +4,7 @@ use support::Array;
 
 /// Sets slot 0 of `out` to the sum of `x`, which lies side by side from slot 0. Share the reading
 /// about evenly among so many threads. No two may use one slot if either of them writes it.
+/// Start them all before you join any, or they take turns. The check cannot see that.
 pub fn parallel_sum(x: &Array, out: &Array, threads: usize) {
     let count = x.shape()[0];
     // begin answer

@@ -1,6 +1,6 @@
 use support::Tensor;
 
-/// The scores of the lesson's network: a linear layer, then `relu()`, then another linear layer.
+/// The scores of the lesson's network: a linear layer, the method `.relu()`, and another layer.
 /// A linear layer is x · weightᵀ + bias. `x` has a row for each picture.
 pub fn predict(
     x: &Tensor,

@@ -8,12 +8,14 @@ fn sigmoid(x: f64) -> f64 {
 
 type Suspect = (&'static str, fn(f64) -> f64, bool);
 
-const SUSPECTS: [Suspect; 8] = [
+const SUSPECTS: [Suspect; 10] = [
     ("the sigmoid", sigmoid, true),
     ("the sigmoid of x / 2", |x| sigmoid(x / 2.0), true),
     ("the sigmoid of -x", |x| sigmoid(-x), false),
     ("the sigmoid of x + 1", |x| sigmoid(x + 1.0), false),
     ("0.5 + x / 8", |x| 0.5 + x / 8.0, false),
+    ("0.9 times the sigmoid", |x| 0.9 * sigmoid(x), false),
+    ("the sigmoid of x + sin(2πx)", |x| sigmoid(x + (std::f64::consts::TAU * x).sin()), false),
     ("always 0.5", |_| 0.5, false),
     ("the sigmoid, but flat past -4 and 4", |x| sigmoid(x.clamp(-4.0, 4.0)), false),
     ("the sigmoid, but NaN at 0", |x| if x.abs() < 0.05 { f64::NAN } else { sigmoid(x) }, false),

@@ -36,8 +36,8 @@ impl Case {
 
     fn kept_no_copy(&self) -> Verdict {
         let [before, most] = self.watch.seen().heap;
-        let message = "It keeps its data in a Vec of its own. That is memory too, but the count \
-            cannot see it, so it may hold 2 KiB at most.";
+        let message = "It keeps a copy of the data in a Vec. That is traffic to memory too, so work on the \
+            arrays themselves.";
         require(most - before <= OWN_BYTES, message)
     }
 

@@ -42,6 +42,7 @@ impl Case {
     }
 
     fn from(source: Source) -> Case {
+        crate::lent::UNCLEARED.set(0);
         let (draws, watch, arrays, call, notes, scene) = Default::default();
         Case { source, draws, watch, arrays, call, notes, scene }
     }

@@ -80,7 +80,7 @@ fn side_by_side(array: &Given, both: [&[usize]; 2]) -> String {
         String::from_iter(row.iter().map(|turn| format!("{:>cell$}", shown(turn))))
     };
     let is_cropped = length.min(columns) > COLUMNS || length > ROWS * columns;
-    let titles = [format!(" {}, yours", array.name), " right".to_owned()];
+    let titles = [format!(" {}, yours", array.name), " expected".to_owned()];
     let width = (cell * columns.min(COLUMNS).min(length)).max(titles[0].len()) + 3;
     let corner = if is_cropped { " (the top left corner)" } else { "" };
     let mut text = format!("\n\n {:width$}{}{corner}", titles[0], titles[1]);

@@ -47,6 +47,7 @@ impl Case {
 
     /// A layout that is row-major, or nearly. An axis of length 1 may have any stride.
     pub fn tidy_layout(&mut self, shape: &[usize]) -> Strided {
+        let mut start = self.pick(&[0, 0, 5]);
         let (mut strides, mut span) = (vec![0; shape.len()], 1);
         let order =
             if self.one_in(6) { self.order(shape.len()) } else { (0..shape.len()).collect() };
@@ -54,11 +55,12 @@ impl Case {
             if shape[axis] == 1 {
                 strides[axis] = self.pick(&[span, 0, 100]);
             } else {
-                strides[axis] = span * (1 + i64::from(self.one_in(4)));
+                strides[axis] = span * self.pick(&[1, 1, 1, 1, 1, 1, 2, 2, -1, 0]);
                 span = strides[axis] * shape[axis] as i64;
+                start -= (span - strides[axis]).min(0);
             }
         }
-        Strided::new(shape, &strides, self.pick(&[0, 0, 5])).or_panic()
+        Strided::new(shape, &strides, start).or_panic()
     }
 
     /// For each node, up to two inputs that come before it. The two may be the same.

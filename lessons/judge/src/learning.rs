@@ -2,6 +2,7 @@
 
 use stridewise_tensor::Tensor;
 
+use crate::lent::UNCLEARED;
 use crate::{Case, Failure, Verdict, close, lend, require, take};
 
 /// No training that works ends with a weight so large.
@@ -37,6 +38,7 @@ pub fn learned(before: &[Tensor], after: &[Tensor], margins: Tensor, target: f64
     if let Some(number) = before.iter().zip(after).position(|(old, new)| old == new) {
         return Err(Failure::new(format!("Parameter {number} is just as it was before.")));
     }
+    require(UNCLEARED.get() < 50, "It calls backward again and again, and never zero_grad.")?;
     let is_sane = |parameter: &Tensor| parameter.abs().max().item() < BLOWN_UP;
     require(after.iter().all(is_sane), "The parameters have become huge, or NaN.")?;
     let [share, target] = [margins.greater(0).float().mean().item(), target].map(|it| 100.0 * it);

@@ -1,11 +1,17 @@
 //! The library's tensors, lent to an answer with only their simplest ops.
 
+use std::cell::Cell;
 use std::fmt;
 
 use stridewise_tensor::{Axes, Tensor, keepdim, no_grad};
 use support::Engine;
 
 use crate::verdict::in_words;
+
+thread_local! {
+    /// The calls of `backward` since the last of `zero_grad`, in this case.
+    pub static UNCLEARED: Cell<usize> = const { Cell::new(0) };
+}
 
 struct Lent(Tensor);
 
@@ -32,7 +38,10 @@ impl Engine for Lent {
     fn call(&self, op: &str, other: Option<&support::Tensor>, numbers: &[f64]) -> support::Tensor {
         let (x, y) = (&self.0, &other.map_or_else(|| self.0.clone(), take));
         let whole = Vec::from_iter(numbers.iter().map(|&number| number as i64));
-        let axis = || if whole[1] == 1 { keepdim(whole[0]) } else { Axes::from(whole[0]) };
+        let axis = || match Axes::from(&whole[1..]) {
+            axes if whole[0] == 1 => keepdim(axes),
+            axes => axes,
+        };
         lend(&match op {
             "new" => Tensor::new(numbers.to_vec(), [numbers.len()]).float(),
             "exp" => x.exp(),
@@ -43,6 +52,8 @@ impl Engine for Lent {
             "t" => x.t(),
             "sum" => x.sum(),
             "mean" => x.mean(),
+            "max" => x.max(),
+            "contiguous" => x.contiguous(),
             "grad" => x.grad(),
             "sum_over" => x.sum_over(axis()),
             "mean_over" => x.mean_over(axis()),
@@ -56,16 +67,21 @@ impl Engine for Lent {
             "greater" => x.greater(y).float(),
             "masked_fill" => x.masked_fill(&y.bool(), numbers[0]),
             "reshape" => x.reshape(whole),
+            "view" => x.view(whole),
+            "unsqueeze" => x.unsqueeze(whole[0]),
+            "pow" => x.pow(y),
             "permute" => x.permute(whole),
             "transpose" => x.transpose(whole[0], whole[1]),
             "unfold" => x.unfold(whole[0], whole[1], whole[2]),
             "add_scaled_" => no_grad(|| x.add_scaled_(y, numbers[0]).clone()),
             "backward" => {
                 x.backward();
+                UNCLEARED.set(UNCLEARED.get() + 1);
                 x.clone()
             }
             "zero_grad" => {
                 x.zero_grad();
+                UNCLEARED.set(0);
                 x.clone()
             }
             _ => unreachable!("the support crate has no op {op}"),

@@ -200,7 +200,7 @@ impl Case {
             {
                 let verb = if is_write { "wrote" } else { "read" };
                 return Err(Failure::new(format!(
-                    "It {verb} slot {slot} of {name}, where that has no element."
+                    "It {verb} slot {slot} of {name}, which holds none of its elements."
                 )));
             }
         }

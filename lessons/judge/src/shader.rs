@@ -20,6 +20,7 @@ impl Case {
         workgroups: [usize; 2],
         want: &Tensor,
     ) -> Verdict<Costs> {
+        let shader = Shader::parse(source)?;
         self.note("workgroups", &format!("{workgroups:?}"));
         uniforms.iter().for_each(|(name, number)| self.note(name, &number.to_string()));
         for (name, tensor) in buffers {
@@ -32,7 +33,6 @@ impl Case {
         }
         self.announce("the shader, with", &[]);
 
-        let shader = Shader::parse(source)?;
         if source.lines().any(|line| line.trim() == "// todo") {
             return Err(Failure::new(crate::trial::TODO));
         }

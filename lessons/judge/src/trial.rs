@@ -53,7 +53,14 @@ fn failure_of(info: &panic::PanicHookInfo) -> Failure {
     let own = info.location().filter(|place| !place.file().contains(['/', '\\']));
     let place = own.map(|it| format!(" at line {} of {}", it.line(), it.file()));
     let symptom = Failure::new(message.lines().next().unwrap_or_default()).symptom;
-    Failure::new(format!("It panicked{}: {message}", place.unwrap_or_default())).showing(symptom)
+    let advice = match message {
+        "attempt to subtract with overflow" => {
+            ". A usize cannot go below 0: test first, or use an isize."
+        }
+        _ => "",
+    };
+    Failure::new(format!("It panicked{}: {message}{advice}", place.unwrap_or_default()))
+        .showing(symptom)
 }
 
 /// The case after the check has run on it, and how the answer failed.

@@ -10,4 +10,4 @@ mod array;
 mod tensor;
 
 pub use array::{Array, Backend, LANES, Layout, Storage, indices};
-pub use tensor::{Axis, Engine, Integer, Operand, Tensor, keepdim};
+pub use tensor::{Axes, Engine, Integer, Operand, Tensor, keepdim};

@@ -23,18 +23,27 @@ pub trait Integer: Copy {
     fn number(self) -> f64;
 }
 
-/// An axis to fold. -1 is the last.
-#[derive(Clone, Copy)]
-pub struct Axis([f64; 2]);
-
-/// Keeps a folded axis, with length 1, so that the result broadcasts against what it came from.
-pub fn keepdim(axis: impl Integer) -> Axis {
-    Axis([axis.number(), 1.0])
+/// An axis to fold, or an array of them. -1 is the last.
+#[derive(Clone)]
+pub struct Axes {
+    named: Vec<f64>,
+    is_kept: bool,
 }
 
-impl<T: Integer> From<T> for Axis {
-    fn from(axis: T) -> Axis {
-        Axis([axis.number(), 0.0])
+/// Keeps a folded axis, with length 1, so that the result broadcasts against what it came from.
+pub fn keepdim(axes: impl Into<Axes>) -> Axes {
+    Axes { is_kept: true, ..axes.into() }
+}
+
+impl<T: Integer> From<T> for Axes {
+    fn from(axis: T) -> Axes {
+        [axis].into()
+    }
+}
+
+impl<T: Integer, const N: usize> From<[T; N]> for Axes {
+    fn from(axes: [T; N]) -> Axes {
+        Axes { named: axes.map(T::number).into(), is_kept: false }
     }
 }
 
@@ -86,8 +95,9 @@ macro_rules! folds {
     ($($name:ident: $doc:literal,)*) => {$(
         #[doc = $doc]
         #[track_caller]
-        pub fn $name(&self, axis: impl Into<Axis>) -> Tensor {
-            self.0.call(stringify!($name), None, &axis.into().0)
+        pub fn $name(&self, axes: impl Into<Axes>) -> Tensor {
+            let Axes { named, is_kept } = axes.into();
+            self.with_numbers(stringify!($name), [is_kept.into()].into_iter().chain(named))
         }
     )*};
 }
@@ -139,6 +149,8 @@ impl Tensor {
         t: "A matrix with its rows and columns swapped.",
         sum: "The sum of all elements, with no axes.",
         mean: "The mean of all elements, with no axes.",
+        max: "The largest of all elements, with no axes.",
+        contiguous: "The same elements, in row-major order in memory.",
         grad: "The gradient that `backward` has added up for a parameter.",
     }
 
@@ -176,6 +188,24 @@ impl Tensor {
     #[track_caller]
     pub fn reshape<T: Integer>(&self, shape: impl AsRef<[T]>) -> Tensor {
         self.with_numbers("reshape", shape.as_ref().iter().map(|length| length.number()))
+    }
+
+    /// The same, but it panics where that would need a copy.
+    #[track_caller]
+    pub fn view<T: Integer>(&self, shape: impl AsRef<[T]>) -> Tensor {
+        self.with_numbers("view", shape.as_ref().iter().map(|length| length.number()))
+    }
+
+    /// With a new axis of length 1, at this place.
+    #[track_caller]
+    pub fn unsqueeze(&self, axis: impl Integer) -> Tensor {
+        self.with_numbers("unsqueeze", [axis.number()])
+    }
+
+    /// Each element to a power.
+    #[track_caller]
+    pub fn pow(&self, exponent: impl Operand) -> Tensor {
+        self.0.call("pow", Some(&exponent.beside(self)), &[])
     }
 
     /// Axis `k` of the result is axis `order[k]` of this.
@@ -238,9 +268,33 @@ macro_rules! operators {
                 ops::$operator::$name(&self, other)
             }
         }
+
+        impl ops::$operator<&Tensor> for f64 {
+            type Output = Tensor;
+
+            fn $name(self, other: &Tensor) -> Tensor {
+                ops::$operator::$name(self.beside(other), other)
+            }
+        }
+
+        impl ops::$operator<Tensor> for f64 {
+            type Output = Tensor;
+
+            fn $name(self, other: Tensor) -> Tensor {
+                ops::$operator::$name(self, &other)
+            }
+        }
     )*};
 }
 operators!(Add add, Sub sub, Mul mul, Div div);
+
+/// The variable gets a new tensor, and its clones keep the old one.
+impl<Right: Operand> ops::AddAssign<Right> for Tensor {
+    #[track_caller]
+    fn add_assign(&mut self, other: Right) {
+        *self = &*self + other;
+    }
+}
 
 impl ops::Neg for &Tensor {
     type Output = Tensor;

@@ -175,6 +175,9 @@ impl Findings {
             _ if rival.thread() < self.first_thread() => {
                 "No barrier reaches across workgroups: use another buffer, an atomic or a second dispatch"
             }
+            Space::Storage if moment.line == rival.line => {
+                "Let each thread write an element that no other uses"
+            }
             Space::Storage => {
                 "Use another buffer, or put a storageBarrier() between them; workgroupBarrier() orders \
                  only workgroup memory"
@@ -205,7 +208,7 @@ impl Findings {
         let advice = match index.cast_signed() {
             ..0 => format!("The index went below 0; as a u32 that wraps round to {index}"),
             _ => {
-                "Guard the access with an `if`: a GPU would quietly use some other element, or none"
+                "Mend the index, or guard it with an `if`: a GPU would quietly use some other element, or none"
                     .to_owned()
             }
         };
