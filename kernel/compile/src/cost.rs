@@ -63,6 +63,7 @@ impl Cost {
         let operands = &node.inputs[usize::from(matches!(node.op, Op::Update(..)))..];
         let shape = |slot: usize| operands.get(slot).map_or(&[][..], |edge| edge.view.shape());
         let product = |lengths: &[usize]| lengths.iter().map(|&n| n as u64).product::<u64>();
+        // A convolution multiplies and adds once for each element of an operand, but for one axis.
         let summed = |slot: usize, axis: usize| {
             2 * (product(shape(slot)) / shape(slot).get(axis).map_or(1, |&n| n.max(1) as u64))
         };
@@ -75,7 +76,7 @@ impl Cost {
             _ => product(shape(0)) / written.count().max(1),
         };
         let operations = written.count().saturating_mul(for_each_element);
-        Cost { kernels: 1, operations, ..moving(&written, &written, node, node.dtype.bytes()) }
+        Cost { kernels: 1, operations, ..traffic(&written, &written, node, node.dtype.bytes()) }
     }
 
     /// What `node` pays to read its input number `slot`, which is `view` of `source`.
@@ -86,11 +87,11 @@ impl Cost {
             // These copy nothing if they can share their input's buffer.
             (Op::Store(_) | Op::Update(..), 0) => {
                 let is_free = agree(view, &own) && node.buffer == source.buffer;
-                let written = Cost { kernels: 1, ..moving(&own, &own, node, size) };
+                let written = Cost { kernels: 1, ..traffic(&own, &own, node, size) };
                 return if is_free {
                     Cost::default()
                 } else {
-                    written + moving(view, &own, source, size)
+                    written + traffic(view, &own, source, size)
                 };
             }
             // These go through each input in the order that suits it.
@@ -98,12 +99,12 @@ impl Cost {
             (Op::Update(_, region), _) => region,
             _ => &own,
         };
-        moving(view, if leader.rank() == view.rank() { leader } else { view }, source, size)
+        traffic(view, if leader.rank() == view.rank() { leader } else { view }, source, size)
     }
 }
 
 /// The traffic of going through `view` of `array` in the order in which `leader` lies in memory.
-fn moving(view: &Strided, leader: &Strided, array: &Node, element_bytes: usize) -> Cost {
+fn traffic(view: &Strided, leader: &Strided, array: &Node, element_bytes: usize) -> Cost {
     let (count, size) = (view.count(), element_bytes as u64);
     let mut axes: PerAxis<usize> = view.moving_axes().collect();
     axes.sort_by_key(|&axis| (leader.strides()[axis] == 0, leader.strides()[axis].abs()));

@@ -24,6 +24,7 @@ mod rebase;
 mod run;
 mod signature;
 mod timing;
+mod tpu_graph;
 mod trace;
 
 pub use compiled::{Compiled, compile, try_compile};

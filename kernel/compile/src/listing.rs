@@ -48,14 +48,14 @@ pub fn kind_of_view(view: &Strided, of: &Node) -> &'static str {
     }
 }
 
-fn listed(numbers: &[usize]) -> String {
+fn with_commas(numbers: &[usize]) -> String {
     numbers.iter().map(usize::to_string).collect::<Vec<_>>().join(",")
 }
 
 impl Node {
     /// Its name, shape and order, such as `add.3 [2,4,16]{1,0,2}`.
     pub fn label(&self) -> String {
-        format!("{} [{}]{{{}}}", self.name, listed(&self.shape), listed(&self.order))
+        format!("{} [{}]{{{}}}", self.name, with_commas(&self.shape), with_commas(&self.order))
     }
 
     /// Its name without the number.

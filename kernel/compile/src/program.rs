@@ -156,7 +156,9 @@ impl Program {
         for (mut node, &is_kept) in std::mem::take(&mut self.nodes).into_iter().zip(is_kept) {
             places.push(self.nodes.len());
             node.inputs.iter_mut().for_each(|edge| edge.node = places[edge.node]);
-            self.nodes.extend(is_kept.then_some(node));
+            if is_kept {
+                self.nodes.push(node);
+            }
         }
     }
 }

@@ -36,8 +36,9 @@ impl Executable {
             |storage: usize| tape.storages[storage].real.clone().expect("it is from outside");
         let count =
             program.nodes.iter().filter_map(|node| node.buffer).max().map_or(0, |last| last + 1);
-        let (mut sources, mut sizes) =
-            (Vec::from_iter((0..count).map(|_| None)), vec![(DType::F32, 0); count]);
+        // A buffer that no node gives a source is our own, and as large as its largest node.
+        let mut sources = Vec::from_iter((0..count).map(|_| None));
+        let mut sizes = vec![(DType::F32, 0); count];
         let (mut steps, mut outputs, mut written) = (Vec::new(), Vec::new(), Vec::new());
         for (place, node) in program.nodes.iter().enumerate() {
             steps.extend(steps_for(program, node)?.into_iter().map(|step| (place, step)));
@@ -71,7 +72,8 @@ impl Executable {
         })
     }
 
-    /// `after` is told of each step when it has been started, by its node's place.
+    /// `after` is called with `None` once the buffers are ready, and then with the place of each
+    /// step's node when that step has been started.
     pub fn run(
         &mut self,
         (program, tape): (&Program, &Tape),

@@ -25,7 +25,8 @@ pub fn program_of(tape: &Tape, inputs: &[(DType, Vec<usize>)]) -> Result<Program
     let current = vec![None; tape.storages.len()];
     let mut builder = Builder { tape, nodes: Vec::new(), current, counts: HashMap::new() };
     for (number, (dtype, shape)) in inputs.iter().enumerate() {
-        let node = builder.counted("input", Op::Input(number), *dtype, &Strided::row_major(shape)?);
+        let node =
+            builder.numbered("input", Op::Input(number), *dtype, &Strided::row_major(shape)?);
         builder.current[number] = Some(builder.push(node, Vec::new()));
     }
     for (number, entry) in tape.entries.iter().enumerate() {
@@ -38,13 +39,14 @@ pub fn program_of(tape: &Tape, inputs: &[(DType, Vec<usize>)]) -> Result<Program
     }
     for place in &tape.outputs {
         let (edge, like) = (builder.read(place)?, Strided::dense_like([&place.layout])?);
-        let node = builder.counted("output", Op::Output, tape.storages[place.storage].dtype, &like);
+        let node =
+            builder.numbered("output", Op::Output, tape.storages[place.storage].dtype, &like);
         builder.push(node, vec![edge]);
     }
     for (storage, traced) in tape.storages.iter().enumerate().filter(|(_, it)| it.is_shared) {
         if let Some(last) = builder.current[storage].filter(|&it| builder.nodes[it].is_computed()) {
             let view = builder.nodes[last].layout();
-            let node = builder.counted("store", Op::Store(storage), traced.dtype, &view);
+            let node = builder.numbered("store", Op::Store(storage), traced.dtype, &view);
             builder.push(node, vec![Edge { node: last, view }]);
         }
     }
@@ -118,7 +120,7 @@ impl Builder<'_> {
             return Ok(Edge { node, view });
         }
         let (kind, plain) = (kind_of_view(&view, source), Strided::row_major(view.shape())?);
-        let seen = self.counted(kind, Op::View, source.dtype, &plain);
+        let seen = self.numbered(kind, Op::View, source.dtype, &plain);
         Ok(Edge { node: self.push(seen, vec![Edge { node, view }]), view: plain })
     }
 
@@ -132,13 +134,13 @@ impl Builder<'_> {
             true => ("captured", Op::Captured(*storage)),
             false => ("constant", Op::Constant(*storage, only_number(traced)?)),
         };
-        let node = self.counted(kind, op, traced.dtype, &likely_shape(layout, traced.length)?);
+        let node = self.numbered(kind, op, traced.dtype, &likely_shape(layout, traced.length)?);
         let node = self.push(node, Vec::new());
         Ok(*self.current[*storage].insert(node))
     }
 
     /// A node that is no entry on the tape is numbered among its own kind.
-    fn counted(&mut self, kind: &'static str, op: Op, dtype: DType, like: &Strided) -> Node {
+    fn numbered(&mut self, kind: &'static str, op: Op, dtype: DType, like: &Strided) -> Node {
         let count = self.counts.entry(kind).or_default();
         *count += 1;
         Node::new(format!("{kind}.{}", *count - 1), op, dtype, like)

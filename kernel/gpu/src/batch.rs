@@ -86,9 +86,9 @@ impl Batch {
                         || encoder.begin_compute_pass(&Default::default()).forget_lifetime();
                     let pass = pass.get_or_insert_with(begin);
                     pass.set_pipeline(&pipeline);
-                    (0..)
-                        .zip(&groups)
-                        .for_each(|(number, it)| pass.set_bind_group(number, it, &[]));
+                    for (number, group) in (0..).zip(&groups) {
+                        pass.set_bind_group(number, group, &[]);
+                    }
                     pass.dispatch_workgroups(x, y, z);
                 }
                 Command::Copy { from, offset, to, bytes } => {

@@ -20,10 +20,8 @@ impl Pipeline {
             device
                 .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
         };
-        let (count, most) = (
-            shader.slots().last().map_or(0, |it| it.group.saturating_add(1)),
-            device.limits().max_bind_groups,
-        );
+        let count = shader.slots().last().map_or(0, |it| it.group.saturating_add(1));
+        let most = device.limits().max_bind_groups;
         if count > most {
             return Err(Error::new(format!(
                 "this GPU cannot do that: a `@group` must be below {most}"

@@ -99,8 +99,9 @@ impl Gpu {
         outbox.map_async(wgpu::MapMode::Read, ..bytes, drop);
         self.finish(&mut state.batch)?;
         let unreadable = |cause| Error::new(format!("the GPU's answer cannot be read: {cause}"));
-        words.extend(bytemuck::cast_slice(&outbox.get_mapped_range(..bytes).map_err(unreadable)?)
-            as &[u32]);
+        let mapped = outbox.get_mapped_range(..bytes).map_err(unreadable)?;
+        words.extend_from_slice(bytemuck::cast_slice(&mapped));
+        drop(mapped);
         outbox.unmap();
         state.outbox = Some(outbox);
         Ok(())

@@ -1,4 +1,5 @@
-//! Naming and reordering axes. Reordering them only reorders the lengths and the strides.
+//! Naming axes, and the views that reorder, add or remove them. Each changes only the lengths, the
+//! strides and the start.
 
 use crate::strided::per_axis;
 use crate::{Error, PerAxis, Result, Strided};
@@ -8,6 +9,7 @@ use crate::{Error, PerAxis, Result, Strided};
 /// ```
 /// assert_eq!(stridewise_layout::resolve_axis(-1, &[2, 3, 4]), Ok(2));
 /// ```
+#[doc(hidden)]
 pub fn resolve_axis(axis: i64, shape: &[usize]) -> Result<usize> {
     let rank = shape.len() as i64;
     if (-rank..rank).contains(&axis) {
@@ -21,6 +23,7 @@ pub fn resolve_axis(axis: i64, shape: &[usize]) -> Result<usize> {
 }
 
 /// Like [`resolve_axis`] for several axes, which must all differ.
+#[doc(hidden)]
 pub fn resolve_axes(axes: &[i64], shape: &[usize]) -> Result<PerAxis<usize>> {
     let mut resolved = PerAxis::new();
     for &axis in axes {
@@ -162,77 +165,4 @@ impl Strided {
         strides[axis] = strides[axis].saturating_mul(step);
         Strided::new(&shape, &strides, self.start)
     }
-
-    /// The layout with no gaps in which axis 1 is the fastest, and the others are row-major.
-    ///
-    /// ```
-    /// # use stridewise_layout::Strided;
-    /// assert_eq!(Strided::channels_last(&[2, 3, 4, 5])?.strides(), [60, 1, 15, 3]);
-    /// # Ok::<(), stridewise_layout::Error>(())
-    /// ```
-    pub fn channels_last(shape: &[usize]) -> Result<Strided> {
-        if !matches!(shape.len(), 4 | 5) {
-            return Err(Error::new(format!(
-                "channels_last is for rank 4 or 5, not {}",
-                shape.len()
-            )));
-        }
-        Strided::dense(shape, from_channels_to_batch(shape.len()))
-    }
-
-    /// Whether the axes are in the order of [`Strided::channels_last`], with gaps or without.
-    /// Where axes of length 1 leave that open, the answer is PyTorch's.
-    pub fn is_like_channels_last(&self) -> bool {
-        let mut span = 0;
-        let is_next = |axis: usize| {
-            let follows = self.strides[axis] >= span && (axis > 0 || span != self.strides[1]);
-            span = self.strides[axis].saturating_mul(self.shape[axis] as i64);
-            follows
-        };
-        let is_possible = matches!(self.rank(), 4 | 5) && !self.is_empty() && self.strides[1] != 0;
-        is_possible && from_channels_to_batch(self.rank()).all(is_next)
-    }
-
-    /// A layout with no gaps for the result of an elementwise op on `operands`, which share one
-    /// shape. It keeps their order in memory, so the op reads and writes in the same direction.
-    ///
-    /// ```
-    /// # use stridewise_layout::Strided;
-    /// let every_other_column = Strided::new(&[3, 2], &[1, 6], 0)?;
-    /// assert_eq!(Strided::dense_like([&every_other_column])?.strides(), [1, 3]);
-    /// # Ok::<(), stridewise_layout::Error>(())
-    /// ```
-    pub fn dense_like<const N: usize>(operands: [&Strided; N]) -> Result<Strided> {
-        let shape = operands[0].shape();
-        if operands[0].strides.iter().chain(&[0]).is_sorted_by(|slower, faster| slower > faster) {
-            return Strided::row_major(shape);
-        }
-        // The first operand that moves along both axes decides, and there may be none. Of two axes
-        // with one stride, the shorter is taken as the faster.
-        let is_faster = |axis: usize, other: usize| {
-            let strides = operands.map(|layout| (layout.strides[axis], layout.strides[other]));
-            let mut strides = strides.iter().map(|(a, b)| (a.unsigned_abs(), b.unsigned_abs()));
-            let is_shorter = shape[axis] < shape[other];
-            strides.find(|&(a, b)| a != 0 && b != 0 && (a != b || is_shorter)).map(|(a, b)| a <= b)
-        };
-        let mut fastest_first: PerAxis<usize> = (0..shape.len()).rev().collect();
-        for sorted in 1..shape.len() {
-            let mut place = sorted;
-            for earlier in (0..sorted).rev() {
-                match is_faster(fastest_first[place], fastest_first[earlier]) {
-                    Some(true) => {
-                        fastest_first.swap(place, earlier);
-                        place = earlier;
-                    }
-                    Some(false) => break,
-                    None => {}
-                }
-            }
-        }
-        Strided::dense(shape, fastest_first)
-    }
-}
-
-fn from_channels_to_batch(rank: usize) -> impl Iterator<Item = usize> {
-    [1].into_iter().chain((2..rank).rev()).chain([0])
 }

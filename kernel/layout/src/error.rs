@@ -30,6 +30,7 @@ impl Error {
     }
 
     /// Shows a line of the user's text right below the headline, with carets under `columns`.
+    #[doc(hidden)]
     pub fn quoting(self, line: &str, columns: std::ops::Range<usize>) -> Error {
         let (headline, notes) = self.0.split_at(self.0.find('\n').unwrap_or(self.0.len()));
         let (indent, carets) = (" ".repeat(columns.start), "^".repeat(columns.len()));

@@ -7,6 +7,7 @@
 use std::cmp::Reverse;
 use std::fmt;
 
+use crate::words::joined;
 use crate::{PerAxis, Strided};
 
 /// The side of a tile. Its rows are long enough for the processor to fetch ahead along them, and
@@ -75,6 +76,7 @@ pub struct Block<const N: usize> {
 impl<const N: usize> Block<N> {
     /// All of `layouts` as one block, if they are so small that planning would cost more than it
     /// saves, and are either contiguous or matrices whose first has rows of stride 1.
+    #[doc(hidden)]
     #[inline]
     pub fn if_small(layouts: [&Strided; N]) -> Option<Block<N>> {
         let (count, starts) = (layouts[0].count(), layouts.map(Strided::start));
@@ -253,7 +255,7 @@ fn nest<const N: usize>(loops: &[Loop<N>], starts: [i64; N], body: &mut impl FnM
 impl<const N: usize> fmt::Display for Plan<N> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let loops = self.loops.iter().map(|each| format!("{} × {:?}", each.length, each.strides));
-        write!(f, "from {:?}: {}", self.starts, loops.collect::<Vec<_>>().join(", "))?;
+        write!(f, "from {:?}: {}", self.starts, joined(loops, ", "))?;
         if self.is_tiled() {
             write!(f, ", in tiles of {TILE} × {TILE}")?;
         }

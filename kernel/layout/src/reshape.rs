@@ -20,6 +20,7 @@ pub(crate) fn resolve_length(length: i64) -> Result<usize> {
 /// ```
 /// assert!(stridewise_layout::resolve_lengths(&[2, -3]).is_err());
 /// ```
+#[doc(hidden)]
 pub fn resolve_lengths(lengths: &[i64]) -> Result<PerAxis<usize>> {
     let resolve = |&length: &i64| resolve_length(length);
     let shape: PerAxis<usize> = lengths.iter().map(resolve).collect::<Result<_>>()?;
@@ -50,7 +51,7 @@ impl Strided {
                     .note("write -1 for one length to have it worked out"));
             }
             (Some(axis), None) if product > 0 && count.is_multiple_of(product) => {
-                shape[axis] = resolve_lengths(&[(count / product) as i64])?[0];
+                shape[axis] = resolve_length((count / product) as i64)?;
             }
             (Some(_), None) => {
                 return Err(refusal()
@@ -92,7 +93,7 @@ impl Strided {
     }
 
     /// The rule that `seam` breaks, with this layout's numbers.
-    pub(crate) fn explain(&self, Seam { slower, faster }: Seam) -> String {
+    pub(crate) fn explain_seam(&self, Seam { slower, faster }: Seam) -> String {
         format!(
             "axes {slower} and {faster} merge only if stride[{slower}] = \
              length[{faster}] × stride[{faster}], but {} ≠ {} × {}",

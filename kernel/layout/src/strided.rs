@@ -82,7 +82,11 @@ impl Strided {
         let mut strides = PerAxis::from_elem(0, shape.len());
         let mut stride = 1;
         for axis in order {
-            *strides.get_mut(axis).filter(|it| **it == 0).ok_or_else(refusal)? = stride;
+            // A stride is 0 until its axis has been named.
+            if strides.get(axis) != Some(&0) {
+                return Err(refusal());
+            }
+            strides[axis] = stride;
             stride *= shape[axis].max(1) as i64;
         }
         if strides.contains(&0) {

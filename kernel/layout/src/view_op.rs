@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::words::joined;
 use crate::{Error, Integers, Result, Slice, Strided, resolve_axis};
 
 /// A way to rearrange a tensor's elements that computes nothing.
@@ -123,9 +124,10 @@ impl Strided {
         let shape = self.infer_shape(lengths)?;
         Ok(match self.restride(&shape) {
             Ok(layout) => Outcome::View(layout),
-            Err(seam) => {
-                Outcome::Copy { layout: Strided::row_major(&shape)?, reason: self.explain(seam) }
-            }
+            Err(seam) => Outcome::Copy {
+                layout: Strided::row_major(&shape)?,
+                reason: self.explain_seam(seam),
+            },
         })
     }
 
@@ -184,7 +186,7 @@ impl fmt::Display for ViewOp {
                 format!("{a}, {b}")
             }
             ViewOp::Slice(slices) => {
-                let list = slices.iter().map(Slice::to_string).collect::<Vec<_>>().join(", ");
+                let list = joined(slices, ", ");
                 if slices.len() == 1 { list } else { format!("({list})") }
             }
             ViewOp::Unsqueeze(axis) | ViewOp::Squeeze(axis) => axis.to_string(),

@@ -190,6 +190,12 @@ fn limits_are_exact() {
     }
 }
 
+#[test]
+fn a_pack_larger_than_the_rank_is_refused_before_it_is_everted() {
+    let error = Layout::parse("iota(2, 3) packs [4611686018427387904, 1] .evertPack").unwrap_err();
+    assert!(error.to_string().contains("packs must add up to the rank"), "{error}");
+}
+
 /// At this length, a reader that takes quadratic time would need minutes.
 #[test]
 fn long_texts_take_no_long_time() {

@@ -61,7 +61,10 @@ pub fn layer_norm(
     if let Some(weight) = weight {
         output = output.try_mul(weight)?;
     }
-    bias.map_or(Ok(output.clone()), |bias| output.try_add(bias))
+    if let Some(bias) = bias {
+        output = output.try_add(bias)?;
+    }
+    Ok(output)
 }
 
 /// Zeroes each element whose number in `uniform` is below `rate`, and scales the others up so that

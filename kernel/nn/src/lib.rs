@@ -26,7 +26,7 @@ mod optimizers;
 
 pub use layers::*;
 pub use loss::*;
-pub use module::{AsPart, Module, Part, Sequential};
+pub use module::{AsPart, Module, Part};
 pub use optimizers::{Adam, AdamW, Optimizer, Sgd};
 #[doc(hidden)]
 pub use stridewise_tensor::Tensor;

@@ -172,6 +172,7 @@ macro_rules! parts {
 }
 
 /// A branch of a module's tree.
+#[non_exhaustive]
 pub enum Part<'a> {
     /// A parameter, or a tensor that is saved but not trained.
     Tensor(&'a Tensor),
@@ -202,7 +203,7 @@ impl Part<'_> {
     }
 }
 
-fn numbered<'a>(parts: impl IntoIterator<Item = Part<'a>>) -> Vec<(String, Part<'a>)> {
+pub(crate) fn numbered<'a>(parts: impl IntoIterator<Item = Part<'a>>) -> Vec<(String, Part<'a>)> {
     parts.into_iter().enumerate().map(|(number, part)| (number.to_string(), part)).collect()
 }
 
@@ -255,48 +256,5 @@ impl<P: AsPart> AsPart for Option<P> {
 
     fn visit_places(&mut self, visit: &mut dyn FnMut(&mut Tensor)) {
         self.iter_mut().for_each(|part| part.visit_places(visit));
-    }
-}
-
-/// Layers that run one after another.
-///
-/// ```
-/// # use stridewise_nn::{Linear, Module, Relu, Sequential};
-/// let model = Sequential::new().then(Linear::new(4, 8)).then(Relu).then(Linear::new(8, 2));
-/// assert_eq!(model.parameters().len(), 4);
-/// ```
-#[derive(Debug, Default)]
-pub struct Sequential(Vec<Box<dyn Module>>);
-
-impl Sequential {
-    /// No layers yet.
-    pub fn new() -> Sequential {
-        Sequential::default()
-    }
-
-    /// Adds a layer at the end.
-    #[must_use]
-    pub fn then(mut self, layer: impl Module + 'static) -> Sequential {
-        self.0.push(Box::new(layer));
-        self
-    }
-}
-
-impl Module for Sequential {
-    fn forward(&self, input: &Tensor) -> Tensor {
-        // A loop rather than a fold: through a closure, a panic would lose the caller's line.
-        let mut activations = input.clone();
-        for layer in &self.0 {
-            activations = layer.forward(&activations);
-        }
-        activations
-    }
-
-    fn parts(&self) -> Vec<(String, Part<'_>)> {
-        numbered(self.0.iter().map(|layer| Part::Module(&**layer)))
-    }
-
-    fn for_each_place(&mut self, visit: &mut dyn FnMut(&mut Tensor)) {
-        self.0.iter_mut().for_each(|layer| layer.for_each_place(visit));
     }
 }

@@ -137,12 +137,12 @@ impl Optimizer for Adam {
 
     fn step(&mut self) {
         let states = self.parameters.iter().zip(&mut self.histories);
-        for ((parameter, History { mean, square, steps, biases }), gradient) in
-            states.zip(gradients(&self.parameters))
-        {
+        for ((parameter, history), gradient) in states.zip(gradients(&self.parameters)) {
             let Some(gradient) = gradient else { continue };
+            let History { mean, square, steps, biases } = history;
             let step =
                 AdamStep { rate: self.rate, betas: self.betas, epsilon: 1e-8, number: *steps + 1 };
+            // A compiled step would keep one `number` for ever, so it counts in tensors instead.
             if is_tracing() && biases.is_none() {
                 let so_far = AdamStep { number: *steps, ..step }.biases();
                 *biases = Some(so_far.map(|bias| bias.beside(parameter).or_panic()));

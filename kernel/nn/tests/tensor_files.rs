@@ -76,7 +76,7 @@ fn every_type_and_view_comes_back() {
         }
         write_csv(&path, &x.t(), &["=1+1", "b, \"c\""]).unwrap();
         assert!(fs::read_to_string(&path).unwrap().starts_with("'=1+1,"));
-        let Table { columns, values } = read_csv(&path, x.dtype()).unwrap();
+        let Table { columns, values, .. } = read_csv(&path, x.dtype()).unwrap();
         assert_eq!((columns, values), (vec!["=1+1".to_owned(), "b, \"c\"".to_owned()], x.t()));
     }
 }
@@ -99,6 +99,43 @@ fn a_table_as_spreadsheets_save_it() {
         assert_eq!(csv(text).unwrap().values, clean.values, "{text}");
     }
     assert!(csv("1,\n2,3").unwrap().values.get([0, 1]).is_nan());
+}
+
+#[test]
+fn each_habit_of_a_spreadsheet_gives_the_clean_table() {
+    let plain = "x,y\n1.5,-2\n3,40\n";
+    let clean = csv(plain).unwrap();
+    for text in [
+        format!("\u{feff}{plain}"),
+        plain.replace('\n', "\r\n"),
+        plain.replace(',', ";"),
+        plain.replace(',', "\t"),
+        plain.replace('\n', "\n\n"),
+        format!("{plain} \t\n"),
+        format!("Points of 2026\n{plain}"),
+        format!("Points, measured\n\n{}", plain.replace(',', ";")),
+    ] {
+        assert_eq!(csv(&text).unwrap(), clean, "{text:?}");
+    }
+}
+
+#[test]
+fn a_refusal_counts_lines_as_an_editor_does() {
+    for (text, cause) in [
+        ("a,b\r\n1,2\r\n3,x\r\n", "line 3, column 2"),
+        ("a,b\r1,2\r3,x\r", "line 3, column 2"),
+        ("a,b\n\n1,2\n\n\n3\n", "line 6 has 1 cells"),
+        ("\nResults, 2026\na,b,c\n1,2,3\n", "line 2 has both numbers and text, \"Results\""),
+    ] {
+        let message = csv(text).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn a_huge_shape_is_refused_as_a_list_too() {
+    let (_folder, path) = file(npy("'<f4'", "False", "[4294967296, 4294967296]", &[]));
+    assert!(read_npy(path).unwrap_err().to_string().contains("past the limit"));
 }
 
 #[test]

@@ -4,9 +4,11 @@ use std::f64::consts::{E, PI};
 
 use stridewise_tensor::{DType, Error, Result, Tensor, ViewOp};
 
+use crate::convert::FromValue;
 use crate::functions::{METHOD, names_in, place_of};
 use crate::machine::Machine;
-use crate::value::{FromValue, ListKind, Value};
+use crate::suggest::unknown;
+use crate::value::{ListKind, Value};
 
 const PROPERTIES: [&str; 10] =
     ["T", "mT", "shape", "ndim", "dtype", "device", "grad", "data", "requires_grad", "is_leaf"];
@@ -24,21 +26,6 @@ const TYPES: [(&str, DType); 7] = [
 /// Names that only stand for themselves.
 const PLAIN: [&str; 5] =
     ["nn", "functional", "contiguous_format", "channels_last", "preserve_format"];
-
-/// A refusal that offers the likeliest of `known` in place of `name`.
-pub fn unknown(headline: String, name: &str, known: impl Iterator<Item = String>) -> Error {
-    let short = |name: &str| name.chars().take(40).collect::<String>().to_lowercase();
-    let likeness = |known: &String| {
-        let (known, name) = (short(known), short(name));
-        strsim::jaro_winkler(&known, &name) + strsim::normalized_damerau_levenshtein(&known, &name)
-    };
-    let nearest = known
-        .map(|known| (likeness(&known), known))
-        .reduce(|best, next| if next.0 > best.0 { next } else { best });
-    nearest.into_iter().fold(Error::new(headline), |error, (_, known)| {
-        error.note(format!("the nearest name is `{known:.40}`"))
-    })
-}
 
 impl Machine {
     pub(crate) fn attribute(&mut self, owner: &Value, name: &str) -> Result<Value> {

@@ -5,10 +5,11 @@ use stridewise_layout::Outcome;
 use stridewise_tensor::{Axes, DType, Error, Reads, Result, Tensor, ViewOp, keepdim};
 
 use crate::Origin;
-use crate::attributes::unknown;
+use crate::convert::FromValue;
 use crate::functions::{Body, Function, METHOD, PYTHON, find, place_of};
 use crate::machine::{Arguments, Machine};
-use crate::value::{FromValue, ListKind, Value};
+use crate::suggest::unknown;
+use crate::value::{ListKind, Value};
 
 /// A function's arguments, by the names of its parameters.
 #[derive(Clone)]
@@ -51,8 +52,10 @@ impl Call {
         Ok(if self.get("keepdim")? { keepdim(axes) } else { axes })
     }
 
+    /// Matches arguments to `signature` by Python's rules.
     fn bind(signature: &'static str, (plain, mut named): Arguments) -> Result<Call> {
         let (mut plain, mut bound) = (plain.into_iter(), Vec::new());
+        // PyTorch also takes NumPy's names for these two.
         for (name, _) in &mut named {
             match name.as_str() {
                 "axis" => "dim".clone_into(name),
@@ -60,15 +63,15 @@ impl Call {
                 _ => {}
             }
         }
-        let parameters = || {
-            signature.split_terminator(", ").map(|each| {
-                each.split_once('=').map_or((each, None), |(name, default)| (name, Some(default)))
-            })
-        };
         let mut takes_positions = true;
-        for (name, default) in parameters() {
+        for parameter in signature.split_terminator(", ") {
+            let (name, default) = match parameter.split_once('=') {
+                Some((name, default)) => (name, Some(default)),
+                None => (parameter, None),
+            };
             let (is_spread, name) = (name.starts_with('*'), name.trim_start_matches('*'));
             let by_position = match (is_spread, plain.as_slice()) {
+                // `view((2, 3))` is `view(2, 3)`, but `print` takes a list as one of its objects.
                 (true, [Value::List(_)]) if name != "objects" => plain.next(),
                 (true, [_, ..]) if !name.is_empty() => {
                     Some(Value::list(ListKind::Tuple, plain.by_ref())?)
@@ -79,18 +82,16 @@ impl Call {
             takes_positions &= !is_spread;
             let by_name =
                 named.iter().position(|(given, _)| given == name).map(|at| named.remove(at).1);
-            bound.push((
-                name,
-                match (by_position, by_name, default) {
-                    (Some(_), Some(_), _) => {
-                        return Err(Error::new(format!("`{name}` is given twice")));
-                    }
-                    (Some(value), ..) | (_, Some(value), _) => value,
-                    (_, _, Some(default)) => literal(default),
-                    _ if is_spread => Value::list(ListKind::Tuple, [0; 0])?,
-                    _ => return Err(Error::new(format!("`{name}` is missing"))),
-                },
-            ));
+            let value = match (by_position, by_name, default) {
+                (Some(_), Some(_), _) => {
+                    return Err(Error::new(format!("`{name}` is given twice")));
+                }
+                (Some(value), ..) | (_, Some(value), _) => value,
+                (_, _, Some(default)) => literal(default),
+                _ if is_spread => Value::list(ListKind::Tuple, [0; 0])?,
+                _ => return Err(Error::new(format!("`{name}` is missing"))),
+            };
+            bound.push((name, value));
         }
         if let Some((name, _)) = named.first() {
             let known =
@@ -149,13 +150,11 @@ impl Machine {
             Some(named.remove(at).1)
                 .filter(|value| !matches!(value, Value::None | Value::Bool(false)))
         };
-        let (out, mut is_tracked) = (
-            function
-                .has_out()
-                .then(|| take("out").or(take("inplace").and(plain.first().cloned())))
-                .flatten(),
-            false,
-        );
+        let (mut out, mut is_tracked) = (None, false);
+        if function.has_out() {
+            let input_if_in_place = take("inplace").and(plain.first().cloned());
+            out = take("out").or(input_if_in_place);
+        }
         if let Body::Create(_) = function.body {
             // There is one device here, whatever it is called.
             take("device");
@@ -166,7 +165,11 @@ impl Machine {
             error.during(name).note(format!("here it takes {name}({})", function.signature))
         };
         let call = Call::bind(function.signature, (plain, named)).map_err(usage)?;
-        match if is_in_place { Some(call.0[0].1.clone()) } else { out } {
+        if is_in_place {
+            let (_, first) = &call.0[0];
+            out = Some(first.clone());
+        }
+        match out {
             Some(target) => self.write(function, &call, &target).map(|()| target),
             None => {
                 let result = self.produce(function, name, &call)?;

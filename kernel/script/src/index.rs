@@ -6,9 +6,10 @@ use stridewise_tensor::{
 };
 
 use crate::Origin;
+use crate::convert::FromValue;
 use crate::functions::from_data;
 use crate::machine::Machine;
-use crate::value::{FromValue, ListKind, Value};
+use crate::value::{ListKind, Value};
 
 /// An index in its two steps: first the slices, and then picks along some axes of that view.
 struct Index {
@@ -93,10 +94,9 @@ impl Index {
             } else {
                 entry.tensor()
             };
-            match (
-                entry,
-                tensor.filter(|tensor| tensor.rank() > 0 || tensor.dtype() == DType::Bool),
-            ) {
+            // An integer tensor with no axes is a plain position.
+            let picker = tensor.filter(|tensor| tensor.rank() > 0 || tensor.dtype() == DType::Bool);
+            match (entry, picker) {
                 // A mask with no axes picks from a new one.
                 (_, Some(mask)) if mask.rank() == 0 => {
                     let count = usize::from(mask.try_to_vec::<bool>()?[0]);

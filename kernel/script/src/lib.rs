@@ -14,17 +14,20 @@
 
 mod attributes;
 mod call;
+mod convert;
 mod functions;
 mod index;
 mod journal;
 mod machine;
 mod operators;
 mod report;
+mod suggest;
 mod syntax;
 mod value;
 
 use std::collections::BTreeMap;
 
+#[doc(hidden)]
 pub use journal::{History, Journal, Move, Placed, Refusal, in_pytorch};
 pub use report::{Line, Origin, Report};
 use stridewise_tensor::{Device, Error, MemoryLimit, Tensor};
@@ -75,6 +78,7 @@ pub fn run_within(bytes: u64, source: &str, device: &Device) -> Run {
 /// assert_eq!(journal.moves[1].call, ".flip(0)");
 /// assert_eq!(journal.storages[1].sources, [Some((0, 2)), Some((0, 1)), Some((0, 0))]);
 /// ```
+#[doc(hidden)]
 pub fn watch(bytes: u64, source: &str) -> Journal {
     let mut machine = Machine::new(&Device::cpu());
     machine.watcher = Some(Default::default());

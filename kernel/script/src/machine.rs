@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 
 use stridewise_tensor::{Device, Error, Generator, Result, Slice, Tensor, no_grad};
 
-use crate::journal::{Application, Watcher};
-use crate::report::{Events, Line, Report};
+use crate::convert::FromValue;
+use crate::functions::{PYTHON, names_in};
+use crate::journal::Watcher;
+use crate::report::{Events, Line, Origin, Report};
+use crate::suggest::unknown;
 use crate::syntax::{Action, Argument, Atom, Expression, Link, Statement};
-use crate::value::{FromValue, ListKind, MAX_ITEMS, Value};
+use crate::value::{ListKind, MAX_ITEMS, Value};
 
 /// The most items that all of a script's lists and printing may come to.
 const ALLOWANCE: usize = 16 * MAX_ITEMS;
@@ -25,6 +28,15 @@ pub struct Machine {
 
 /// A call's arguments: those that go by position, and those that go by name.
 pub type Arguments = (Vec<Value>, Vec<(String, Value)>);
+
+/// A step of an expression, with its operands worked out.
+#[derive(Clone)]
+pub enum Application<'a> {
+    Attribute(&'a str),
+    Call(Arguments),
+    Index(Value),
+    Binary(&'static str, Value),
+}
 
 impl Machine {
     pub fn new(device: &Device) -> Machine {
@@ -47,11 +59,13 @@ impl Machine {
 
     /// The variables whose storage is that of `tensor`.
     pub fn sharers(&self, tensor: &Tensor) -> impl Iterator<Item = &str> {
-        let shares = |value: &Value| matches!(value, Value::Tensor(own) if own.borrow().shares_storage(tensor));
-        self.variables.iter().filter(move |(_, value)| shares(value)).map(|(name, _)| name.as_str())
+        self.variables.iter().filter_map(move |(name, value)| match value {
+            Value::Tensor(own) if own.borrow().shares_storage(tensor) => Some(name.as_str()),
+            _ => None,
+        })
     }
 
-    pub fn spend(&mut self, items: usize) -> Result<()> {
+    fn spend(&mut self, items: usize) -> Result<()> {
         let refusal = || {
             Error::new(format!("its lists and text are past the limit of {ALLOWANCE} items in all"))
         };
@@ -60,11 +74,17 @@ impl Machine {
     }
 
     pub fn run(&mut self, Statement { place, is_in_no_grad, action }: &Statement) -> Result<Line> {
-        self.watcher.iter_mut().for_each(|watcher| watcher.begin(place));
-        let named = if *is_in_no_grad { no_grad(|| self.act(action)) } else { self.act(action) };
-        let named = named.and_then(|named| self.note_writes("the write").map(|_| named));
-        let named = named.and_then(|named| self.device.synchronize().map(|()| named));
-        let named = named.map_err(|error| place.blame(error))?;
+        if let Some(watcher) = &mut self.watcher {
+            watcher.begin(place);
+        }
+        let mut act_and_wait = || -> Result<Vec<Report>> {
+            let named =
+                if *is_in_no_grad { no_grad(|| self.act(action)) } else { self.act(action) }?;
+            self.note_writes("the write")?;
+            self.device.synchronize()?;
+            Ok(named)
+        };
+        let named = act_and_wait().map_err(|error| place.blame(error))?;
         self.note_names();
         let mut results = self.report_writes();
         // `x.add_(1)` also has a value, but the write says all there is to say.
@@ -101,7 +121,9 @@ impl Machine {
     }
 
     pub fn print(&mut self, text: &str) -> Result<()> {
-        self.spend(text.len()).map(|()| self.events.printed += text)
+        self.spend(text.len())?;
+        self.events.printed += text;
+        Ok(())
     }
 
     fn assign(
@@ -152,17 +174,13 @@ impl Machine {
     ) -> Result<()> {
         let (left, right) = (self.evaluate(target)?, self.evaluate(right)?);
         let result = self.binary_in_place(operator, &left, &right)?;
-        match target.links.last() {
-            Some(Link::Attribute(_)) if left.tensor().is_some() => Ok(()),
-            Some(Link::Index(_))
-                if left
-                    .tensor()
-                    .is_some_and(|part| self.report(None, &part).origin == crate::Origin::View) =>
-            {
-                Ok(())
-            }
-            _ => self.assign(target, &result, &mut Vec::new()),
-        }
+        // A write through a property or a view has already reached the tensor that it is of.
+        let is_stored = match (target.links.last(), left.tensor()) {
+            (Some(Link::Attribute(_)), Some(_)) => true,
+            (Some(Link::Index(_)), Some(part)) => self.report(None, &part).origin == Origin::View,
+            _ => false,
+        };
+        if is_stored { Ok(()) } else { self.assign(target, &result, &mut Vec::new()) }
     }
 
     fn evaluate(&mut self, expression: &Expression) -> Result<Value> {
@@ -227,11 +245,11 @@ impl Machine {
     }
 
     fn look_up(&self, name: &str) -> Result<Value> {
-        let builtins = || crate::functions::names_in(crate::functions::PYTHON);
+        let builtins = || names_in(PYTHON);
         match self.variables.get(name) {
             Some(value) => Ok(value.clone()),
             None if builtins().any(|builtin| builtin == name) => Ok(Value::Path(name.into())),
-            None => Err(crate::attributes::unknown(
+            None => Err(unknown(
                 format!("`{name:.40}` is not defined"),
                 name,
                 self.variables.keys().cloned().chain(builtins()),

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use stridewise_tensor::{Element, Error, MapOp, Operand, Result, Scalar, Tensor, ViewOp, ZipOp};
 
 use crate::Origin;
+use crate::convert::FromValue;
 use crate::machine::Machine;
-use crate::value::{FromValue, Value};
+use crate::value::Value;
 
 /// The op for an operator. `>` and `>=` are those of their mirror images.
 fn zip_op(operator: &str) -> ZipOp {
@@ -145,15 +146,15 @@ fn plain(operator: &str, left: &Value, right: &Value) -> Result<Value> {
 }
 
 fn arithmetic(op: ZipOp, a: Scalar, b: Scalar) -> Result<Value> {
-    let (approximate, divisor) =
-        (op.apply(f64::from_scalar(a), f64::from_scalar(b)), f64::from_scalar(b));
+    let right = f64::from_scalar(b);
+    let approximate = op.apply(f64::from_scalar(a), right);
     let has_float = a.dtype().is_float() || b.dtype().is_float();
     match op {
-        ZipOp::Div | ZipOp::FloorDivide | ZipOp::Remainder if divisor == 0.0 => {
+        ZipOp::Div | ZipOp::FloorDivide | ZipOp::Remainder if right == 0.0 => {
             Err(Error::new("division by zero"))
         }
         ZipOp::Less | ZipOp::LessEqual => Ok((approximate == 1.0).into()),
-        _ if has_float || op == ZipOp::Div || (op == ZipOp::Pow && divisor < 0.0) => {
+        _ if has_float || op == ZipOp::Div || (op == ZipOp::Pow && right < 0.0) => {
             Ok(approximate.into())
         }
         _ if approximate.abs() >= i64::MAX as f64 => {

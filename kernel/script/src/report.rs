@@ -41,6 +41,7 @@ pub struct Report {
 
 impl Report {
     /// What PyTorch calls an element type.
+    #[doc(hidden)]
     pub fn type_name(dtype: DType) -> &'static str {
         torch_name(dtype)
     }

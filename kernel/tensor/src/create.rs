@@ -1,4 +1,4 @@
-//! Making tensors from values.
+//! New tensors: from a `Vec`, from one number, or from a function of the position.
 
 use stridewise_layout::resolve_lengths;
 
@@ -45,8 +45,8 @@ impl Tensor {
         value: impl Into<Scalar>,
         dtype: DType,
     ) -> Result<Tensor> {
-        let one = Tensor::constant(&default_device(), dtype, value.into())?;
-        one.stretched(&resolve_lengths(&shape.widen_all())?)?.row_major_copy(dtype)
+        let shape = resolve_lengths(&shape.widen_all())?;
+        Tensor::full_on(&default_device(), dtype, &shape, value.into())
     }
 
     /// A row-major tensor whose elements `value` gives, by their position in storage.
@@ -88,8 +88,7 @@ impl Tensor {
 
     /// A row-major tensor of `value`, with this tensor's shape, type and device.
     pub fn try_full_like(&self, value: impl Into<Scalar>) -> Result<Tensor> {
-        let one = Tensor::constant(self.device(), self.dtype(), value.into())?;
-        one.stretched(self.shape())?.row_major_copy(self.dtype())
+        Tensor::full_on(self.device(), self.dtype(), self.shape(), value.into())
     }
 
     /// The identity matrix, in `f32`.
@@ -153,6 +152,16 @@ impl Tensor {
         with_element!(dtype, T => Tensor::upload(device, vec![T::from_scalar(value)], &[]))
     }
 
+    /// A row-major tensor of `value`: one number, broadcast and then copied.
+    pub(crate) fn full_on(
+        device: &Device,
+        dtype: DType,
+        shape: &[usize],
+        value: Scalar,
+    ) -> Result<Tensor> {
+        Tensor::constant(device, dtype, value)?.stretched(shape)?.row_major_copy(dtype)
+    }
+
     /// A row-major tensor that may hold anything, like `torch.empty`.
     pub fn try_empty(device: &Device, dtype: DType, shape: &[usize]) -> Result<Tensor> {
         Tensor::filled_by(device, dtype, Strided::row_major(shape)?, |_| Ok(()))
@@ -176,62 +185,6 @@ impl Tensor {
 
     /// Row-major zeros on this tensor's device.
     pub(crate) fn zeroed(&self, shape: &[usize], dtype: DType) -> Result<Tensor> {
-        Tensor::constant(self.device(), dtype, 0.into())?.stretched(shape)?.row_major_copy(dtype)
-    }
-}
-
-/// A number, or arrays of numbers nested to any depth: what `Tensor::from` takes.
-///
-/// Floats give `f32` and integers `i64`. To keep `f64` values whole, use [`Tensor::new`].
-///
-/// ```
-/// # use stridewise_tensor::Tensor;
-/// assert_eq!(Tensor::from([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]).shape(), [2, 3]);
-/// ```
-pub trait Nested {
-    /// The type of the tensor's elements.
-    type Element: Element;
-
-    /// The length at each depth, outermost first.
-    fn shape() -> Vec<usize>;
-
-    /// Appends the numbers in reading order.
-    fn flatten(self, values: &mut Vec<Self::Element>);
-}
-
-macro_rules! literal_types {
-    ($($type:ty => $element:ty),*) => {$(
-        impl Nested for $type {
-            type Element = $element;
-
-            fn shape() -> Vec<usize> {
-                Vec::new()
-            }
-
-            fn flatten(self, values: &mut Vec<$element>) {
-                values.push(Element::from_scalar(self.into()));
-            }
-        }
-    )*};
-}
-literal_types!(bool => bool, i32 => i64, i64 => i64, usize => i64, f32 => f32, f64 => f32);
-
-impl<Inner: Nested, const N: usize> Nested for [Inner; N] {
-    type Element = Inner::Element;
-
-    fn shape() -> Vec<usize> {
-        [vec![N], Inner::shape()].concat()
-    }
-
-    fn flatten(self, values: &mut Vec<Self::Element>) {
-        self.into_iter().for_each(|inner| inner.flatten(values));
-    }
-}
-
-impl<Literal: Nested> From<Literal> for Tensor {
-    fn from(literal: Literal) -> Tensor {
-        let mut values = Vec::new();
-        literal.flatten(&mut values);
-        Tensor::new(values, Literal::shape())
+        Tensor::full_on(self.device(), dtype, shape, 0.into())
     }
 }

@@ -28,6 +28,7 @@ impl Device {
     }
 
     /// The fast backend once for each instruction set that this processor has, widest first.
+    #[doc(hidden)]
     pub fn every_cpu() -> Vec<Device> {
         Cpu::every_level().into_iter().map(Device::new).collect()
     }

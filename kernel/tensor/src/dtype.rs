@@ -103,13 +103,22 @@ scalar_types!(bool => Bool, i32 => Int, i64 => Int, usize => Int, f32 => Float, 
 
 /// A Rust type that a tensor can hold: `bool`, `i64`, `f32` or `f64`.
 #[diagnostic::on_unimplemented(message = "a tensor holds f32, f64, i64 or bool, not `{Self}`")]
-pub trait Element: Copy + Default + PartialOrd + Into<Scalar> + Send + Sync + 'static {
+pub trait Element:
+    Sealed + Copy + Default + PartialOrd + Into<Scalar> + Send + Sync + 'static
+{
     /// The name of this type at run time.
     const DTYPE: DType;
 
     /// Converts as Rust's `as` does. Any number but zero is true.
     fn from_scalar(value: Scalar) -> Self;
 }
+
+/// Kernels know only these four. No other crate can name this trait, so none can add a fifth.
+pub trait Sealed {}
+impl Sealed for bool {}
+impl Sealed for i64 {}
+impl Sealed for f32 {}
+impl Sealed for f64 {}
 
 impl Element for bool {
     const DTYPE: DType = DType::Bool;

@@ -18,12 +18,14 @@ mod device;
 mod dtype;
 pub mod ladder;
 mod limit;
+mod literal;
 mod ops;
 mod pack;
 mod print;
 mod random;
 mod state;
 mod storage;
+#[doc(hidden)]
 pub mod tape;
 mod tensor;
 pub mod typed;
@@ -31,10 +33,10 @@ mod value;
 
 pub use autograd::{Flow, Graph, Vertex, gradcheck};
 pub use backend::{MapOp, ReduceOp, ZipOp};
-pub use create::Nested;
 pub use device::Device;
 pub use dtype::{DType, Element, Scalar};
 pub use limit::MemoryLimit;
+pub use literal::Nested;
 pub use ops::{Axes, Collision, Operand, Reads, Sliding, keepdim};
 pub use pack::{Pack, PackIter};
 pub use random::Generator;

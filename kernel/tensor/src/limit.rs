@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::state::MEMORY_LIMIT;
+use crate::state::{Finally, MEMORY_LIMIT};
 use crate::{DType, Error, Result, Tensor};
 
 /// A number of bytes, which the tensors made under it may hold at one time.
@@ -32,13 +32,8 @@ impl MemoryLimit {
     /// Runs `work`. On this thread, an op fails if it would pass the limit, or if it would read a
     /// broadcast view so large that a copy of it would.
     pub fn enforce<T>(&self, work: impl FnOnce() -> T) -> T {
-        struct Restore(Option<MemoryLimit>);
-        impl Drop for Restore {
-            fn drop(&mut self) {
-                MEMORY_LIMIT.set(self.0.take());
-            }
-        }
-        let _restore = Restore(MEMORY_LIMIT.replace(Some(self.clone())));
+        let mut before = MEMORY_LIMIT.replace(Some(self.clone()));
+        let _restore = Finally(|| MEMORY_LIMIT.set(before.take()));
         work()
     }
 

@@ -22,8 +22,18 @@ thread_local! {
     pub(crate) static WITNESSED: RefCell<Option<Vec<Witnessed>>> = const { RefCell::new(None) };
     pub(crate) static TAPE: RefCell<Option<Box<Recording>>> = const { RefCell::new(None) };
     pub(crate) static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
-    static RECORDING: Cell<bool> = const { Cell::new(true) };
+    static GRAD_ENABLED: Cell<bool> = const { Cell::new(true) };
     pub(crate) static MEMORY_LIMIT: RefCell<Option<MemoryLimit>> = const { RefCell::new(None) };
+}
+
+/// Calls its closure when it is dropped. That puts state back even after a panic, from which a
+/// notebook carries on.
+pub(crate) struct Finally<F: FnMut()>(pub F);
+
+impl<F: FnMut()> Drop for Finally<F> {
+    fn drop(&mut self) {
+        (self.0)();
+    }
 }
 
 /// Makes new tensors live on `device`. Existing ones stay where they are.
@@ -65,23 +75,18 @@ pub(crate) fn default_generator() -> Generator {
 /// assert!(!no_grad(|| &weight * 2.0).is_tracked());
 /// ```
 pub fn no_grad<T>(work: impl FnOnce() -> T) -> T {
-    // Restoring in `drop` also covers a panic, after which a notebook carries on.
-    struct Restore(bool);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            RECORDING.set(self.0);
-        }
-    }
-    let _restore = Restore(RECORDING.replace(false));
+    let before = GRAD_ENABLED.replace(false);
+    let _restore = Finally(|| GRAD_ENABLED.set(before));
     work()
 }
 
-pub(crate) fn is_recording() -> bool {
-    RECORDING.get()
+pub(crate) fn is_grad_enabled() -> bool {
+    GRAD_ENABLED.get()
 }
 
 /// Whether this thread is tracing a function, so that ops only write their kernels down.
 #[inline]
+#[doc(hidden)]
 pub fn is_tracing() -> bool {
     TAPE.try_with(|tape| tape.try_borrow().map_or(true, |tape| tape.is_some())).unwrap_or(false)
 }
@@ -106,9 +111,11 @@ pub mod interrupt {
 
     /// The payload with which an interrupted thread unwinds.
     #[derive(Debug)]
+    #[doc(hidden)]
     pub struct Interrupted;
 
     /// Sets or clears the flag. While it is set, every op on every thread unwinds.
+    #[doc(hidden)]
     pub fn request(stop: bool) {
         REQUESTED.store(stop, Ordering::Relaxed);
     }

@@ -8,7 +8,7 @@ use stridewise_layout::with_panic_note;
 
 use crate::autograd::{Node, Trail};
 use crate::backend::{Kernel, Seen};
-use crate::state::{TAPE, is_tracing};
+use crate::state::{Finally, TAPE, is_tracing};
 use crate::storage::{Storage, check_devices};
 use crate::{DType, Device, Error, Result, Strided, Tensor};
 
@@ -86,19 +86,13 @@ impl Tape {
         function: impl FnOnce(&[Tensor]) -> Result<Vec<Tensor>>,
         whereabouts: fn(&Tape) -> String,
     ) -> Result<Tape> {
-        struct Stop;
-        impl Drop for Stop {
-            fn drop(&mut self) {
-                TAPE.take();
-            }
-        }
         if is_tracing() {
             return Err(Error::new("a function cannot be compiled or run while another is traced")
                 .note("call its closure instead, and the two are compiled as one"));
         }
         let (tape, numbers, gradients) = Default::default();
         TAPE.set(Some(Box::new(Recording { tape, device: device.clone(), numbers, gradients })));
-        let _stop = Stop;
+        let _stop = Finally(|| TAPE.set(None));
         let hollow = |&(dtype, shape): &(_, &[usize])| {
             Ok(Tensor::hollow(device, dtype, Strided::row_major(shape)?))
         };

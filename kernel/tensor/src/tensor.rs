@@ -89,6 +89,7 @@ impl Tensor {
     }
 
     /// Whether no other tensor shares its storage.
+    #[doc(hidden)]
     pub fn is_sole_owner(&self) -> bool {
         Arc::strong_count(&self.storage) == 1
     }

@@ -105,9 +105,9 @@ impl Cache {
             format!("A stride of {stride} is {step} bytes, and the column has {lines} lines.");
         for (level, CacheLevel { ways, .. }) in self.levels.iter().enumerate() {
             let (sets, mut crowds) = (self.sets(level), HashMap::<usize, usize>::new());
-            starts
-                .iter()
-                .for_each(|&start| *crowds.entry(self.set_of(level, start)).or_default() += 1);
+            for &start in &starts {
+                *crowds.entry(self.set_of(level, start)).or_default() += 1;
+            }
             let (used, fullest) = (crowds.len(), crowds.into_values().max().unwrap_or(0));
             let verdict = match fullest <= *ways {
                 true => "keeps them all".to_owned(),

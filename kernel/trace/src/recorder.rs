@@ -149,9 +149,12 @@ impl Probe for Recorder<'_> {
         // Every thread takes its first step, then every thread its second, and so on.
         let mut clocks = HashMap::<u16, usize>::new();
         let events = &mut self.tape().trace.events;
-        let mut timed = Vec::from_iter(events.drain(first..).map(|event| {
-            (*clocks.entry(event.thread).and_modify(|clock| *clock += 1).or_default(), event)
-        }));
+        let mut timed = Vec::new();
+        for event in events.drain(first..) {
+            let clock = clocks.entry(event.thread).or_default();
+            timed.push((*clock, event));
+            *clock += 1;
+        }
         timed.sort_by_key(|(time, event)| (*time, event.thread));
         events.extend(timed.into_iter().map(|(_, event)| event));
     }

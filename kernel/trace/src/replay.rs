@@ -72,12 +72,12 @@ impl LevelReport {
 impl Cache {
     /// Plays `trace` through this cache, which starts empty.
     pub fn replay(&self, trace: &Trace) -> Replay {
-        let mut end = 0;
-        let addresses = Vec::from_iter(trace.buffers().iter().map(|region| {
+        let (mut addresses, mut free) = (Vec::new(), 0);
+        for region in trace.buffers() {
+            addresses.push(free);
             let bytes = region.length as u64 * region.element_bytes as u64;
-            let next = (end + bytes).next_multiple_of(PAGE_BYTES);
-            std::mem::replace(&mut end, next)
-        }));
+            free = (free + bytes).next_multiple_of(PAGE_BYTES);
+        }
         let mut machine = Machine {
             cache: self,
             contents: HashMap::new(),
@@ -124,6 +124,7 @@ struct Line {
 }
 
 impl Machine<'_> {
+    /// How many levels the worst of the lines that hold these addresses misses.
     fn access(&mut self, thread: u16, Range { start, end }: Range<u64>) -> u8 {
         let size = self.cache.line_bytes() as u64;
         let lines = (start / size..end.div_ceil(size)).map(|number| number * size);
@@ -134,6 +135,7 @@ impl Machine<'_> {
         depths.max().unwrap_or(0)
     }
 
+    /// Touches `bytes` of the line at `address`, and returns how many levels that missed.
     fn access_line(&mut self, thread: u16, address: u64, bytes: Range<usize>) -> u8 {
         let (cache, mut missed) = (self.cache, 0);
         for (number, (level, report)) in cache.levels().iter().zip(&mut self.reports).enumerate() {
@@ -159,11 +161,9 @@ impl Machine<'_> {
                 missed += usize::from(line.is_none());
                 let fetch = || {
                     let stay = (number == 0).then_some(self.stays.len());
-                    self.stays.extend(stay.map(|_| Stay {
-                        address,
-                        fetched: self.event,
-                        evicted: None,
-                    }));
+                    if stay.is_some() {
+                        self.stays.push(Stay { address, fetched: self.event, evicted: None });
+                    }
                     Line { address, is_used: vec![false; cache.line_bytes()], stay }
                 };
                 set.insert(0, line.unwrap_or_else(fetch));
@@ -175,7 +175,8 @@ impl Machine<'_> {
             }
             if let Some(line) = set.iter_mut().find(|line| line.address == address) {
                 for is_used in &mut line.is_used[bytes.clone()] {
-                    report.bytes_used += u64::from(!std::mem::replace(is_used, true));
+                    report.bytes_used += u64::from(!*is_used);
+                    *is_used = true;
                 }
             }
         }

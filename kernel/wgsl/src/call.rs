@@ -95,10 +95,13 @@ impl Call {
             describe_layout(&mut settings, &slot.name, tensor.layout());
             let whole = Operand::of(&tensor.storage(), slot.role == Role::Output)?;
             let mut seen = whole.clone();
+            // The shader gets the low half of each `i64`, in a scratch buffer of single words.
             if whole.dtype == DType::I64 {
                 seen = Operand::scratch(on, DType::Bool, whole.layout.shape())?;
                 map_by(on, "a.x", [seen.clone(), whole.clone()])?;
-                narrowed.extend((slot.role == Role::Output).then(|| (slot, [whole, seen.clone()])));
+                if slot.role == Role::Output {
+                    narrowed.push((slot, [whole, seen.clone()]));
+                }
             }
             let (words, most) = (seen.layout.count(), on.limits.window_words);
             if words > most {
@@ -164,20 +167,16 @@ impl Call {
         Ok(trial)
     }
 
-    fn buffers(&self) -> impl Iterator<Item = &Slot> {
-        self.shader.slots().iter().filter(|slot| slot.role != Role::Uniform)
-    }
-
     fn pairs(&self) -> Result<Vec<Pair<'_>>> {
         self.shader.check_settings(&self.settings)?;
-        let names = Vec::from_iter(self.buffers().map(|slot| &slot.name[..]));
+        let names = Vec::from_iter(self.shader.buffers().map(|slot| &slot.name[..]));
         if names.len() != self.tensors.len() {
             let (names, given) = (names.join(", "), self.tensors.len());
             return Err(Error::new(format!(
                 "the shader takes a tensor for each of [{names}], not {given}"
             )));
         }
-        let pairs = Vec::from_iter(self.buffers().zip(&self.tensors));
+        let pairs = Vec::from_iter(self.shader.buffers().zip(&self.tensors));
         for &(slot, tensor) in &pairs {
             self.check_type(slot, tensor)?;
             let (name, is_written) = (&slot.name, slot.role == Role::Output);
@@ -214,14 +213,15 @@ impl Call {
             _ => "long()",
         };
         let (name, dtype) = (&slot.name, tensor.dtype());
-        let number = format!("{:?}", slot.form.number_at(0)).to_lowercase();
+        let number = slot.form.number_at(0).name();
         Err(Error::new(format!("`{name}` holds {number}, but its tensor is {dtype}"))
             .note(format!("convert the tensor with {fix}")))
     }
 
     fn grid(&self) -> Result<[u32; 3]> {
         let Some(counts) = &self.workgroups else {
-            let written = self.buffers().zip(&self.tensors).find(|(it, _)| it.role == Role::Output);
+            let written =
+                self.shader.buffers().zip(&self.tensors).find(|(it, _)| it.role == Role::Output);
             let size = self.shader.workgroup_size();
             return Ok(written.map_or([1; 3], |(_, tensor)| covering(tensor.layout(), size)));
         };

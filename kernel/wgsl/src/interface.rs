@@ -37,6 +37,7 @@ pub struct Slot {
 
 /// How a shader uses a [`Slot`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Role {
     /// `var<uniform>`
     Uniform,
@@ -129,7 +130,7 @@ impl Slot {
             for (&(word, number), &value) in numbers.iter().zip(given) {
                 words[word as usize] = number.word(value);
                 if number != Number::F32 && number.read(words[word as usize]) != value {
-                    let kind = format!("{number:?}").to_lowercase();
+                    let kind = number.name();
                     return Err(Error::new(format!(
                         "`{full_name}` is {kind}, which cannot be {value}"
                     )));

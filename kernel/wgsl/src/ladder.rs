@@ -1,13 +1,13 @@
 //! Ladders from the plainest shader to the one that the backend uses. Each rung adds one idea.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
 
 use stridewise_layout::{Error, Result, Strided, ViewOp};
 use stridewise_tensor::{Axes, DType, ReduceOp, Tensor};
 
 use crate::backend::Shaders;
-use crate::{Contents, Dispatch, Limits, Memory, Role, Runner, Shader, Stepper, Trial, device_on};
+use crate::recorder::Recorder;
+use crate::{Contents, Role, Shader, Stepper, Trial, device_on};
 
 /// One shader of a ladder.
 ///
@@ -189,8 +189,7 @@ impl GpuRung {
         let device = device_on("recorder", recorder.clone())?;
         let blank = |shape: &&[usize]| Tensor::try_from_fn(*shape, |_| 0.0_f32)?.try_to(&device);
         self.by_backend(&shapes.iter().map(blank).collect::<Result<Vec<_>>>()?)?;
-        let first = recorder.0.lock().unwrap_or_else(PoisonError::into_inner).take();
-        first.ok_or_else(|| Error::new(format!("{self} has nothing to do at this size")))
+        recorder.take().ok_or_else(|| Error::new(format!("{self} has nothing to do at this size")))
     }
 }
 
@@ -209,42 +208,5 @@ impl fmt::Display for GpuRung {
             MatmulTiles => "matmul in tiles",
             MatmulRegisters => "matmul in registers",
         })
-    }
-}
-
-/// Runs nothing, but notes the first dispatch that the backend asks for.
-#[derive(Clone, Default)]
-struct Recorder(Arc<Mutex<Option<Trial>>>);
-
-impl Runner for Recorder {
-    fn limits(&self) -> Limits {
-        Limits::default()
-    }
-
-    fn allocate(&self, _: u64) -> Result<Memory> {
-        Ok(Arc::new(()))
-    }
-
-    fn write(&self, _: &Memory, _: &[u32]) -> Result<()> {
-        Ok(())
-    }
-
-    fn read(&self, _: &Memory, _: u64) -> Result<Vec<u32>> {
-        Err(Error::new("a recording has no values"))
-    }
-
-    fn dispatch(
-        &self,
-        &Dispatch { shader, windows, settings, workgroups }: &Dispatch,
-    ) -> Result<()> {
-        let mut trial = Trial::new(shader.source(), workgroups, 0);
-        trial.settings = settings.clone();
-        let buffers = shader.slots().iter().filter(|slot| slot.role != Role::Uniform);
-        for (slot, window) in buffers.zip(windows) {
-            let layout = Strided::row_major(&[window.words.end as usize])?;
-            trial.buffers.insert(slot.name.clone(), Contents { layout, words: None });
-        }
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(trial);
-        Ok(())
     }
 }

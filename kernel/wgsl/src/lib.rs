@@ -20,6 +20,7 @@ mod call;
 mod interface;
 mod ladder;
 mod link;
+mod recorder;
 mod runner;
 mod shader;
 mod stepper;

@@ -54,6 +54,7 @@ impl Default for Limits {
 
 /// The part of a buffer that is bound to a variable.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Window {
     /// The buffer.
     pub memory: Memory,

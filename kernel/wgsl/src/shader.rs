@@ -10,7 +10,7 @@ use naga::{EntryPoint, Module, ShaderStage, Span};
 use rustc_hash::FxBuildHasher;
 use stridewise_layout::{Error, OrPanic, Result};
 
-use crate::interface::{Settings, Slot, slots_of};
+use crate::interface::{Role, Settings, Slot, slots_of};
 use crate::link::link;
 use crate::stepper::Program;
 use crate::types::Forms;
@@ -130,6 +130,11 @@ impl Shader {
     /// Its buffers and uniforms, in the order of their groups and bindings.
     pub fn slots(&self) -> &[Slot] {
         &self.0.slots
+    }
+
+    /// The slots that are not uniforms.
+    pub(crate) fn buffers(&self) -> impl Iterator<Item = &Slot> {
+        self.slots().iter().filter(|slot| slot.role != Role::Uniform)
     }
 
     /// Refuses a setting that no uniform takes, which is most likely misspelt.

@@ -50,12 +50,12 @@ impl Trial {
 
     /// A trial in which each buffer holds `length` numbers.
     pub fn new(source: &str, workgroups: [u32; 3], length: u32) -> Trial {
-        let (buffers, settings) = Default::default();
+        let (buffers, settings) = (BTreeMap::new(), Settings::new());
         Trial { source: source.to_owned(), workgroups, length, buffers, settings }
     }
 
     /// The layout of the buffer called `name`.
-    pub fn layout_of(&self, name: &str) -> Result<Strided> {
+    fn layout_of(&self, name: &str) -> Result<Strided> {
         match self.buffers.get(name) {
             Some(contents) => Ok(contents.layout.clone()),
             None => Strided::row_major(&[self.length as usize]),
@@ -67,7 +67,7 @@ impl Trial {
         let shader = Shader::parse(&self.source)?;
         let (mut settings, mut buffers) = (self.settings.clone(), Vec::new());
         let mut total = 0;
-        for slot in shader.slots().iter().filter(|slot| slot.role != Role::Uniform) {
+        for slot in shader.buffers() {
             describe_layout(&mut settings, &slot.name, &self.layout_of(&slot.name)?);
             buffers.push(self.fill(slot, &mut total)?);
         }

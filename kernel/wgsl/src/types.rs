@@ -11,6 +11,7 @@ const HUGE: u32 = 1 << 30;
 /// What a word of memory means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "they are WGSL's names")]
+#[non_exhaustive]
 pub enum Number {
     F32,
     I32,
@@ -28,8 +29,18 @@ impl Number {
         }
     }
 
+    /// As WGSL spells it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Number::F32 => "f32",
+            Number::I32 => "i32",
+            Number::U32 => "u32",
+            Number::Bool => "bool",
+        }
+    }
+
     /// The value of a word.
-    pub fn read(self, word: u32) -> f64 {
+    pub(crate) fn read(self, word: u32) -> f64 {
         match self {
             Number::F32 => f32::from_bits(word).into(),
             Number::I32 => word.cast_signed().into(),
@@ -38,7 +49,7 @@ impl Number {
     }
 
     /// The word that is nearest to `value`.
-    pub fn word(self, value: f64) -> u32 {
+    pub(crate) fn word(self, value: f64) -> u32 {
         match self {
             Number::F32 => (value as f32).to_bits(),
             Number::I32 => (value as i32).cast_unsigned(),

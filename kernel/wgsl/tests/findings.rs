@@ -132,3 +132,12 @@ fn what_is_refused_is_named_at_its_line() {
     };
     insta::assert_snapshot!(sources.map(refusal).join("\n\n"));
 }
+
+#[test]
+fn watching_many_buffers_keeps_only_some() {
+    let buffer = |n| format!("@group(0) @binding({n}) var<storage> x{n}: array<f32>;\n");
+    let source =
+        String::from_iter((0..40).map(buffer)) + "@compute @workgroup_size(1) fn main() {}";
+    let run = Trial::new(&source, [1; 3], 4096).step(&Stepper::new().watch(0)).unwrap();
+    assert_eq!(run.phases[0].contents.iter().filter(|words| !words.is_empty()).count(), 16);
+}

@@ -1,5 +1,5 @@
-//! Graphs from XLA: the HLO text that it dumps, and the TpuGraphs files of timed layouts. Both are
-//! only read. Nothing here runs them.
+//! Graphs from XLA: the HLO text that it dumps, and the TpuGraphs files of timed layouts. Nothing
+//! here runs them.
 //!
 //! ```
 //! use stridewise_xla::Hlo;

@@ -122,6 +122,7 @@ impl Choice {
     }
 
     /// Its 18 numbers in `node_config_feat`.
+    #[doc(hidden)]
     pub fn encode(&self) -> Vec<f32> {
         let slot =
             |order: &[usize], place: usize| order.get(place).map_or(-1.0, |&axis| axis as f32);

@@ -92,6 +92,19 @@ fn so_is_a_reshape() {
 }
 
 #[test]
+fn braces_that_are_no_part_of_the_layout_give_no_order() {
+    assert_eq!(effect("f32[2]x{5}", "f32[2]{0}", "copy(x)"), Effect::Duplicates);
+}
+
+/// Trying every pair of these 4,096 lengths would take hours.
+#[test]
+fn a_reshape_of_many_tiles_takes_no_long_time() {
+    let tiles = format!("({})", listed(&[1; 64])).repeat(64);
+    let from = format!("f32[2,2]{{1,0:T{tiles}}}");
+    assert_eq!(effect(&from, "f32[4]{0}", "reshape(x)"), Effect::Relabels);
+}
+
+#[test]
 fn a_malformed_line_is_reported_with_its_number() {
     let edits = [
         ("tanh(%inner)", "tanh(%inner"),

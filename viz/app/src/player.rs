@@ -131,11 +131,8 @@ impl Player {
         scrubber.widget_info(|| WidgetInfo::slider(end > 0.0, time, "time"));
         if scrubber.changed() {
             // Near the end of a step, that is what is meant.
-            self.hold(if (time - time.round()).abs() < 0.05 || end > 200.0 {
-                time.round()
-            } else {
-                time
-            });
+            let snaps = (time - time.round()).abs() < 0.05 || end > 200.0;
+            self.hold(if snaps { time.round() } else { time });
         }
 
         let slower = press(ui, "slower", Key::OpenBracket);

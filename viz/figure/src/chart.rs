@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::drawing::MARGIN;
 use crate::scene::Act;
-use crate::text::text_width;
+use crate::text::{BODY, CAPTION, TOP, text_width};
 use crate::{Align, Color, Drawing, Point, Rect, Shape, View};
 
 /// A plot. Its axes fit themselves to the points, of which those that are not finite are left out.
@@ -30,6 +30,7 @@ pub struct Series {
 /// How a series is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Mark {
     /// A blue line. The vertical axis then includes zero.
     Line,
@@ -69,14 +70,12 @@ impl Scale {
         (self.ends[0]..=self.ends[1]).map(move |tick| {
             let value = tick as f64 * self.step;
             let is_short = (1e-4..1e5).contains(&self.step) || tick == 0;
-            (
-                self.share(value),
-                if is_short {
-                    format!("{value:.0$}", decimals.min(4))
-                } else {
-                    format!("{value:.1e}")
-                },
-            )
+            let label = if is_short {
+                format!("{value:.0$}", decimals.min(4))
+            } else {
+                format!("{value:.1e}")
+            };
+            (self.share(value), label)
         })
     }
 }
@@ -105,14 +104,11 @@ impl Chart {
         let across = Scale::fit(points.clone().map(|[x, _]| x));
         let up = Scale::fit(points.map(|[_, y]| y).chain(is_curve.then_some(0.0)));
 
-        let mut drawing = Drawing {
-            size: [if is_curve { width } else { width.min(380.0) }, 0.0],
-            ..Drawing::default()
-        };
-        let top = drawing.paragraph(MARGIN - 4.0, 13.0, Color::INK, &self.title) + 14.0;
+        let mut drawing = Drawing::new(if is_curve { width } else { width.min(380.0) });
+        let top = drawing.paragraph(TOP, BODY, Color::INK, &self.title) + 14.0;
         let left = MARGIN
             + 6.0
-            + up.ticks().map(|(_, label)| text_width(&label, 11.0)).fold(0.0, f32::max);
+            + up.ticks().map(|(_, label)| text_width(&label, CAPTION)).fold(0.0, f32::max);
         let right = drawing.size[0] - MARGIN - 12.0;
         let bottom = top + if is_curve { 190.0 } else { right - left };
         drawing.size[1] = bottom + 44.0;
@@ -121,20 +117,26 @@ impl Chart {
 
         for (share, label) in up.ticks() {
             drawing.line([[left, y_at(share)], [right, y_at(share)]], 1.0, Color::RULE);
-            drawing.text([left - 6.0, y_at(share)], Align::Right, 11.0, Color::FAINT, label);
+            drawing.text([left - 6.0, y_at(share)], Align::Right, CAPTION, Color::FAINT, label);
         }
         for (share, label) in across.ticks() {
             drawing.line([[x_at(share), top], [x_at(share), bottom]], 1.0, Color::RULE);
-            drawing.text([x_at(share), bottom + 13.0], Align::Center, 11.0, Color::FAINT, label);
+            drawing.text([x_at(share), bottom + 13.0], Align::Center, CAPTION, Color::FAINT, label);
         }
-        drawing.text([x_at(0.5), bottom + 30.0], Align::Center, 11.0, Color::FAINT, &self.x_label);
+        drawing.text(
+            [x_at(0.5), bottom + 30.0],
+            Align::Center,
+            CAPTION,
+            Color::FAINT,
+            &self.x_label,
+        );
 
         for series in &self.series {
             let placed = series
                 .finite_points()
                 .map(|[x, y]| [x_at(across.share(x.into())), y_at(up.share(y.into()))]);
             let dot = |center: Point, radius, color| Shape::Fill {
-                rect: Rect { corner: center.map(|at| at - 3.0), size: [6.0; 2] },
+                rect: Rect::around(center, 3.0),
                 radius,
                 color,
             };

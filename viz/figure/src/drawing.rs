@@ -32,6 +32,11 @@ impl Rect {
         (0..2).all(|axis| (0.0..self.size[axis]).contains(&(point[axis] - self.corner[axis])))
     }
 
+    /// The square that extends `reach` from `center` each way.
+    pub(crate) fn around(center: Point, reach: f32) -> Rect {
+        Rect { corner: center, size: [0.0; 2] }.inset(-reach)
+    }
+
     pub(crate) fn towards(self, other: Rect, share: f32) -> Rect {
         Rect {
             corner: mix(self.corner, other.corner, share),
@@ -52,6 +57,18 @@ impl Rect {
 
 pub(crate) fn mix<const N: usize>(from: [f32; N], to: [f32; N], share: f32) -> [f32; N] {
     std::array::from_fn(|part| from[part] + (to[part] - from[part]) * share)
+}
+
+/// Makes one line of any that meet end to end. They all lie across `axis`.
+pub(crate) fn join_lines(lines: &mut Vec<[Point; 2]>, axis: usize) {
+    lines.sort_by(|a, b| a[0][axis].total_cmp(&b[0][axis]));
+    lines.dedup_by(|next, run| {
+        let meets = run[1] == next[0];
+        if meets {
+            run[1] = next[1];
+        }
+        meets
+    });
 }
 
 /// Which part of a text is at its position.
@@ -90,12 +107,15 @@ pub struct Drawing {
     /// Its width and height.
     pub size: [f32; 2],
     /// Back to front.
+    #[doc(hidden)]
     pub shapes: Vec<Shape>,
     /// The line that answers the pointer. It is among the shapes too.
     pub readout: String,
     /// What a click would mean, where the pointer is.
+    #[doc(hidden)]
     pub pick: Option<Pick>,
     /// The grids that can be zoomed and dragged.
+    #[doc(hidden)]
     pub windows: Vec<Window>,
 }
 
@@ -138,6 +158,10 @@ impl Drawing {
 
     pub(crate) fn fill(&mut self, rect: Rect, radius: f32, color: Color) {
         self.shapes.push(Shape::Fill { rect, radius, color });
+    }
+
+    pub(crate) fn disc(&mut self, center: Point, radius: f32, color: Color) {
+        self.fill(Rect::around(center, radius), radius, color);
     }
 
     pub(crate) fn outline(&mut self, rect: Rect, radius: f32, width: f32, color: Color) {

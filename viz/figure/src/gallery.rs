@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::drawing::MARGIN;
 use crate::scene::Act;
-use crate::text::text_width;
+use crate::text::{BODY, CAPTION, TOP, text_width};
 use crate::{Align, Color, Drawing, Rect, Shape, View};
 
 /// The longer side of each picture.
@@ -38,9 +38,9 @@ impl Act for Gallery {
 
     fn draw(&self, View { width, .. }: View) -> Drawing {
         let mut drawing = Drawing::new(width);
-        let mut top = drawing.paragraph(MARGIN - 4.0, 13.0, Color::INK, &self.title) + 8.0;
+        let mut top = drawing.paragraph(TOP, BODY, Color::INK, &self.title) + 8.0;
         let lines = self.pictures.iter().flat_map(|picture| picture.caption.lines());
-        let pitch = lines.map(|line| text_width(line, 11.0)).fold(SIDE, f32::max) + 12.0;
+        let pitch = lines.map(|line| text_width(line, CAPTION)).fold(SIDE, f32::max) + 12.0;
         let per_row = (((width - 2.0 * MARGIN + 12.0) / pitch) as usize).max(1);
         for row in self.pictures.chunks(per_row) {
             for (place, picture) in row.iter().enumerate() {
@@ -65,7 +65,7 @@ impl Picture {
         drawing.shapes.push(Shape::Pixels { rect, columns, colors });
         for (number, line) in self.caption.lines().enumerate() {
             let at = [middle, top + SIDE + 11.0 + number as f32 * LINE];
-            drawing.text(at, Align::Center, 11.0, Color::INK, line);
+            drawing.text(at, Align::Center, CAPTION, Color::INK, line);
         }
     }
 }

@@ -6,6 +6,7 @@
 use stridewise_layout::{PerAxis, unravel};
 
 use crate::drawing::MARGIN;
+use crate::indices::last_index;
 use crate::text::{CAPTION, LABEL, shortened, text_width};
 use crate::{Align, Camera, Color, Drawing, Point, Rect, Window};
 
@@ -153,10 +154,11 @@ impl Grid {
         let roomy = SIDES[..4].iter().map(|&side| [side, USUAL_HEIGHT.min(room.size[1])]);
         let mut attempts = roomy.chain(SIDES[2..].iter().map(|&side| [side, room.size[1]]));
         let whole = attempts.find(|&[side, height]| {
-            is_small && (room.whole[0]..=room.whole[1]).contains(&side) && {
-                grid.aim(side, [room.size[0], height], None, None);
-                !grid.is_cropped()
+            if !is_small || !(room.whole[0]..=room.whole[1]).contains(&side) {
+                return false;
             }
+            grid.aim(side, [room.size[0], height], None, None);
+            !grid.is_cropped()
         });
         if whole.is_some() && camera.zoom == 0.0 {
             return grid;
@@ -180,7 +182,7 @@ impl Grid {
         });
         let mut grid = Grid { size: [0.0; 2], corner: [0.0; 2], cell: 0.0, rank, rulers };
         if is_labelled {
-            let last = Vec::from_iter(shape.iter().map(|length| length.saturating_sub(1)));
+            let last = last_index(shape);
             let row = grid.rulers[1].axes.last().map(|&axis| last[axis].to_string());
             grid.rulers[0].indent = row.map_or(0.0, |row| text_width(&row, LABEL) + 6.0);
             grid.rulers[1].indent = [0.0, 14.0, 14.0, 28.0][rank.min(3)];
@@ -264,6 +266,9 @@ impl Grid {
 
     /// Numbers each panel's rows and columns, as many as there is room for, and names the panel.
     pub fn label(&self, drawing: &mut Drawing, opacity: f32) {
+        if opacity <= 0.0 {
+            return;
+        }
         let [across, down] = &self.rulers;
         let within = |ruler: &Ruler, mark: usize| ruler.marks[mark].0.last().copied();
         let starts = |ruler: &Ruler| {
@@ -275,7 +280,7 @@ impl Grid {
         let widest = across.marks.iter().filter_map(|(digits, _)| digits.last()).max();
         let width = text_width(&widest.unwrap_or(&0).to_string(), LABEL);
         let (color, right_edge) = (Color::FAINT.faded(opacity), self.corner[0] + self.size[0]);
-        for row in starts(down).into_iter().filter(|_| opacity > 0.0) {
+        for row in starts(down) {
             for column in 0..across.marks.len() {
                 let [x, y] = self.cell_at([column, row]).1.at([0.5, 0.0]);
                 let fits = x - width / 2.0 >= 0.0 && x + width / 2.0 <= right_edge + MARGIN;
@@ -289,13 +294,12 @@ impl Grid {
                 starts(across).into_iter().map(|column| self.cell_at([column, row]))
             {
                 let at = [cell.corner[0], cell.corner[1] - 21.0];
-                let title = self.title(&index).into_iter();
-                title.for_each(|text| {
-                    drawing.text(at, Align::Left, LABEL, Color::INK.faded(opacity), text)
-                });
+                if let Some(title) = self.title(&index) {
+                    drawing.text(at, Align::Left, LABEL, Color::INK.faded(opacity), title);
+                }
             }
         }
-        for column in starts(across).into_iter().filter(|_| opacity > 0.0) {
+        for column in starts(across) {
             for row in 0..down.marks.len() {
                 let [x, y] = self.cell_at([column, row]).1.at([0.0, 0.5]);
                 if let Some(at) = within(down, row).filter(|at| at % every(LABEL + 1.0) == 0) {
@@ -329,8 +333,8 @@ impl Grid {
         }
     }
 
-    /// Owns up to a window, in a caption from `top` down. Returns where that ends.
-    pub fn confess(&self, drawing: &mut Drawing, top: f32) -> f32 {
+    /// Says which part is in sight, unless all is, from `top` down. Returns where that ends.
+    pub fn caption_window(&self, drawing: &mut Drawing, top: f32) -> f32 {
         let ends = self.cells().next().zip(self.cells().next_back()).filter(|_| self.is_cropped());
         let Some(((first, _), (last, _))) = ends else { return top };
         let words =

@@ -28,6 +28,7 @@ pub struct HeatMap {
 
 impl HeatMap {
     /// Whether each element of `shape` can have a cell large enough for its number.
+    #[doc(hidden)]
     pub fn has_room_for_numbers(shape: &[usize]) -> bool {
         let grid = Grid::plain(shape, Room::across(WIDTH));
         !grid.is_cropped() && grid.cell >= 22.0
@@ -81,7 +82,7 @@ impl HeatMap {
             .min(18.0);
         let rect = Rect { corner: [MARGIN, top], size: [side * columns as f32, side * rows] };
         drawing.shapes.push(Shape::Pixels { rect, columns, colors });
-        drawing.shapes.push(Shape::Outline { rect, radius: 0.0, width: 1.0, color: Color::RULE });
+        drawing.outline(rect, 0.0, 1.0, Color::RULE);
         top + rect.size[1]
     }
 }

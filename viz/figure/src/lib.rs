@@ -21,6 +21,7 @@ mod gpu;
 mod graph;
 mod grid;
 mod heat_map;
+mod indices;
 mod kernel;
 mod labels;
 mod layout;
@@ -43,23 +44,31 @@ use stridewise_layout::OrPanic;
 pub use autograd::{Autograd, Recording};
 pub use bar::Bar;
 pub use chart::{Chart, Mark, Series};
-pub use color::{Color, Theme};
-pub use drawing::{Align, Drawing, Pick, Point, Rect, Shape, Window};
-pub use examples::{Example, examples};
+pub use color::Theme;
+pub use drawing::{Drawing, Point};
 pub use gallery::{Gallery, Picture};
 pub use gpu::Threads;
 pub use graph::{Dataflow, Origin};
 pub use heat_map::HeatMap;
 pub use kernel::{Kernels, Racer};
-pub use labels::labels;
 pub use layout::{Layouts, Pasted, Walk};
 pub use link::Link;
 pub use practice::{Answer, Practice, Topic};
 pub use scene::{Scene, Timeline};
 pub use tiling::{Access, Reads, Tiling};
 pub use training::{Points, Training};
-pub use view::{Camera, View, WIDTH};
+pub use view::{View, WIDTH};
 pub use views::{Chain, Views};
+
+// These are only for Stridewise's other crates, and may change in any release.
+#[doc(hidden)]
+pub use {
+    color::Color,
+    drawing::{Align, Pick, Rect, Shape, Window},
+    examples::{Example, examples},
+    labels::labels,
+    view::Camera,
+};
 
 /// Anything that Stridewise can draw. The first nine are the visualizer's scenes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -31,6 +31,7 @@ pub struct Link {
     pub time: Option<f64>,
     /// Which part of it is in sight.
     #[serde(default)]
+    #[doc(hidden)]
     pub camera: Camera,
 }
 
@@ -63,9 +64,10 @@ impl FromStr for Link {
         let link = link.trim().trim_end_matches(['.', ',', ';', ':', '!', '?', ')', ']', '>']);
         let (version, text) = link.split_once('.').ok_or_else(damaged)?;
         let version = version.strip_prefix('v').and_then(|number| number.parse::<u32>().ok());
-        if let Some(other) = Some(version.ok_or_else(damaged)?).filter(|&its| its != VERSION) {
+        let version = version.ok_or_else(damaged)?;
+        if version != VERSION {
             return Err(Error::new(format!(
-                "this link has format {other}, and only format {VERSION} is known here"
+                "this link has format {version}, and only format {VERSION} is known here"
             ))
             .note("open it with a newer Stridewise"));
         }

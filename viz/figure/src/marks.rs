@@ -48,10 +48,10 @@ impl Drawing {
 
     /// Rings a slot and the cells that are stored in it, and joins them.
     pub(crate) fn connect(&mut self, slot: Option<Rect>, cells: &[Rect], color: Color) {
-        for &cell in cells.iter().take(MOST_CONNECTED) {
-            slot.into_iter().for_each(|slot| {
+        if let Some(slot) = slot {
+            for cell in cells.iter().take(MOST_CONNECTED) {
                 self.line([cell.at([0.5, 1.0]), slot.at([0.5, 0.0])], 1.5, color.faded(0.45));
-            });
+            }
         }
         cells.iter().copied().chain(slot).for_each(|rect| self.ring(rect, color));
     }
@@ -93,7 +93,7 @@ impl Drawing {
             [x, y - rise * 4.0 * share * (1.0 - share)]
         };
         self.line(Vec::from_iter((0..=10).map(along)), 1.5, color);
-        self.fill(Rect { corner: along(10), size: [0.0; 2] }.inset(-2.5), 2.5, color);
+        self.disc(along(10), 2.5, color);
     }
 
     /// Samples with their meanings, in as many rows as they need. Returns where it ends.

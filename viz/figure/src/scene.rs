@@ -43,7 +43,8 @@ impl Timeline {
     }
 }
 
-/// What each kind of figure does. Times reach it within its timeline.
+/// What each kind of figure does: see the methods of [`Scene`], which keeps each time within the
+/// timeline.
 pub trait Act {
     fn draw(&self, view: View) -> Drawing;
 
@@ -115,11 +116,13 @@ impl Scene {
     }
 
     /// In the views scene, the layout of the tensor that is on show at `time`.
+    #[doc(hidden)]
     pub fn tensor_at(&self, time: f64) -> Option<&Strided> {
         self.0.tensor_at(self.within(time))
     }
 
     /// The variable that holds that tensor, if a script gave it one.
+    #[doc(hidden)]
     pub fn name_at(&self, time: f64) -> Option<&str> {
         self.0.name_at(self.within(time))
     }

@@ -58,8 +58,7 @@ fn element(shape: &Shape, theme: Theme) -> String {
                 Align::Center => "",
                 Align::Right => r#" text-anchor="end""#,
             };
-            // XML has no way to write most control characters, even escaped.
-            let text = html_escape::encode_text(text).replace(char::is_control, " ");
+            let text = html_escape::encode_text(text).replace(is_unwritable, " ");
             let ([x, baseline, size], fill) =
                 ([*x, y + 0.35 * size, *size].map(brief), hex(*color));
             format!(
@@ -68,6 +67,11 @@ fn element(shape: &Shape, theme: Theme) -> String {
         }
         Shape::Pixels { rect, columns, colors } => pixels(*rect, *columns, colors, theme),
     }
+}
+
+/// XML has no way to write most control characters, or these two, even escaped.
+fn is_unwritable(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}')
 }
 
 /// One path for each colour is far smaller than a rectangle for each pixel.

@@ -15,6 +15,7 @@ const LEADING: f32 = 1.5;
 const ADVANCE: f32 = 0.605;
 /// A link may hold any text, and a page has only so much room.
 const MAX_LINES: usize = 16;
+const MAX_NAME_BYTES: usize = 256;
 
 pub fn text_width(text: &str, size: f32) -> f32 {
     text.chars().count() as f32 * size * ADVANCE
@@ -34,6 +35,17 @@ pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     let ending = if noun.ends_with('s') { "es" } else { "s" };
     format!("{count} {noun}{}", if count == 1 { "" } else { ending })
+}
+
+/// `[1, 0]` as `1,0`.
+pub fn listed(numbers: &[impl ToString]) -> String {
+    Vec::from_iter(numbers.iter().map(ToString::to_string)).join(",")
+}
+
+/// Drops the end of a name or a value that is longer than any picture has room for. A link may
+/// hold megabytes of one, and a scene repeats it many times in each frame.
+pub fn clip(text: &mut String) {
+    text.truncate(text.floor_char_boundary(MAX_NAME_BYTES));
 }
 
 impl Drawing {
@@ -85,10 +97,9 @@ impl Drawing {
         let mut lines = Vec::from_iter(lines.map(|line| line.trim_start().to_owned()));
         if lines.len() > most {
             lines.truncate(most);
-            lines
-                .last_mut()
-                .into_iter()
-                .for_each(|last| *last = shortened(&format!("{last} …"), size, room));
+            if let Some(last) = lines.last_mut() {
+                *last = shortened(&format!("{last} …"), size, room);
+            }
         }
         lines
     }

@@ -196,11 +196,7 @@ impl Run {
         drawing.outline(rect, 0.0, 1.0, Color::RULE);
         drawing.strokes(boundary(&leads, rect), 2.0, Color::INK);
         for &(point, class) in &self.plane.points {
-            dot(
-                drawing,
-                Rect { corner: self.plane.place(point, rect), size: [0.0; 2] }.inset(-3.0),
-                class,
-            );
+            dot(drawing, Rect::around(self.plane.place(point, rect), 3.0), class);
         }
     }
 }

@@ -16,8 +16,10 @@ pub struct View {
     /// How many steps have played: 1.5 is halfway through the second.
     pub time: f64,
     /// Where the pointer is, if it is over the figure.
+    #[doc(hidden)]
     pub pointer: Option<Point>,
     /// Which part of a large grid is drawn.
+    #[doc(hidden)]
     pub camera: Camera,
 }
 

@@ -139,3 +139,11 @@ fn strides_may_be_typed_in_any_usual_way() {
     let mut practice = Practice::new(1).about(Topic::Strides);
     assert!(practice.give("1".parse().unwrap()).is_err() && practice.asked == 0);
 }
+
+#[test]
+fn a_huge_name_is_not_repeated_for_each_step() {
+    let w = stridewise_tensor::Tensor::ones([2]).requires_grad();
+    let graph = stridewise_tensor::Graph::record(|| (&w * &w).sum()).unwrap();
+    let recording = Recording::of(&graph.name(&"w".repeat(1 << 20), &w)).unwrap();
+    assert!(Figure::Autograd(Autograd::Recorded(recording)).summary().len() < 5000);
+}

@@ -161,12 +161,13 @@ fn a_heat_map_colours_by_sign_and_size() {
 
 #[test]
 fn text_stays_text() {
-    let markup = "</text><script>'\"&\u{1}";
+    let markup = "</text><script>'\"&\u{1}\u{fffe}\u{ffff}";
     let picture = Picture { caption: markup.into(), columns: 2, levels: vec![0, 0, 128, 255] };
     let gallery = Figure::Gallery(Gallery { title: markup.into(), pictures: vec![picture] });
     for figure in [gallery, script("x = torch.ones(1)  # </text><script>")] {
         let svg = figure.to_svg();
-        assert!(svg.contains("&lt;script") && !svg.contains("<script") && !svg.contains('\u{1}'));
+        assert!(svg.contains("&lt;script") && !svg.contains("<script"));
+        assert!(!svg.contains(['\u{1}', '\u{fffe}', '\u{ffff}']));
     }
 }
 

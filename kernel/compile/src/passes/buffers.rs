@@ -17,6 +17,14 @@ struct Plan<'a> {
     hosts: Vec<usize>,
 }
 
+/// A buffer that chains take in turn.
+struct Shared {
+    host: usize,
+    /// The most elements that any has needed so far.
+    count: u64,
+    busy_until: usize,
+}
+
 pub fn run(program: &mut Program, is_reusing: bool) -> String {
     let (before, count) = (program.memory(), program.nodes.len());
     let mut plan = Plan { program, last_uses: program.last_uses(), hosts: (0..count).collect() };
@@ -109,25 +117,25 @@ impl Plan<'_> {
     fn share_between_chains(&mut self) {
         let nodes = &self.program.nodes;
         let mut ends = vec![0; nodes.len()];
-        self.hosts
-            .iter()
-            .zip(&self.last_uses)
-            .for_each(|(&host, &end)| ends[host] = ends[host].max(end));
-        // Each buffer's host, its size so far, and the step after which it is free.
-        let mut buffers: Vec<(usize, u64, usize)> = Vec::new();
+        for (&host, &end) in self.hosts.iter().zip(&self.last_uses) {
+            ends[host] = ends[host].max(end);
+        }
+        let mut buffers: Vec<Shared> = Vec::new();
         for (place, node) in nodes.iter().enumerate() {
-            if self.hosts[place] < place {
-                self.hosts[place] = self.hosts[self.hosts[place]];
-            } else if self.hosts[place] == place && node.is_computed() && ends[place] < nodes.len()
-            {
-                let free =
-                    buffers.iter_mut().filter(|it| it.2 < place && nodes[it.0].dtype == node.dtype);
-                match free.min_by_key(|it| (it.1 < node.count(), it.1.abs_diff(node.count()))) {
+            let (host, count, busy_until) = (self.hosts[place], node.count(), ends[place]);
+            if host < place {
+                self.hosts[place] = self.hosts[host];
+            } else if host == place && node.is_computed() && busy_until < nodes.len() {
+                let free = buffers
+                    .iter_mut()
+                    .filter(|it| it.busy_until < place && nodes[it.host].dtype == node.dtype);
+                match free.min_by_key(|it| (it.count < count, it.count.abs_diff(count))) {
                     Some(buffer) => {
-                        *buffer = (buffer.0, buffer.1.max(node.count()), ends[place]);
-                        self.hosts[place] = buffer.0;
+                        buffer.count = buffer.count.max(count);
+                        buffer.busy_until = busy_until;
+                        self.hosts[place] = buffer.host;
                     }
-                    None => buffers.push((place, node.count(), ends[place])),
+                    None => buffers.push(Shared { host, count, busy_until }),
                 }
             }
         }

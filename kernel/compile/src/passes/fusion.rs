@@ -20,6 +20,7 @@ pub fn run(program: &mut Program, options: &Options) -> String {
     let mut reads = vec![0; nodes.len()];
     nodes.iter().flat_map(|node| &node.inputs).for_each(|edge| reads[edge.node] += 1);
     let mut is_kept = vec![true; nodes.len()];
+    // Each node tries its inputs in turn. A merge gives it new ones, so it then starts again.
     for merge in [skip_bool, take_in] {
         for root in (0..nodes.len()).rev() {
             let mut slot = 0;
@@ -80,7 +81,10 @@ fn skip_bool(nodes: &[Node], root: usize, slot: usize, _: &[usize]) -> Option<Fu
         && mask.dtype == DType::Bool
         && root.dtype != DType::Bool
         && nodes[mask.inputs[0].node].dtype == root.dtype;
-    let numbers = is_round_trip.then(|| seen_through(edge, mask, &mask.inputs[0]))??;
+    if !is_round_trip {
+        return None;
+    }
+    let numbers = seen_through(edge, mask, &mask.inputs[0])?;
     let terms = vec![Term::Input(0), Term::Constant(0.into()), Term::Zip(ZipOp::NotEqual, 0, 1)];
     Some(Fused { terms, inputs: vec![numbers] })
 }
@@ -122,8 +126,10 @@ impl Fused {
     fn read(&mut self, edge: &Edge) -> usize {
         let known =
             self.inputs.iter().position(|it| it.node == edge.node && agree(&it.view, &edge.view));
-        let number = known.unwrap_or(self.inputs.len());
-        self.inputs.extend(known.is_none().then(|| edge.clone()));
+        let number = known.unwrap_or_else(|| {
+            self.inputs.push(edge.clone());
+            self.inputs.len() - 1
+        });
         self.place_of(Term::Input(number))
     }
 

@@ -43,26 +43,27 @@ pub fn orders_for(node: &Node) -> Vec<Vec<usize>> {
     let (moving, still): (Vec<usize>, Vec<usize>) =
         node.order.iter().partition(|&&axis| node.shape[axis] > 1);
     let is_free = node.can_be_pinned() && !matches!(node.op, Op::Input(_) | Op::Output);
+    if !is_free || node.count() == 0 {
+        return vec![node.order.clone()];
+    }
     let mut orders = vec![moving.clone()];
+    let places = if moving.len() > MOST_AXES { 1 } else { moving.len() };
     // Each round brings, in every order so far, each of the remaining axes to the next place.
-    for place in 0..if moving.len() > MOST_AXES { 1 } else { moving.len() } {
-        for (number, other) in
-            (0..orders.len()).flat_map(|n| (place + 1..moving.len()).map(move |k| (n, k)))
-        {
-            let mut order = orders[number].clone();
-            order[place..=other].rotate_right(1);
-            orders.push(order);
+    for place in 0..places {
+        for number in 0..orders.len() {
+            for other in place + 1..moving.len() {
+                let mut order = orders[number].clone();
+                order[place..=other].rotate_right(1);
+                orders.push(order);
+            }
         }
     }
-    let others = orders.into_iter().skip(1).filter(|_| is_free && node.count() > 0);
-    [node.order.clone()]
-        .into_iter()
-        .chain(others.map(|order| [order, still.clone()].concat()))
-        .collect()
+    let others = orders.into_iter().skip(1).map(|order| [order, still.clone()].concat());
+    [node.order.clone()].into_iter().chain(others).collect()
 }
 
 /// The program with these orders, and with the copies that they call for.
-pub fn arranged(program: &Program, orders: &[Vec<usize>]) -> Program {
+fn arranged(program: &Program, orders: &[Vec<usize>]) -> Program {
     let numbers =
         program.nodes.iter().filter_map(|it| it.name.rsplit('.').next()?.parse::<u32>().ok());
     let mut names =

@@ -15,6 +15,7 @@ const MOST_COMBINATIONS: usize = 1 << 15;
 /// A cost for each combination of choices at some nodes: a strided array with an axis for each.
 #[derive(Default)]
 pub struct Table {
+    /// Each node that has a choice, with the stride of its axis.
     strides: Vec<(usize, usize)>,
     costs: Vec<u64>,
 }
@@ -34,9 +35,12 @@ impl Table {
 
 /// A choice below `counts[node]` for each node, and whether none can be cheaper.
 pub fn cheapest(counts: &[usize], mut tables: Vec<Table>) -> (Vec<usize>, bool) {
+    // For each node, the numbers of the tables that depend on its choice.
     let mut touching = vec![BTreeSet::new(); counts.len()];
     for (number, table) in tables.iter().enumerate() {
-        table.strides.iter().for_each(|&(node, _)| _ = touching[node].insert(number));
+        for &(node, _) in &table.strides {
+            touching[node].insert(number);
+        }
     }
     let mut queue = BinaryHeap::from_iter((0..counts.len()).map(|node| Reverse((0, node))));
     let (mut chosen, mut removed, mut is_proven) = (vec![0; counts.len()], Vec::new(), true);

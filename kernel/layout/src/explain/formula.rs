@@ -1,7 +1,7 @@
 //! The offset formula: in letters, and worked out for one index.
 
 use crate::model::mode::Leaf;
-use crate::write::joined;
+use crate::words::joined;
 use crate::{Layout, Result};
 
 /// `start + a·stride + b·stride …`, without a start of 0.
@@ -9,15 +9,15 @@ fn sum(start: i64, terms: impl IntoIterator<Item = (String, i64)>) -> String {
     let term = |(digit, stride): (String, i64)| {
         if stride < 0 { format!("{digit}·({stride})") } else { format!("{digit}·{stride}") }
     };
-    let terms: Vec<_> = terms.into_iter().map(term).collect();
-    joined(
-        (start != 0 || terms.is_empty()).then(|| start.to_string()).into_iter().chain(terms),
-        " + ",
-    )
+    let mut terms: Vec<_> = terms.into_iter().map(term).collect();
+    if start != 0 || terms.is_empty() {
+        terms.insert(0, start.to_string());
+    }
+    terms.join(" + ")
 }
 
 impl Layout {
-    pub(super) fn formula(&self) -> String {
+    pub(super) fn explain_formula(&self) -> String {
         let rank = self.shape().len();
         let name = |axis: usize| {
             if rank <= 6 { "ijklmn"[axis..=axis].to_owned() } else { format!("i{axis}") }
@@ -30,10 +30,10 @@ impl Layout {
         };
         let mut terms = Vec::new();
         for (axis, mode) in modes.iter().enumerate() {
-            for (number, (place, Leaf { length, stride })) in
-                mode.place_values().zip(mode.leaves()).enumerate()
-            {
-                let digit = match (name(axis), number == 0, number + 1 == mode.leaves().len()) {
+            let (places, leaves) = (mode.place_values(), mode.leaves());
+            for (number, (place, Leaf { length, stride })) in places.zip(leaves).enumerate() {
+                let (is_lowest, is_highest) = (number == 0, number + 1 == leaves.len());
+                let digit = match (name(axis), is_lowest, is_highest) {
                     (position, true, true) => position,
                     (position, true, false) => format!("({position} % {length})"),
                     (position, false, true) => format!("({position} / {place})"),

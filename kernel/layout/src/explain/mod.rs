@@ -1,6 +1,7 @@
 //! A layout in plain words. Every number in them is asked of the layout itself.
 
 mod formula;
+mod reshape;
 mod sharing;
 mod strides;
 
@@ -8,7 +9,7 @@ use std::fmt;
 
 use crate::model::Form;
 use crate::model::compare::along;
-use crate::write::joined;
+use crate::words::{counted, in_bytes, joined, rounded};
 use crate::{Layout, Padding};
 
 /// What there is to say about a layout, by topic. It prints as one line for each.
@@ -49,15 +50,15 @@ impl Layout {
             let last: Vec<_> = self.shape().iter().map(|length| length - 1).collect();
             let padding = self.padding();
             topics.extend([
-                ("fastest", self.fastest()),
-                ("formula", Some(self.formula())),
+                ("fastest", self.explain_fastest()),
+                ("formula", Some(self.explain_formula())),
                 ("example", self.working(&last).ok()),
-                ("order", Some(self.order())),
-                ("kind", Some(self.kind())),
-                ("overlap", Some(self.sharing())),
-                ("holes", padding.is_none().then(|| self.holes())),
-                ("padding", padding.map(|padding| self.waste(&padding))),
-                ("BLAS", self.blas()),
+                ("order", Some(self.explain_order())),
+                ("kind", Some(self.explain_kind())),
+                ("overlap", Some(self.explain_overlap())),
+                ("holes", padding.is_none().then(|| self.explain_holes())),
+                ("padding", padding.map(|padding| self.explain_padding(&padding))),
+                ("BLAS", self.explain_blas()),
                 ("flatten", self.explain_reshape(&[-1]).ok().filter(|_| last.len() > 1)),
             ]);
         }
@@ -102,7 +103,7 @@ impl Layout {
         speeds
     }
 
-    fn fastest(&self) -> Option<String> {
+    fn explain_fastest(&self) -> Option<String> {
         let speeds = self.speeds();
         let (&(distance, steps, axis), slower) = speeds.split_first()?;
         let steps = if steps == 1 {
@@ -122,7 +123,7 @@ impl Layout {
         Some(text)
     }
 
-    fn waste(&self, padding: &Padding) -> String {
+    fn explain_padding(&self, padding: &Padding) -> String {
         let times = self.size() as f64 / self.count() as f64;
         let mut text = format!(
             "Padding wastes {}, so the storage is {} times what the data needs.",
@@ -156,30 +157,6 @@ impl Layout {
                 self.amount(padding.best.size())
             ),
             false => format!(" No other order of the axes{among} wastes less."),
-        }
-    }
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// At most two decimals, and none that is a needless zero.
-fn rounded(number: f64) -> f64 {
-    (number * 100.0).round() / 100.0
-}
-
-/// A number of bytes, in the largest unit that suits it.
-///
-/// ```
-/// assert_eq!(stridewise_layout::in_bytes(3 << 29), "1.5 GiB");
-/// ```
-pub fn in_bytes(bytes: u128) -> String {
-    const UNITS: [&str; 6] = ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-    match (bytes.max(1).ilog(1024) as usize).min(UNITS.len()) {
-        0 => counted(bytes as u64, "byte"),
-        power => {
-            format!("{} {}", rounded(bytes as f64 / 1024_f64.powi(power as i32)), UNITS[power - 1])
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::Layout;
 use crate::model::mode::Leaf;
-use crate::write::joined;
+use crate::words::joined;
 
 impl Layout {
     /// The axes in which some digit has stride 0, so that elements repeat along them.
@@ -64,7 +64,7 @@ impl Layout {
         self.digits.leaves.iter().map(shorten).collect()
     }
 
-    pub(super) fn sharing(&self) -> String {
+    pub(super) fn explain_overlap(&self) -> String {
         let broadcast = match &self.broadcast_axes()[..] {
             [] => None,
             [axis] => Some(format!(
@@ -101,7 +101,7 @@ impl Layout {
         })
     }
 
-    pub(super) fn holes(&self) -> String {
+    pub(super) fn explain_holes(&self) -> String {
         let (lowest, highest) = self.digits.extremes();
         let leaves = self.leaves_without_broadcast();
         let used = match self.first_hole() {

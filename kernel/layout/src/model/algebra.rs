@@ -12,6 +12,7 @@ use crate::{Error, OrPanic, Result};
 ///
 /// A `&Layout` converts to the first kind, and an array of them, or of lengths, to the second.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Tiler {
     /// One layout, for the whole of the left-hand side.
     Whole(Box<Layout>),
@@ -196,9 +197,12 @@ fn unzip(divided: &Tree, tiler: &Tiler) -> [Tree; 2] {
         Tiler::Whole(_) => [0, 1].map(|half| divided.children()[half].clone()),
         Tiler::ByMode(tilers) => {
             let (tiled, kept) = divided.children().split_at(tilers.len());
-            let pairs = tiled.iter().zip(tilers).map(|(mode, tiler)| unzip(mode, tiler).into());
-            let (tiles, mut rests): (Vec<_>, Vec<_>) =
-                pairs.collect::<Vec<(Tree, Tree)>>().into_iter().unzip();
+            let (mut tiles, mut rests) = (Vec::new(), Vec::new());
+            for (mode, tiler) in tiled.iter().zip(tilers) {
+                let [tile, rest] = unzip(mode, tiler);
+                tiles.push(tile);
+                rests.push(rest);
+            }
             rests.extend_from_slice(kept);
             [Tree::Group(tiles), Tree::Group(rests)]
         }

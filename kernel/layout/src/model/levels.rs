@@ -2,9 +2,9 @@
 
 use super::nested::{Nested, Tree};
 use super::swizzle::Swizzle;
-use super::tiled::{Tile, Tiled};
+use super::tiled::{Tile, Tiled, tile_text};
 use super::{Form, Layout};
-use crate::write::joined;
+use crate::words::joined;
 use crate::{Result, Strided};
 
 /// One stage on the way from a flat array to a layout.
@@ -63,6 +63,7 @@ impl Layout {
     }
 
     /// The axes from slowest to fastest, as XLA's braces give them. Otherwise first to last.
+    #[doc(hidden)]
     pub fn tiling_order(&self) -> Vec<usize> {
         self.as_tiles().minor_to_major.into_iter().rev().collect()
     }
@@ -140,9 +141,8 @@ fn tile_levels(tiled: &Tiled) -> Vec<Level> {
 }
 
 fn describe(tile: &Tile) -> (String, u64) {
-    let entry = |entry: &Option<u64>| entry.map_or("*".to_owned(), |length| length.to_string());
     let slots = tile.iter().flatten().fold(1, |all: u64, &length| all.saturating_mul(length));
-    (joined(tile.iter().map(entry), " × "), slots)
+    (tile_text(tile, " × "), slots)
 }
 
 /// The shape that the first tile rounds up to, unless it merges axes or adds some.

@@ -9,6 +9,7 @@ pub(crate) mod compare;
 mod composition;
 pub(crate) mod digits;
 pub(crate) mod element;
+pub(crate) mod inverse;
 pub(crate) mod levels;
 pub(crate) mod mode;
 pub(crate) mod nested;

@@ -1,4 +1,4 @@
-//! From an offset back to its indices: which digits make `Σ digit·stride` come to a given sum?
+//! From an offset back to its digits: which digits make `Σ digit·stride` come to a given sum?
 //!
 //! Take the largest stride first. Usually the others cannot reach as far as one step of it, so
 //! only one digit fits, and this is plain division. Where strides interleave, several fit and each
@@ -10,10 +10,9 @@ use std::fmt;
 
 use num_integer::Integer;
 
-use super::Layout;
 use super::digits::Digits;
 use super::mode::Leaf;
-use crate::{Error, PerAxis, Strided, indices};
+use crate::{Error, indices};
 
 /// Up to this many elements, a search that gives up may look at all of them instead.
 pub const SMALL: u64 = 1 << 16;
@@ -42,6 +41,11 @@ pub struct Budget(usize);
 impl Budget {
     pub fn full() -> Budget {
         Budget(1 << 19)
+    }
+
+    /// Small enough to spend on every slot of a picture.
+    pub fn brief() -> Budget {
+        Budget(1 << 10)
     }
 
     fn spend(&mut self, steps: usize) -> Result<(), Undetermined> {
@@ -91,7 +95,7 @@ impl Term {
 }
 
 /// A depth-first search that can be resumed for one more solution.
-struct Search {
+pub struct Search {
     leaves: Vec<Leaf>,
     terms: Vec<Term>,
     choices: Vec<Choice>,
@@ -100,7 +104,7 @@ struct Search {
 }
 
 impl Search {
-    fn new(leaves: Vec<Leaf>, sum: i128) -> Search {
+    pub fn new(leaves: Vec<Leaf>, sum: i128) -> Search {
         let mut moving: Vec<_> = (0..leaves.len()).filter(|&at| leaves[at].length > 1).collect();
         moving.sort_by_key(|&digit| (leaves[digit].stride.unsigned_abs(), Reverse(digit)));
         let (mut terms, mut reach, mut divisor, mut sum) = (Vec::new(), 0, 0, sum);
@@ -117,7 +121,7 @@ impl Search {
         Search { leaves, terms, choices: Vec::new(), remainder: (!is_empty).then_some(sum) }
     }
 
-    fn next(&mut self, budget: &mut Budget) -> Result<Option<Vec<u64>>, Undetermined> {
+    pub fn next(&mut self, budget: &mut Budget) -> Result<Option<Vec<u64>>, Undetermined> {
         budget.spend(4 * self.leaves.len())?;
         loop {
             budget.spend(1)?;
@@ -210,131 +214,8 @@ pub fn collision(leaves: &[Leaf]) -> Result<Option<[Vec<u64>; 2]>, Undetermined>
     Ok(None)
 }
 
-/// What shares one slot.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Tenants {
-    /// The first few indices that live there, leaving out the repeats of a broadcast. Two or more
-    /// are an overlap.
-    pub indices: Vec<PerAxis<usize>>,
-    /// How many times strides of 0 repeat each of those.
-    pub repeats: u64,
-}
-
-impl Layout {
-    /// Up to `most` of the indices at `offset`, after a search short enough to repeat for every
-    /// slot of a picture.
-    ///
-    /// ```
-    /// # use stridewise_layout::Layout;
-    /// let tenants = Layout::parse("(5,3,2):(0,1,1)")?.tenants(1, 9)?;
-    /// assert_eq!((tenants.indices.len(), tenants.repeats), (2, 5));
-    /// # Ok::<(), stridewise_layout::Error>(())
-    /// ```
-    pub fn tenants(&self, offset: i64, most: usize) -> Result<Tenants, Undetermined> {
-        let sum = i128::from(self.swizzled(offset)) - i128::from(self.digits.start);
-        let (mut search, budget) =
-            (Search::new(self.leaves_without_broadcast(), sum), &mut Budget(1 << 10));
-        let mut indices = Vec::new();
-        while indices.len() < most
-            && let Some(digits) = search.next(budget)?
-        {
-            indices.extend(self.digits.index_with(digits));
-        }
-        let repeated = self.digits.leaves.iter().filter(|leaf| leaf.stride == 0);
-        Ok(Tenants { indices, repeats: repeated.map(|leaf| leaf.length).product() })
-    }
-
-    /// The indices that live at `offset`: none for padding or a hole, several for a broadcast.
-    /// Each is looked for only when asked, and an error ends the list.
-    ///
-    /// ```
-    /// # use stridewise_layout::Layout;
-    /// let windows = Layout::parse("(3,2):(1,1)")?;
-    /// let found: Vec<_> = windows.indices_at(1).flatten().map(|index| index.to_vec()).collect();
-    /// assert_eq!(found, [[0, 1], [1, 0]]);
-    /// # Ok::<(), stridewise_layout::Error>(())
-    /// ```
-    pub fn indices_at(
-        &self,
-        offset: i64,
-    ) -> impl Iterator<Item = Result<PerAxis<usize>, Undetermined>> {
-        let sum = i128::from(self.swizzled(offset)) - i128::from(self.digits.start);
-        let mut search = Some(Search::new(self.digits.leaves.clone(), sum));
-        let solutions = std::iter::from_fn(move || {
-            let found = search.as_mut()?.next(&mut Budget::full());
-            found.inspect_err(|_| search = None).transpose()
-        });
-        solutions
-            .filter_map(|digits| digits.map(|digits| self.digits.index_with(digits)).transpose())
-    }
-
-    /// Two indices that share an offset, if any do.
-    ///
-    /// ```
-    /// # use stridewise_layout::Layout;
-    /// assert!(Layout::parse("(3,3):(2,3)")?.overlap()?.is_none());
-    /// assert!(Layout::parse("(4,3):(2,3)")?.overlap()?.is_some());
-    /// # Ok::<(), stridewise_layout::Error>(())
-    /// ```
-    pub fn overlap(&self) -> Result<Option<[PerAxis<usize>; 2]>, Undetermined> {
-        self.overlap_among(&self.digits.leaves)
-    }
-
-    /// The same, where `leaves` are this layout's with some shortened.
-    pub(crate) fn overlap_among(
-        &self,
-        leaves: &[Leaf],
-    ) -> Result<Option<[PerAxis<usize>; 2]>, Undetermined> {
-        if self.count() == 0 {
-            return Ok(None);
-        }
-        let pair = collision(leaves).or_else(|_| first_repeat(leaves))?;
-        let index = |digits| {
-            self.digits.index_with(digits).expect("only tiles pad, and they never overlap")
-        };
-        Ok(pair.map(|pair| pair.map(index)))
-    }
-}
-
-impl Strided {
-    /// Like [`Layout::overlap`]. A contiguous layout, the usual case, needs no search.
-    pub fn overlap(&self) -> Result<Option<[PerAxis<usize>; 2]>, Undetermined> {
-        if self.is_contiguous() { Ok(None) } else { Layout::from(self).overlap() }
-    }
-
-    /// An index of this layout and one of `other` that share an offset, and that `matters` accepts.
-    ///
-    /// ```
-    /// # use stridewise_layout::Strided;
-    /// let x = Strided::row_major(&[2, 2])?;
-    /// let [ours, theirs] = x.meeting(&x.transpose(0, 1)?, |i, j| i != j)?.unwrap();
-    /// assert_eq!((&ours[..], &theirs[..]), (&[0, 1][..], &[1, 0][..]));
-    /// # Ok::<(), stridewise_layout::Error>(())
-    /// ```
-    pub fn meeting(
-        &self,
-        other: &Strided,
-        matters: impl Fn(&[usize], &[usize]) -> bool,
-    ) -> Result<Option<[PerAxis<usize>; 2]>, Undetermined> {
-        let backwards =
-            other.leaves().map(|leaf| Leaf { stride: leaf.stride.saturating_neg(), ..leaf });
-        let leaves = self.leaves().chain(backwards).collect();
-        let mut search = Search::new(leaves, (other.start() - self.start()).into());
-        let budget = &mut Budget::full();
-        while let Some(digits) = search.next(budget)? {
-            let positions = Vec::from_iter(digits.into_iter().map(|digit| digit as usize));
-            let (ours, theirs) = positions.split_at(self.rank());
-            if matters(ours, theirs) {
-                return Ok(Some([ours.into(), theirs.into()]));
-            }
-        }
-        Ok(None)
-    }
-}
-
 /// Looks for a collision among the first few sets of digits, which for a small layout is all.
-fn first_repeat(leaves: &[Leaf]) -> Result<Option<[Vec<u64>; 2]>, Undetermined> {
+pub fn first_repeat(leaves: &[Leaf]) -> Result<Option<[Vec<u64>; 2]>, Undetermined> {
     let lengths: Vec<_> = leaves.iter().map(|leaf| leaf.length.min(SMALL + 1) as usize).collect();
     let mut seen = BTreeMap::new();
     for (digits, number) in indices(&lengths).zip(0..) {

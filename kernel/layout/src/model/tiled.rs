@@ -4,11 +4,18 @@ use serde::{Deserialize, Serialize};
 
 use super::digits::Digits;
 use crate::strided::check_size;
+use crate::words::joined;
 use crate::{Error, MAX_RANK, Result};
 
 /// The length of a tile along each of the last few axes. `None` is XLA's `*`, which merges an
 /// axis into the next.
 pub type Tile = Vec<Option<u64>>;
+
+/// A tile's entries as XLA writes them.
+pub fn tile_text(tile: &Tile, separator: &str) -> String {
+    let entry = |entry: &Option<u64>| entry.map_or("*".to_owned(), |length| length.to_string());
+    joined(tile.iter().map(entry), separator)
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tiled {

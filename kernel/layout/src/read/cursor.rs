@@ -30,6 +30,19 @@ fn is_blank(character: char) -> bool {
     character.is_whitespace() || "`'\"‘’“”\\\u{feff}\u{200b}".contains(character)
 }
 
+/// The plain mark, for one that a typesetter or another keyboard has put in its place.
+fn as_typed(token: &str) -> &str {
+    match token {
+        "−" | "–" => "-",
+        "∘" => "o",
+        "（" => "(",
+        "）" => ")",
+        "，" => ",",
+        "：" => ":",
+        _ => token,
+    }
+}
+
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str) -> Cursor<'a> {
         let (mut tokens, mut start) = (Vec::new(), 0);
@@ -47,18 +60,7 @@ impl<'a> Cursor<'a> {
                     _ if is_word(rest) => run(|next| next.is_alphanumeric() || next == '_'),
                     _ => first.len_utf8(),
                 };
-                (
-                    length,
-                    Some(match &rest[..length] {
-                        "−" | "–" => "-",
-                        "∘" => "o",
-                        "（" => "(",
-                        "）" => ")",
-                        "，" => ",",
-                        "：" => ":",
-                        token => token,
-                    }),
-                )
+                (length, Some(as_typed(&rest[..length])))
             };
             tokens.extend(token.map(|token| (token, start..start + length)));
             start += length;
@@ -121,6 +123,12 @@ impl<'a> Cursor<'a> {
         self.eat_all(&[token])
     }
 
+    /// Moves past the next token, if it is one of `choices`.
+    pub fn eat_any(&mut self, choices: &[&str]) -> bool {
+        choices.iter().any(|token| self.eat(token))
+    }
+
+    /// Moves past `tokens`, if they all come next.
     pub fn eat_all(&mut self, tokens: &[&str]) -> bool {
         let is_there = self.reads(self.at, tokens);
         self.at += if is_there { tokens.len() } else { 0 };
@@ -170,8 +178,9 @@ impl<'a> Cursor<'a> {
         self.eat("+");
         let digits = self.next();
         // The suffixes of Python 2, C++ and D.
-        _ = self.gap_before(self.at).is_empty()
-            && ["L", "U", "LU", "UL"].iter().any(|suffix| self.eat(suffix));
+        if self.gap_before(self.at).is_empty() {
+            self.eat_any(&["L", "U", "LU", "UL"]);
+        }
         Ok(sign * self.parse(digits, start)?)
     }
 

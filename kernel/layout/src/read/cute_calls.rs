@@ -71,8 +71,8 @@ impl Reader<'_, '_> {
             return self.pointer();
         }
         let name = self.text.next();
-        if let Some(order) = ORDERS.iter().position(|order| *order == name) {
-            return Ok(Value::Order(order >= 2));
+        if ORDERS.contains(&name) {
+            return Ok(Value::Order(matches!(name, "LayoutRight" | "GenRowMajor")));
         }
         if let Some(numbers) = name.strip_prefix("SW_") {
             // pycute prints SW_3_3_3, in which a minus sign ends the word.
@@ -116,16 +116,12 @@ impl Reader<'_, '_> {
             }
             ("Layout" | "make_layout", [Item { value: Value::Layout(_), .. }, ..]) => {
                 let trees = arguments.iter().map(|item| self.layout(item)?.plain_tree());
-                self.at(
-                    &place,
-                    trees
-                        .collect::<Result<_>>()
-                        .and_then(|trees| Layout::of_tree(Tree::Group(trees))),
-                )?
+                let group = trees.collect::<Result<_>>().map(Tree::Group);
+                self.at(&place, group.and_then(Layout::of_tree))?
             }
             ("Layout" | "make_layout", [shape]) => self.dense(shape, false)?,
-            ("Layout" | "make_layout", [shape, Item { value: Value::Order(is_right), .. }]) => {
-                self.dense(shape, *is_right)?
+            ("Layout" | "make_layout", [shape, Item { value: Value::Order(is_row_major), .. }]) => {
+                self.dense(shape, *is_row_major)?
             }
             ("Layout" | "make_layout", [shape, strides]) => self.zip(shape, strides)?,
             ("Layout" | "make_layout", _) => return refuse(self, "a shape and its strides"),

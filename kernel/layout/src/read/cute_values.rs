@@ -83,8 +83,8 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// `shape` with no gaps, and its first leaf fastest or, with `is_right`, its last.
-    pub fn dense(&self, shape: &Item, is_right: bool) -> Result<Layout> {
+    /// `shape` with no gaps, and its first leaf fastest or, with `is_row_major`, its last.
+    pub fn dense(&self, shape: &Item, is_row_major: bool) -> Result<Layout> {
         let tree = self.tree(shape, None)?;
         self.at(&shape.place, tree.count())?;
         let all: u64 = tree.leaves().iter().map(|leaf| leaf.length.max(1)).product();
@@ -94,7 +94,7 @@ impl Reader<'_, '_> {
             before *= length.max(1);
             Tree::Leaf(Leaf {
                 length,
-                stride: if is_right { all / before } else { from_left } as i64,
+                stride: if is_row_major { all / before } else { from_left } as i64,
             })
         });
         self.at(&shape.place, Layout::of_tree(tree))
@@ -131,6 +131,7 @@ impl Reader<'_, '_> {
         self.at(&place, three.and_then(Swizzle::try_from))
     }
 
+    /// `result`, with carets under `place` if it is an error.
     pub fn at<T>(&self, place: &Place, result: Result<T>) -> Result<T> {
         result.map_err(|error| self.text.point_at(place.clone(), error))
     }

@@ -4,6 +4,7 @@
 use super::Reading;
 use super::cursor::{Cursor, Place, is_word};
 use crate::model::Form;
+use crate::words::joined;
 use crate::{ElementType, Layout, Notation, Result, Strided};
 
 const KEYWORDS: [&str; 10] = [
@@ -72,11 +73,10 @@ pub fn read(text: &mut Cursor) -> Result<Reading> {
         }
         _ if lower.is_empty() => {}
         _ => {
-            let first: Vec<_> = lower.iter().map(i64::to_string).collect();
             notes.push(format!(
                 "Indices count from 0 here: {:?} is Fortran's {name}({}).",
                 vec![0; lower.len()],
-                first.join(",")
+                joined(&lower, ",")
             ));
         }
     }
@@ -98,11 +98,11 @@ fn mentions<'a>(text: &mut Cursor<'a>) -> Result<Vec<Mention<'a>>> {
             if colons.is_none_or(|colons| text.token(colons + 3) != "(") {
                 mentions.push(Mention { name, subscripts, element: element.clone(), place });
             }
-        } else if ["dimension", "allocate"].iter().any(|keyword| text.eat(keyword)) {
+        } else if text.eat_any(&["dimension", "allocate"]) {
             text.eat("(");
         } else if begins_statement(text, start) {
             element = element_type(text)?;
-        } else if text.eat("intent") || text.eat("bind") {
+        } else if text.eat_any(&["intent", "bind"]) {
             text.skip();
         } else if is_word(name) && text.token(start + 1) == "(" {
             text.at += 1;
@@ -210,12 +210,9 @@ fn declared(text: &Cursor, mention: &Mention) -> Result<(Strided, Vec<i64>)> {
         Ok((length.map_err(|error| text.point_at(place.clone(), error))?, lower))
     };
     let (shape, lower): (Vec<_>, Vec<_>) =
-        mention.subscripts.iter().map(bounds).collect::<Result<Vec<_>>>()?.into_iter().unzip();
-    Ok((
-        Strided::column_major(&shape)
-            .map_err(|error| text.point_at(mention.place.clone(), error))?,
-        lower,
-    ))
+        mention.subscripts.iter().map(bounds).collect::<Result<_>>()?;
+    let whole = Strided::column_major(&shape);
+    Ok((whole.map_err(|error| text.point_at(mention.place.clone(), error))?, lower))
 }
 
 fn section_of(text: &Cursor, whole: &Strided, lower: &[i64], section: &Mention) -> Result<Strided> {

@@ -42,11 +42,12 @@ pub fn read(text: &mut Cursor) -> Result<Reading> {
     ))
 }
 
+/// A list after any `=` or `:`, and where it stands.
 fn placed<T>(
     text: &mut Cursor,
     item: fn(&mut Cursor) -> Result<T>,
 ) -> Result<Option<(Vec<T>, Place)>> {
-    _ = text.eat("=") || text.eat(":");
+    text.eat_any(&["=", ":"]);
     let start = text.at;
     Ok(Some((text.list(item)?, start..text.at)))
 }
@@ -69,7 +70,7 @@ impl Fields {
             "strides" => self.strides = placed(text, stride)?,
             "packs" => self.packs = placed(text, length)?,
             "start" | "offset" => {
-                _ = text.eat("=") || text.eat(":");
+                text.eat_any(&["=", ":"]);
                 self.start = Some(text.integer("an offset")?);
             }
             "sliced" | "iota" | "slice" | "uninitSlice" if matches!(text.peek(), "(" | "!") => {
@@ -190,7 +191,8 @@ impl Fields {
                 if let Some((packs, _)) = &mut self.packs
                     && packs.len() == 2 =>
             {
-                let outer = packs[0] as i64;
+                // Packs that do not add up to the rank are refused later, by `check`.
+                let outer = rank.min(packs[0] as i64);
                 packs.reverse();
                 made.permute(&Vec::from_iter((outer..rank).chain(0..outer)))
             }

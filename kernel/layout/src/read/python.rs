@@ -153,7 +153,7 @@ impl Fields {
         if is_call {
             text.eat_all(&["(", ")"]);
         }
-        let is_assigned = text.eat("=") || text.eat(":");
+        let is_assigned = text.eat_any(&["=", ":"]);
         let has_tuple = is_tuple(text, text.at)
             || (is_assigned && !matches!(text.peek(), "torch" | "Size" | "None"));
         let has_number = is_assigned || text.is_integer(text.at);

@@ -67,18 +67,12 @@ pub fn type_after_key(text: &mut Cursor, is_size: bool) -> Result<Typed> {
         {
             text.at += 1;
         }
-        let has_byte_order = ["<", ">", "|", "="].iter().any(|mark| text.eat(mark));
+        let has_byte_order = text.eat_any(&["<", ">", "|", "="]);
         let is_quoted = has_byte_order || text.gap_before(text.at).ends_with(['\'', '"', '‘', '“']);
-        // Unquoted, u8 is the byte that it is elsewhere, and not NumPy's code for eight of them.
-        let short = text
-            .peek()
-            .parse()
-            .ok()
-            .filter(|_| !is_quoted)
-            .map(|element| Typed { element, is_numpy: false });
         let coded = type_code(text.peek()).map(|element| Typed { element, is_numpy: true });
         let named = text.peek().parse().ok().map(|element| Typed { element, is_numpy: false });
-        let typed = bare_type(text).or(short).or(coded).or(named);
+        // Unquoted, u8 is the byte that it is elsewhere, and not NumPy's code for eight of them.
+        let typed = bare_type(text).or(if is_quoted { coded.or(named) } else { named.or(coded) });
         text.at += 1;
         if text.peek() == "[" {
             text.skip();

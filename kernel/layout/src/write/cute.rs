@@ -1,7 +1,8 @@
 //! CuTe and Mojo, which hold every layout in which each axis adds its own part of the offset.
 
-use super::{Translation, joined};
+use super::Translation;
 use crate::model::nested::{Nested, Tree};
+use crate::words::joined;
 use crate::{Error, Layout, Result};
 
 /// The lowest number that Mojo's `IntTuple` can hold.
@@ -22,8 +23,7 @@ pub fn cute(layout: &Layout) -> Result<Translation> {
 
 pub fn mojo(layout: &Layout) -> Result<Translation> {
     let nested = layout.to_nested()?;
-    let mut tree = nested.tree.clone();
-    tree = tree.replace_leaves(&mut |mut leaf| {
+    let tree = nested.tree.replace_leaves(&mut |mut leaf| {
         // Such a stride is never used, and -1 would mean something else.
         if leaf.stride < 0 && (leaf.length == 1 || layout.count() == 0) {
             leaf.stride = 0;

@@ -2,7 +2,8 @@
 
 use num_integer::Integer;
 
-use super::{Translation, joined};
+use super::Translation;
+use crate::words::joined;
 use crate::{Error, Layout, Result, Strided};
 
 const MAX_RANK: usize = 15;

@@ -9,6 +9,7 @@ use std::fmt;
 
 use crate::model::Form;
 use crate::model::element::Names;
+use crate::words::joined;
 use crate::{ElementType, Error, Kind, Layout, Notation, Result};
 
 /// A layout in one notation.
@@ -60,13 +61,10 @@ impl Layout {
             return Ok((name, bytes, self.element().is_none().then(|| "assuming f32".to_owned())));
         }
         let bits = element.bits();
+        // An integer of the same size will do, or past 64 bits a complex number.
         let stand_in = ["s", "c"].iter().find_map(|kind| {
-            name_of(
-                &format!("{kind}{bits}")
-                    .parse()
-                    .ok()
-                    .filter(|other: &ElementType| other.bits() == bits)?,
-            )
+            let other: ElementType = format!("{kind}{bits}").parse().ok()?;
+            name_of(&other).filter(|_| other.bits() == bits)
         });
         match stand_in {
             Some(name) => {
@@ -75,11 +73,6 @@ impl Layout {
             None => Err(Error::new(format!("it has no element type of {bits} bits"))),
         }
     }
-}
-
-/// `[2, 3]` as `2,3`, or with any other separator.
-pub(crate) fn joined(items: impl IntoIterator<Item: ToString>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
 fn python_tuple(items: &[impl ToString + Copy]) -> String {

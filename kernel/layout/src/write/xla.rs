@@ -1,15 +1,15 @@
 //! XLA has no strides, only an order of the axes and tiles. But a tile can move any digit of an
 //! index to the fast end, and can pad it. So tiles can sort digits into any order, with gaps.
 
-use super::{Translation, joined};
+use super::Translation;
 use crate::model::Form;
 use crate::model::mode::Leaf;
-use crate::model::tiled::{Tile, Tiled};
+use crate::model::tiled::{Tile, Tiled, tile_text};
+use crate::words::joined;
 use crate::{ElementType, Error, Layout, MAX_RANK, Result};
 
 pub fn text(tiled: &Tiled, element: Option<&ElementType>) -> String {
-    let entry = |entry: &Option<u64>| entry.map_or("*".to_owned(), |length| length.to_string());
-    let tiles = tiled.tiles.iter().map(|tile| format!("({})", joined(tile.iter().map(entry), ",")));
+    let tiles = tiled.tiles.iter().map(|tile| format!("({})", tile_text(tile, ",")));
     let attributes = [
         (!tiled.tiles.is_empty()).then(|| format!("T{}", joined(tiles, ""))),
         (tiled.alignment > 1).then(|| format!("L({})", tiled.alignment)),

@@ -27,7 +27,7 @@ const SHA256: [&str; 4] = [
 const MAX_BYTES: u64 = 64 << 20;
 
 /// Fills `folder` from Debian's package where there is `apt-get`, and else from the publisher.
-pub(super) fn fetch(folder: &Path) -> io::Result<()> {
+pub(super) fn fetch_fashion_mnist(folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     let staging = tempfile::tempdir_in(folder)?;
     let unpacked = staging.path().join(DEBIAN_FOLDER.trim_start_matches('/'));
@@ -46,7 +46,7 @@ pub(super) fn fetch(folder: &Path) -> io::Result<()> {
 }
 
 /// Fetches a file of any size.
-pub(super) fn whole(url: &str, destination: &Path) -> io::Result<()> {
+pub(super) fn fetch_file(url: &str, destination: &Path) -> io::Result<()> {
     let folder = destination.parent().expect("it is in the cache");
     fs::create_dir_all(folder)?;
     let staging = tempfile::tempdir_in(folder)?;

@@ -14,6 +14,7 @@ pub(super) const FILES: [&str; 4] = [
     "t10k-labels-idx1-ubyte",
 ];
 pub(super) const DEBIAN_FOLDER: &str = "/usr/share/datasets/fashion-mnist";
+const ABSENT: &str = "Fashion-MNIST is not on this machine";
 
 /// The two parts of Fashion-MNIST. Inputs are `[count, 28, 28]`, from 0 (background) to 1.
 ///
@@ -60,9 +61,23 @@ impl FashionMnist {
         })
     }
 
-    /// The folder that holds the data: the one that `STRIDEWISE_DATA` names, else Debian's, else
-    /// our cache. With the `download` feature, an empty cache is filled first.
+    /// The folder that [`FashionMnist::find`] gives. With the `download` feature, the cache is
+    /// filled first if the data is nowhere.
     pub fn locate() -> Result<PathBuf> {
+        #[cfg(feature = "download")]
+        if setting("STRIDEWISE_DATA").is_none()
+            && FashionMnist::find().is_err()
+            && let Some(cache) = in_cache()
+        {
+            super::download::fetch_fashion_mnist(&cache)
+                .map_err(|cause| with_advice(Error::new(ABSENT).note(cause)))?;
+        }
+        FashionMnist::find()
+    }
+
+    /// The folder that holds the data: the one that `STRIDEWISE_DATA` names, else Debian's, else
+    /// our cache. This never downloads.
+    pub fn find() -> Result<PathBuf> {
         if let Some(chosen) = setting("STRIDEWISE_DATA") {
             let inner = chosen.join("fashion-mnist");
             let folder = if inner.is_dir() { inner } else { chosen };
@@ -70,19 +85,15 @@ impl FashionMnist {
                 |error: Error| with_advice(error.note("STRIDEWISE_DATA names this folder"));
             return check_complete(&folder).map(|()| folder).map_err(explain);
         }
-        let cache = cache_folder().map(|cache| cache.join("data").join("fashion-mnist"));
-        let mut places = [Some(DEBIAN_FOLDER.into()), cache.clone()].into_iter().flatten();
-        if let Some(folder) = places.find(|folder: &PathBuf| check_complete(folder).is_ok()) {
-            return Ok(folder);
-        }
-        let error = Error::new("Fashion-MNIST is not on this machine");
-        #[cfg(feature = "download")]
-        if let Some(cache) = cache {
-            let fetched = super::download::fetch(&cache);
-            return fetched.map(|()| cache).map_err(|cause| with_advice(error.note(cause)));
-        }
-        Err(with_advice(error.note("`stridewise setup` fetches it")))
+        let mut places = [Some(DEBIAN_FOLDER.into()), in_cache()].into_iter().flatten();
+        places
+            .find(|folder: &PathBuf| check_complete(folder).is_ok())
+            .ok_or_else(|| with_advice(Error::new(ABSENT).note("`stridewise setup` fetches it")))
     }
+}
+
+fn in_cache() -> Option<PathBuf> {
+    Some(cache_folder()?.join("data").join("fashion-mnist"))
 }
 
 fn with_advice(error: Error) -> Error {

@@ -22,6 +22,7 @@ use crate::files::about;
 
 /// Where Stridewise keeps what it has fetched or built: `STRIDEWISE_CACHE`, or else `stridewise`
 /// in the user's cache folder.
+#[doc(hidden)]
 pub fn cache_folder() -> Option<PathBuf> {
     match setting("STRIDEWISE_CACHE") {
         Some(folder) => std::path::absolute(folder).ok(),
@@ -29,6 +30,7 @@ pub fn cache_folder() -> Option<PathBuf> {
     }
 }
 
+/// The folder that an environment variable names, unless it is unset or empty.
 fn setting(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
@@ -45,7 +47,7 @@ pub fn cached_download(url: &str, name: &str) -> Result<PathBuf> {
     let path = cache.join("data").join(name);
     #[cfg(feature = "download")]
     if !path.is_file() {
-        download::whole(url, &path).map_err(|cause| about(&path, cause))?;
+        download::fetch_file(url, &path).map_err(|cause| about(&path, cause))?;
     }
     if path.is_file() {
         Ok(path)

@@ -62,8 +62,8 @@ impl Reviews {
             let bytes = read(name).map_err(|cause| about(&place.join(name), cause))?;
             let text = encoding_rs::UTF_8.decode(&bytes).0.to_lowercase();
             for (number, line) in text.lines().filter(|line| !line.trim().is_empty()).enumerate() {
-                if number % 10 == 9 { &mut test } else { &mut train }
-                    .push((line.to_owned(), label));
+                let part = if number % 10 == 9 { &mut test } else { &mut train };
+                part.push((line.to_owned(), label));
             }
         }
         if test.is_empty() {

@@ -9,6 +9,7 @@ use super::Attempt;
 
 /// What a CSV file holds.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Table {
     /// The name of each column, or none if the file has no header.
     pub columns: Vec<String>,
@@ -45,7 +46,9 @@ pub fn read_csv(path: impl AsRef<Path>, dtype: DType) -> Result<Table> {
     })
 }
 
-struct Sheet {
+/// The cells of a file, still as text.
+struct Sheet<'a> {
+    text: &'a str,
     header: Option<StringRecord>,
     rows: Vec<StringRecord>,
     /// The columns that are not empty from top to bottom.
@@ -53,78 +56,90 @@ struct Sheet {
     has_decimal_commas: bool,
 }
 
-impl Sheet {
-    fn of(text: &str) -> Attempt<Sheet> {
-        // The last line is surely numbers, so whatever parts those is the delimiter.
-        let last = text
-            .trim_end_matches([' ', '\r', '\n'])
-            .rsplit(['\n', '\r'])
-            .next()
-            .unwrap_or_default();
-        let delimiter =
-            [b'\t', b';'].into_iter().find(|mark| last.as_bytes().contains(mark)).unwrap_or(b',');
+impl Sheet<'_> {
+    fn of(text: &str) -> Attempt<Sheet<'_>> {
+        let delimiter = delimiter_of(text);
         let mut reader = ReaderBuilder::new();
         reader.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
         let mut rows =
             reader.from_reader(text.as_bytes()).into_records().collect::<Result<Vec<_>, _>>()?;
-        rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
+        rows.retain(|row| filled(row) > 0);
 
-        let has_value = |row: &StringRecord| {
-            let is_value = |cell: &str| float::<f64>(&cell.replace(',', ".")).is_some();
-            row.iter().any(|cell| !cell.is_empty() && is_value(cell))
-        };
-        let first = rows.iter().position(has_value).unwrap_or(rows.len().min(1));
+        // Of the rows above the first number, the last is the header, and the others are a title.
+        let first = rows.iter().position(|row| row.iter().any(is_number));
+        let first = first.unwrap_or(rows.len().min(1));
         let header = rows.drain(..first).next_back();
-        let width = rows.first().or(header.as_ref()).ok_or("the file has no rows")?.len();
-        let filled = |row: &StringRecord| {
-            row.len() - row.iter().rev().take_while(|cell| cell.is_empty()).count()
+        let top = rows.first().or(header.as_ref()).ok_or("the file has no rows")?;
+        let width = match &header {
+            Some(header) => filled(header).max(header.len().min(top.len())),
+            None => check_is_no_title(text, top).map(|()| top.len())?,
         };
-        let width =
-            header.as_ref().map_or(width, |header| filled(header).max(header.len().min(width)));
         if let Some(row) = rows.iter().find(|row| row.len() < width || filled(row) > width) {
-            return Err(format!(
-                "line {} has {} cells, where {width} are expected",
-                line_of(row),
-                row.len()
-            )
-            .into());
+            let (line, cells) = (line_of(text, row), row.len());
+            return Err(format!("line {line} has {cells} cells, where {width} are expected").into());
         }
         let is_used =
             |&column: &usize| rows.iter().chain(&header).any(|row| !row[column].is_empty());
         let used = (0..width).filter(is_used).collect();
         let has_point = rows.iter().any(|row| row.as_slice().contains('.'));
-        Ok(Sheet { header, rows, used, has_decimal_commas: delimiter == b';' && !has_point })
+        Ok(Sheet { text, header, rows, used, has_decimal_commas: delimiter == b';' && !has_point })
     }
 
     fn values<T: Element>(&self, kind: &str, parse: fn(&str) -> Option<T>) -> Result<Tensor> {
-        let value = |row: &StringRecord, column: usize| {
-            let cell = &row[column];
-            parse(&cell.replace(',', if self.has_decimal_commas { "." } else { "," })).ok_or_else(
-                || {
-                    let error = Error::new(format!(
-                        "line {}, column {}: {cell:?} is no {kind}",
-                        line_of(row),
-                        column + 1
-                    ));
-                    match cell.contains(',') {
-                        true => error.note(
-                            "its comma could be a decimal mark or part the thousands: write 1234.5",
-                        ),
-                        false => error,
-                    }
-                },
-            )
-        };
-        let cells = self
-            .rows
-            .iter()
-            .flat_map(|row| self.used.iter().map(move |&column| value(row, column)));
-        Tensor::try_new(cells.collect::<Result<_>>()?, [self.rows.len(), self.used.len()])
+        let comma = if self.has_decimal_commas { "." } else { "," };
+        let mut values = Vec::new();
+        for row in &self.rows {
+            for &column in &self.used {
+                let value = parse(&row[column].replace(',', comma));
+                values.push(value.ok_or_else(|| self.refusal(row, column, kind))?);
+            }
+        }
+        Tensor::try_new(values, [self.rows.len(), self.used.len()])
+    }
+
+    fn refusal(&self, row: &StringRecord, column: usize, kind: &str) -> Error {
+        let (line, cell) = (line_of(self.text, row), &row[column]);
+        let error =
+            Error::new(format!("line {line}, column {}: {cell:?} is no {kind}", column + 1));
+        match cell.contains(',') {
+            true => {
+                error.note("its comma could be a decimal mark or part the thousands: write 1234.5")
+            }
+            false => error,
+        }
     }
 }
 
-fn line_of(row: &StringRecord) -> u64 {
-    row.position().map_or(0, csv::Position::line)
+/// The last line that is not blank is surely numbers, so whatever parts those is the delimiter.
+fn delimiter_of(text: &str) -> u8 {
+    let last = text.rsplit(['\n', '\r']).find(|line| !line.trim().is_empty()).unwrap_or_default();
+    [b'\t', b';'].into_iter().find(|mark| last.as_bytes().contains(mark)).unwrap_or(b',')
+}
+
+/// How many cells a row has, without the empty ones at its end.
+fn filled(row: &StringRecord) -> usize {
+    row.len() - row.iter().rev().take_while(|cell| cell.is_empty()).count()
+}
+
+fn is_number(cell: &str) -> bool {
+    !cell.is_empty() && float::<f64>(&cell.replace(',', ".")).is_some()
+}
+
+/// A title such as `Results, 2026` has a number in it, and so was taken for the first row.
+fn check_is_no_title(text: &str, row: &StringRecord) -> Result<()> {
+    let is_word = |cell: &&str| cell.starts_with(char::is_alphabetic) && !is_number(cell);
+    let Some(word) = row.iter().find(is_word) else { return Ok(()) };
+    Err(Error::new(format!("line {} has both numbers and text, {word:?}", line_of(text, row)))
+        .note("in a title or a header no cell is a number, and in any other row all are"))
+}
+
+/// The line that an editor shows. The reader's own position is where it began to look for the row:
+/// before any blank lines, and in the middle of a CRLF.
+fn line_of(text: &str, row: &StringRecord) -> usize {
+    let start = row.position().map_or(0, |position| position.byte() as usize);
+    let from_row = text[start..].trim_start_matches(['\r', '\n']);
+    let above = &text[..text.len() - from_row.len()];
+    above.replace("\r\n", "\n").matches(['\r', '\n']).count() + 1
 }
 
 fn float<T: std::str::FromStr>(cell: &str) -> Option<T> {

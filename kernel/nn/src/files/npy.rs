@@ -67,9 +67,10 @@ fn check_header(bytes: &[u8]) -> Attempt<()> {
         return Err("its elements are records, and a tensor holds plain numbers".into());
     }
     let text = String::from_utf8_lossy(text);
-    let lengths = text.split(['(', ')']).nth(1).unwrap_or_default().split(',');
-    let count: f64 = lengths
-        .filter_map(|length| length.trim().parse().ok())
+    // The only bare numbers in a header are the lengths, which may be in a tuple or a list.
+    let count: f64 = text
+        .split(['(', ')', '[', ']', ','])
+        .filter_map(|piece| piece.trim().parse().ok())
         .map(|length: f64| length.max(1.0))
         .product();
     if count >= i64::MAX as f64 {

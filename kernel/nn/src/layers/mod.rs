@@ -4,11 +4,13 @@ mod attention;
 mod conv;
 mod dense;
 mod plain;
+mod sequential;
 
 pub use attention::{CausalAttention, KeyValueCache};
 pub use conv::{AvgPool1d, AvgPool2d, Conv, Conv1d, Conv2d, MaxPool1d, MaxPool2d, Pool};
 pub use dense::{Embedding, LayerNorm, Linear};
 pub use plain::{Dropout, Flatten, Gelu, Relu, Sigmoid, Tanh};
+pub use sequential::Sequential;
 use stridewise_tensor::Tensor;
 
 /// A weight of `shape`, `[outputs, ..]`, and a bias for each output. They start within ±1/√inputs,

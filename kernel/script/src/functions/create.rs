@@ -38,18 +38,8 @@ pub const ALL: &[Function] = &[
         "input, fill_value, *, dtype=None",
         Create(|_, c| full_like(c, c.get("fill_value")?)),
     ),
-    define(
-        METHOD,
-        "new_zeros",
-        "input, *size",
-        Create(|_, c| Tensor::try_full(c.ints("size")?, 0, c.input()?.dtype())),
-    ),
-    define(
-        METHOD,
-        "new_ones",
-        "input, *size",
-        Create(|_, c| Tensor::try_full(c.ints("size")?, 1, c.input()?.dtype())),
-    ),
+    define(METHOD, "new_zeros", "input, *size", Create(|_, c| new_full(c, 0.into()))),
+    define(METHOD, "new_ones", "input, *size", Create(|_, c| new_full(c, 1.into()))),
     define(
         TORCH,
         "arange",
@@ -133,6 +123,10 @@ fn full(c: &Call, value: Scalar) -> Result<Tensor> {
     in_format(c, Tensor::try_full(c.ints("size")?, value, c.dtype_or(value.dtype())?)?)
 }
 
+fn new_full(c: &Call, value: Scalar) -> Result<Tensor> {
+    Tensor::try_full(c.ints("size")?, value, c.input()?.dtype())
+}
+
 fn full_like(c: &Call, value: Scalar) -> Result<Tensor> {
     like(c, |_| value)
 }
@@ -205,7 +199,9 @@ fn randint(machine: &mut Machine, c: &Call) -> Result<Tensor> {
 fn randperm(machine: &mut Machine, c: &Call) -> Result<Tensor> {
     let count: usize = c.get("n")?;
     let mut order: Vec<i64> = Tensor::try_from_fn(count, |at| at as i64)?.try_to_vec()?;
-    (1..count).for_each(|last| order.swap(last, machine.generator.below(last as u64 + 1) as usize));
+    for last in 1..count {
+        order.swap(last, machine.generator.below(last as u64 + 1) as usize);
+    }
     Tensor::try_new(order, count)
 }
 

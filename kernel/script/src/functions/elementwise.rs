@@ -103,12 +103,13 @@ pub const ALL: &[Function] = &[
 impl Call {
     /// The op and its two operands, after any `alpha` or `rounding_mode`.
     pub fn zip_operands(&self, op: ZipOp) -> Result<(ZipOp, Tensor, Tensor)> {
-        let (left, right) = (
-            self.value("input")?,
-            self.value(if op == ZipOp::Pow { "exponent" } else { "other" })?,
-        );
-        let tensor =
-            right.tensor().filter(|_| left.scalar().is_some()).map_or_else(|| self.input(), Ok)?;
+        let left = self.value("input")?;
+        let right = self.value(if op == ZipOp::Pow { "exponent" } else { "other" })?;
+        // A plain number takes its type and its device from the tensor beside it.
+        let tensor = match right.tensor() {
+            Some(tensor) if left.scalar().is_some() => tensor,
+            _ => self.input()?,
+        };
         let (a, mut b) = ((&left).beside(&tensor)?, (&right).beside(&tensor)?);
         check_power(op, &a, &right)?;
         if let Some(alpha) = self.get::<Option<Value>>("alpha")? {

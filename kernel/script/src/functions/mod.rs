@@ -1,6 +1,7 @@
 //! Every PyTorch name that is supported, as one entry each: where it is found, its signature, and
 //! the call on our library that it comes to.
 
+mod copy;
 mod create;
 mod elementwise;
 mod inspect;
@@ -13,9 +14,9 @@ pub use create::from_data;
 pub use rearrange::unbind;
 use stridewise_tensor::{Error, MapOp, Result, Tensor, ViewOp, ZipOp};
 
-use crate::attributes::unknown;
 use crate::call::Call;
 use crate::machine::Machine;
+use crate::suggest::unknown;
 use crate::value::Value;
 
 /// Where a name is found, as bits.
@@ -70,6 +71,7 @@ fn all_in(place: Places) -> impl Iterator<Item = &'static Function> {
         network::ALL,
         python::ALL,
         rearrange::ALL,
+        copy::ALL,
         reduce::ALL,
     ];
     tables.into_iter().flatten().filter(move |function| function.places & place != 0)

@@ -1,11 +1,13 @@
-//! Views, and the copies that move elements without changing them.
+//! Functions that give a view, or that copy only when no view will do.
 
 use stridewise_layout::{resolve_axes, resolve_axis, resolve_lengths};
-use stridewise_tensor::{DType, Error, Integers, Result, Scalar, Slice, Strided, Tensor, ViewOp};
+use stridewise_tensor::{Error, Integers, Result, Slice, Strided, Tensor, ViewOp};
 
 use super::Body::*;
-use super::{BOTH, F, Function, IN_PLACE, METHOD, TORCH, define};
+use super::{BOTH, Function, IN_PLACE, METHOD, define};
+use crate::Origin;
 use crate::call::Call;
+use crate::machine::Machine;
 use crate::value::{ListKind, Value};
 
 /// The most views that one tensor is cut into.
@@ -103,61 +105,6 @@ pub const ALL: &[Function] = &[
         "input, dim=0",
         Any(|_, c| Value::list(ListKind::Tuple, unbind(&c.input()?, axis(c)?)?)),
     ),
-    define(
-        BOTH,
-        "clone",
-        "input, *, memory_format=None",
-        Copy(|c| in_format(c, c.input()?.try_copy()?)),
-    ),
-    define(METHOD, "float", "input", Copy(|c| c.input()?.try_cast(DType::F32))),
-    define(METHOD, "double", "input", Copy(|c| c.input()?.try_cast(DType::F64))),
-    define(METHOD, "long", "input", Copy(|c| c.input()?.try_cast(DType::I64))),
-    define(METHOD, "bool", "input", Copy(|c| c.input()?.try_cast(DType::Bool))),
-    define(
-        METHOD,
-        "to type type_as cpu",
-        "input, other=None, dtype=None, *, device=None, memory_format=None",
-        Copy(convert),
-    ),
-    define(
-        TORCH,
-        "cat concat concatenate",
-        "tensors, dim=0",
-        Copy(|c| Tensor::try_cat(parts(c)?, c.int("dim")?)),
-    ),
-    define(TORCH, "stack", "tensors, dim=0", Copy(|c| Tensor::try_stack(parts(c)?, c.int("dim")?))),
-    define(BOTH, "flip", "input, *dims", Copy(|c| c.input()?.try_flip(c.ints("dims")?))),
-    define(
-        METHOD,
-        "repeat",
-        "input, *repeats",
-        Copy(|c| c.input()?.try_repeat(c.ints("repeats")?)),
-    ),
-    define(F, "pad", "input, pad, mode='constant', value=None", Copy(pad)),
-    define(
-        BOTH,
-        "gather",
-        "input, dim, index",
-        Copy(|c| c.input()?.try_gather(c.int("dim")?, &c.get("index")?)),
-    ),
-    define(
-        BOTH,
-        "index_select",
-        "input, dim, index",
-        Copy(|c| c.input()?.try_index_select(c.int("dim")?, &c.get("index")?)),
-    ),
-    define(
-        BOTH | IN_PLACE,
-        "scatter",
-        "input, dim, index, src",
-        Copy(|c| c.input()?.try_scatter(c.int("dim")?, &c.get("index")?, &c.value("src")?)),
-    ),
-    define(
-        BOTH | IN_PLACE,
-        "scatter_add",
-        "input, dim, index, src",
-        Compute(|c| c.input()?.try_scatter_add(c.int("dim")?, &c.get("index")?, &c.value("src")?)),
-    ),
 ];
 
 fn axis(c: &Call) -> Result<usize> {
@@ -244,7 +191,7 @@ pub fn in_format(c: &Call, x: Tensor) -> Result<Tensor> {
     format_of(c, x.shape())?.map_or(Ok(x.clone()), |layout| x.try_arrange(layout))
 }
 
-fn contiguous(machine: &mut crate::machine::Machine, c: &Call) -> Result<Value> {
+fn contiguous(machine: &mut Machine, c: &Call) -> Result<Value> {
     let x = c.input()?;
     match format_of(c, x.shape())? {
         Some(layout) if !layout.is_contiguous() => {
@@ -253,35 +200,10 @@ fn contiguous(machine: &mut crate::machine::Machine, c: &Call) -> Result<Value> 
                 layout.strides(),
                 x.strides()
             );
-            Ok(machine.result(c, x.try_arrange(layout)?, crate::Origin::Copy, reason))
+            Ok(machine.result(c, x.try_arrange(layout)?, Origin::Copy, reason))
         }
         _ => machine.rearrange(c, ViewOp::Contiguous),
     }
-}
-
-/// `to` takes a type, a tensor whose type is meant, or a device, of which there is only one here.
-fn convert(c: &Call) -> Result<Tensor> {
-    let (x, other) = (c.input()?, c.value("other")?);
-    let dtype = match (&other, other.tensor()) {
-        (_, Some(like)) => like.dtype(),
-        (Value::None | Value::Text(_), _) => c.dtype_or(x.dtype())?,
-        _ => c.get("other")?,
-    };
-    in_format(c, x.try_cast(dtype)?)
-}
-
-fn parts(c: &Call) -> Result<Vec<Tensor>> {
-    match c.value("tensors")? {
-        Value::List(_) => c.get("tensors"),
-        other => Err(other.is_not("a list of tensors")),
-    }
-}
-
-fn pad(c: &Call) -> Result<Tensor> {
-    if c.get::<String>("mode")? != "constant" {
-        return Err(Error::new("pad: the only mode that is supported is 'constant'"));
-    }
-    c.input()?.try_pad(c.ints("pad")?, c.get::<Option<Scalar>>("value")?.unwrap_or(0.into()))
 }
 
 fn check_pieces(count: usize) -> Result<()> {
@@ -308,10 +230,12 @@ fn split(c: &Call) -> Result<Vec<Tensor>> {
     if lengths.iter().try_fold(whole, |left, &length| left.checked_sub(length)) != Some(0) {
         return Err(Error::new(format!("split: the lengths must add up to {whole}")));
     }
-    let ranges = lengths
-        .iter()
-        .scan(0, |start, length| Some(std::mem::replace(start, *start + length)..*start));
-    ranges.map(|range| x.try_rearrange(ViewOp::Slice(Slice::along(axis, range)))).collect()
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    for length in lengths {
+        pieces.push(x.try_rearrange(ViewOp::Slice(Slice::along(axis, start..start + length)))?);
+        start += length;
+    }
+    Ok(pieces)
 }
 
 fn chunk(c: &Call) -> Result<Vec<Tensor>> {

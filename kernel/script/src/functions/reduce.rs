@@ -86,10 +86,9 @@ fn best(machine: &mut Machine, c: &Call, op: ReduceOp) -> Result<Value> {
         Value::None => Ok(made(x.try_reduce(op, Axes::ALL)?)),
         other @ Value::Tensor(_) => Ok(made(x.try_zip(op.step(), &other)?)),
         _ => {
-            let (axis, line) = (
-                c.int("dim")?,
-                if x.rank() == 0 { x.try_rearrange(ViewOp::Unsqueeze(0))? } else { x.clone() },
-            );
+            let axis = c.int("dim")?;
+            let line =
+                if x.rank() == 0 { x.try_rearrange(ViewOp::Unsqueeze(0))? } else { x.clone() };
             let positions = if op == ReduceOp::Max {
                 line.try_argmax(keepdim(axis))
             } else {

@@ -6,7 +6,7 @@ mod watching;
 use stridewise_tensor::{Collision, Error, Result, Strided, Tensor};
 
 pub use self::spelling::in_pytorch;
-pub use self::watching::{Application, Watcher};
+pub use self::watching::Watcher;
 use crate::Origin;
 
 /// What [`watch`](crate::watch) saw.

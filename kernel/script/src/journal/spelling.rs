@@ -2,7 +2,7 @@
 
 use stridewise_tensor::{Slice, ViewOp};
 
-use super::Application;
+use crate::machine::Application;
 use crate::value::{ListKind, Value};
 
 impl Application<'_> {

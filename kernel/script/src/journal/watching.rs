@@ -7,7 +7,7 @@ use stridewise_tensor::{Collision, DType, Error, Reads, Result, Tensor, no_grad}
 
 use super::{History, Journal, Move, Placed, Refusal};
 use crate::Origin;
-use crate::machine::{Arguments, Machine};
+use crate::machine::{Application, Machine};
 use crate::syntax::Place;
 use crate::value::Value;
 
@@ -16,15 +16,6 @@ const MOST_FOLLOWED: usize = 1 << 18;
 /// An element's tag is its offset, plus this times one more than its storage's number, plus a
 /// half. No number that a script pads with is likely to look like one.
 const TAG_STEP: f64 = (1_u64 << 40) as f64;
-
-/// A step of an expression, with its operands worked out.
-#[derive(Clone)]
-pub enum Application<'a> {
-    Attribute(&'a str),
-    Call(Arguments),
-    Index(Value),
-    Binary(&'static str, Value),
-}
 
 /// A journal that is being written.
 #[derive(Default)]
@@ -69,16 +60,13 @@ impl Journal {
 impl Machine {
     /// Applies one step, and notes what it did to memory.
     pub(crate) fn apply_watched(&mut self, owner: &Value, step: Application) -> Result<Value> {
-        let known = |machine: &Machine, tensor| {
-            machine.watcher.as_ref().and_then(|watcher| watcher.journal.number_of(tensor))
-        };
         let input = step.subject(owner);
         self.suspect(input.as_ref())?;
         let value = self.apply(owner, step.clone())?;
         self.suspect(None)?;
         let has_written = self.note_writes(&step.text(owner))?;
         let Some(result) = value.tensor().filter(|_| !has_written) else { return Ok(value) };
-        let is_new = known(self, &result).is_none();
+        let is_new = self.watcher.as_ref().is_none_or(|it| it.journal.number_of(&result).is_none());
         let origin = self.note(step.text(owner), input.as_ref(), &result, !is_new)?;
         if is_new && origin == Origin::Copy {
             let sources = self.follow_copy(owner, step, &result).unwrap_or_default();
@@ -90,6 +78,7 @@ impl Machine {
         Ok(value)
     }
 
+    /// Sets the tensor that is to blame if the script stops now.
     fn suspect(&mut self, tensor: Option<&Tensor>) -> Result<()> {
         if let Some(Watcher { journal, .. }) = &mut self.watcher {
             journal.culprit = tensor.map(|tensor| journal.place(tensor)).transpose()?;

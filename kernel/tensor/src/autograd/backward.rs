@@ -53,8 +53,8 @@ impl Tensor {
             )));
         }
         let unwatched = None::<fn([&Node; 2], [&Tensor; 3])>;
-        for (leaf, total) in no_grad(|| propagate(root, fit(upstream.detach(), root)?, unwatched))?
-        {
+        let totals = no_grad(|| propagate(root, fit(upstream.detach(), root)?, unwatched))?;
+        for (leaf, total) in totals {
             leaf.set_gradient(Some(total));
         }
         Ok(())

@@ -7,7 +7,7 @@ use stridewise_layout::PerAxis;
 
 use super::Trail;
 use super::witness::witness;
-use crate::state::{is_recording, is_tracing};
+use crate::state::{is_grad_enabled, is_tracing};
 use crate::tape::with_recording;
 use crate::{DType, Error, OrPanic, Result, Tensor};
 
@@ -61,9 +61,9 @@ impl Node {
             return work(&mut self.gradient.lock().unwrap_or_else(PoisonError::into_inner));
         }
         with_recording(|recording| {
-            work(
-                &mut recording.gradients.entry(Arc::as_ptr(self)).or_insert((self.clone(), None)).1,
-            )
+            let entry = recording.gradients.entry(Arc::as_ptr(self));
+            let (_, gradient) = entry.or_insert((self.clone(), None));
+            work(gradient)
         })
     }
 }
@@ -187,6 +187,8 @@ impl Tensor {
 
     /// Whether `backward` must be able to get from this tensor to one of `inputs`.
     pub(crate) fn depends_on_tracked(&self, inputs: &[&Tensor]) -> bool {
-        inputs.iter().any(|input| input.is_tracked()) && is_recording() && self.dtype().is_float()
+        inputs.iter().any(|input| input.is_tracked())
+            && is_grad_enabled()
+            && self.dtype().is_float()
     }
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Node;
-use crate::state::is_recording;
+use crate::state::is_grad_enabled;
 use crate::{Error, Result, Strided, Tensor};
 
 /// The default is for views that a kernel or a rule only reads. They belong to no family.
@@ -82,7 +82,7 @@ impl Tensor {
     /// Another view of the same storage, in the same family, with no node yet.
     pub(crate) fn relative(&self, layout: Strided) -> Tensor {
         let mut view = self.with_layout(layout);
-        if is_recording() || !self.is_tracked() {
+        if is_grad_enabled() || !self.is_tracked() {
             view.trail.family = self.trail.family.clone();
             view.trail.writes_seen = self.trail.writes();
         }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Node;
 use super::backward::propagate;
-use crate::state::WITNESSED;
+use crate::state::{Finally, WITNESSED};
 use crate::{Error, Result, Strided, Tensor, no_grad};
 
 /// A computation, and each step of `backward` through it. No leaf's `grad` is changed.
@@ -106,7 +106,11 @@ pub(super) fn witness(result: &Tensor, node: &Arc<Node>, inputs: &[&Tensor]) {
         result: Vertex { is_view, ..Vertex::of(result, Some(node.clone())) },
         inputs: inputs.iter().map(|input| Vertex::of(input, input.node())).collect(),
     };
-    WITNESSED.with_borrow_mut(|ops| ops.iter_mut().next().map(|ops| ops.push(op)));
+    WITNESSED.with_borrow_mut(|ops| {
+        if let Some(ops) = ops {
+            ops.push(op);
+        }
+    });
 }
 
 impl Graph {
@@ -120,13 +124,8 @@ impl Graph {
 
     /// The same for work that may fail.
     pub fn try_record(forward: impl FnOnce() -> Result<Tensor>) -> Result<Graph> {
-        struct Restore(Option<Vec<Witnessed>>);
-        impl Drop for Restore {
-            fn drop(&mut self) {
-                WITNESSED.set(self.0.take());
-            }
-        }
-        let _restore = Restore(WITNESSED.replace(Some(Vec::new())));
+        let mut before = WITNESSED.replace(Some(Vec::new()));
+        let _restore = Finally(|| WITNESSED.set(before.take()));
         let result = forward()?;
         let ops = WITNESSED.take().unwrap_or_default();
         let root = result.node().ok_or_else(|| {
@@ -146,6 +145,8 @@ impl Graph {
         Ok(Graph { flows, ..graph })
     }
 
+    /// Adds `root` and all that it depends on. Each entry of the stack is a vertex, with those of
+    /// its inputs that are still to be added.
     fn add_inputs_first(&mut self, root: Vertex, ops: &[Witnessed]) -> Result<()> {
         let key = |vertex: &Vertex| vertex.node.as_ref().map(Arc::as_ptr);
         let made = FxHashMap::from_iter(ops.iter().map(|op| (key(&op.result), op)));
@@ -184,7 +185,9 @@ impl Graph {
                     known
                 }
             };
-            stack.last_mut().into_iter().for_each(|(user, _)| user.inputs.push(position));
+            if let Some((user, _)) = stack.last_mut() {
+                user.inputs.push(position);
+            }
         }
         Ok(())
     }
@@ -199,7 +202,7 @@ impl Graph {
     pub fn name(mut self, name: &str, tensor: &Tensor) -> Graph {
         let position = tensor.node().and_then(|node| self.position(&node));
         for (number, vertex) in self.vertices.iter_mut().enumerate() {
-            let is_it = |own: &Tensor| own.shares_storage(tensor) && own.layout == tensor.layout;
+            let is_it = |own: &Tensor| own.is_same_view(tensor);
             if position == Some(number) || vertex.constant.as_ref().is_some_and(is_it) {
                 vertex.name = Some(name.to_owned());
             }

@@ -33,6 +33,7 @@ impl AdamStep {
 
     /// The same for a compiled function, in which a number cannot change from run to run. The
     /// step's number is not used: `biases` are those of the last step, and are moved on too.
+    #[doc(hidden)]
     pub fn compose_counting(
         &self,
         state: [&Tensor; 3],

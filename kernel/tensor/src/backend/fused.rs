@@ -40,22 +40,25 @@ impl Fused {
 
     /// By the backend's own kernel if it has one. The inputs may have any strides.
     pub(crate) fn apply<const N: usize>(&self, inputs: [&Tensor; N]) -> Result<Tensor> {
-        let (x, last) = (inputs[0], inputs[1.min(N - 1)].shape());
+        let x = inputs[0];
         if !x.device().has_fused(self, x.dtype(), x.shape()) {
             return self.compose(&inputs.map(Tensor::detach)).map(|result| result.detach());
         }
-        let slid =
-            |padding: [usize; 2]| [2, 3].map(|k| x.shape()[k] + 2 * padding[k - 2] + 1 - last[k]);
+        // The shape of a convolution's filters, or of the gradient that slides in their place.
+        let filters = || inputs[1].shape();
+        let slid = |padding: [usize; 2]| {
+            [2, 3].map(|axis| x.shape()[axis] + 2 * padding[axis - 2] + 1 - filters()[axis])
+        };
         let (shape, dtype): (PerAxis<usize>, _) = match *self {
             Fused::Softmax { .. } => (x.shape().into(), x.dtype()),
             Fused::Convolve { padding } => {
-                ([[x.shape()[0], last[0]], slid(padding)].concat().into(), x.dtype())
+                ([[x.shape()[0], filters()[0]], slid(padding)].concat().into(), x.dtype())
             }
             Fused::WeightGradient { padding } => {
-                ([[last[1], x.shape()[1]], slid(padding)].concat().into(), x.dtype())
+                ([[filters()[1], x.shape()[1]], slid(padding)].concat().into(), x.dtype())
             }
             Fused::WindowWinners(ref windows) => {
-                ([last[0], windows[0].count() as usize][..].into(), DType::I64)
+                ([x.shape()[0], windows[0].count() as usize][..].into(), DType::I64)
             }
         };
         let mut copies = [const { None }; N];

@@ -69,6 +69,7 @@ impl Tensor {
 
     /// `&`, `|` or `^` of two masks, which are `Minimum`, `Maximum` and `NotEqual` of their bits.
     /// Returns the error.
+    #[doc(hidden)]
     pub fn try_logic(&self, op: ZipOp, other: impl Operand) -> Result<Tensor> {
         let other = other.beside(self)?;
         self.check_mask().and(other.check_mask())?;

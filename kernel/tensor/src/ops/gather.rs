@@ -115,12 +115,14 @@ fn along(
 
 fn index_select(x: &Tensor, axis: i64, positions: &Tensor) -> Result<Tensor> {
     let axis = resolve_axis(axis, x.shape())?;
-    let ((&[count], _) | (&[], count)) = (positions.shape(), 1) else {
+    if positions.rank() > 1 {
         return Err(Error::new(format!(
             "the positions need one axis, not shape {:?}",
             positions.shape()
         )));
-    };
+    }
+    // The same positions serve all along every other axis, so they are broadcast.
+    let count = positions.numel();
     let (mut line, mut shape) = (vec![1; x.rank()], x.shape().to_vec());
     (line[axis], shape[axis]) = (count, count);
     gather(x, axis, &positions.reshaped(&line)?.stretched(&shape)?)

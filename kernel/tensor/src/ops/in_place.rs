@@ -45,6 +45,7 @@ impl Tensor {
         if self.layout.overlap() == Ok(None) || self.must_follow_write(&[])? {
             return self.try_assign(value);
         }
+        // Mark each slot of the storage that this view reaches, and then write each just once.
         let ones = Tensor::constant(self.device(), crate::DType::I64, 1.into())?
             .stretched(self.shape())?;
         let is_ours = ones.spread(&self.layout, self.storage.length)?.try_greater(0)?;

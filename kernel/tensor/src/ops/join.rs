@@ -127,10 +127,8 @@ fn cat(mut parts: Vec<&Tensor>, axis: i64) -> Result<Tensor> {
         parts.retain(|part| part.shape() != [0]);
     }
     let first = parts[0];
-    let axis = resolve_axis(
-        if parts.iter().all(|part| part.shape() == [0]) { 0 } else { axis },
-        first.shape(),
-    )?;
+    let are_all_empty = parts.iter().all(|part| part.shape() == [0]);
+    let axis = resolve_axis(if are_all_empty { 0 } else { axis }, first.shape())?;
     let (mut shape, mut places) = (first.shape().to_vec(), Vec::new());
     shape[axis] = 0;
     for part in &parts {
@@ -161,8 +159,10 @@ fn pad(x: &Tensor, widths: &[i64], value: Scalar) -> Result<Tensor> {
             x.rank()
         )));
     }
-    let (mut kept, mut shape, mut inside) =
-        (x.clone(), x.shape().widen_all(), vec![(..).into(); x.rank()]);
+    // What is left of `x` after cropping, the result's shape, and where in the result that goes.
+    let mut kept = x.clone();
+    let mut shape = x.shape().widen_all();
+    let mut inside = vec![(..).into(); x.rank()];
     for (axis, &[before, after]) in (0..x.rank()).rev().zip(pairs) {
         let length = shape[axis].saturating_add(before.min(0)).saturating_add(after.min(0));
         kept = kept.try_rearrange(ViewOp::Narrow(
@@ -173,9 +173,8 @@ fn pad(x: &Tensor, widths: &[i64], value: Scalar) -> Result<Tensor> {
         let (start, end) = (before.max(0), before.max(0).saturating_add(length));
         (inside[axis], shape[axis]) = ((start..end).into(), end.saturating_add(after.max(0)));
     }
-    let border =
-        Tensor::constant(x.device(), x.dtype(), value)?.stretched(&resolve_lengths(&shape)?)?;
-    let out = place(border.row_major_copy(x.dtype())?, "pad", &[&kept], vec![inside])?;
+    let border = Tensor::full_on(x.device(), x.dtype(), &resolve_lengths(&shape)?, value)?;
+    let out = place(border, "pad", &[&kept], vec![inside])?;
     out.channels_last_if(x.layout.is_like_channels_last())
 }
 

@@ -108,6 +108,7 @@ impl Tensor {
         let saved =
             if matches!(op, Relu | Exp | Sqrt | Tanh | Sigmoid) { y.save() } else { x.save() };
         Ok(y.record(op.name(), [x], move |gradient, _| {
+            // Only one of the two was saved, and each rule asks for that one.
             let (x, y) = (|| saved.get(), || saved.get());
             match op {
                 Neg => gradient.try_map(Neg),

@@ -206,7 +206,8 @@ fn reduce(op: ReduceOp, input: &Tensor, axes: Axes) -> Result<Tensor> {
     }
 }
 
-/// Every element that is not the best is given a position past the end. The least is then right.
+/// Positions are shifted down by `i64::MAX`, and those that do not win become 0, which is past them
+/// all. The least is then the first winner's.
 fn position_of(op: ReduceOp, x: &Tensor, axes: Axes) -> Result<Tensor> {
     let x = x.detach();
     let winners = x.matches(&reduce(op, &x, keepdim(axes.clone()))?)?;

@@ -87,7 +87,7 @@ impl Windows {
     }
 
     /// The padding above and to the left, if the windows are of the kind that
-    /// `Backend::convolve` takes and they fit `x`.
+    /// `Fused::Convolve` takes and they fit `x`.
     pub fn simple_padding(&self, x: &Tensor) -> Option<[usize; 2]> {
         let sides = &x.shape()[x.rank() - self.lengths.len()..];
         let is_simple = |axis: usize| {

@@ -120,9 +120,8 @@ impl Tensor {
         let mut totals =
             self.try_cast(self.dtype().max(DType::I64))?.try_contiguous()?.try_copy()?;
         // After each round, an element is the sum of twice as many as before.
-        for reach in
-            (0..63).map(|round| 1_i64 << round).take_while(|&reach| reach < line[axis] as i64)
-        {
+        let powers_of_two = (0..63).map(|round| 1_i64 << round);
+        for reach in powers_of_two.take_while(|&reach| reach < line[axis] as i64) {
             let part = |range: Slice| totals.sliced(Slice::along(axis, range));
             let later = part((reach..).into())?.try_add(part((..-reach).into())?)?;
             totals = Tensor::try_cat([part((..reach).into())?, later], axis)?;

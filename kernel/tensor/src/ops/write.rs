@@ -149,7 +149,7 @@ impl Tensor {
         Ok(None)
     }
 
-    pub(super) fn is_same_view(&self, other: &Tensor) -> bool {
+    pub(crate) fn is_same_view(&self, other: &Tensor) -> bool {
         self.shares_storage(other) && self.layout == other.layout
     }
 

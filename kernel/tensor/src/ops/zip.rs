@@ -15,6 +15,7 @@ pub trait Operand {
     fn beside(&self, other: &Tensor) -> Result<Tensor>;
 
     /// The operand itself, if it is a tensor. That saves a `clone`.
+    #[doc(hidden)]
     fn as_tensor(&self) -> Option<&Tensor> {
         None
     }

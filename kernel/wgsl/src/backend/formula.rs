@@ -10,6 +10,7 @@ use stridewise_tensor::{DType, Element};
 use super::elementwise::function_for;
 use super::job::{Job, Kernel, Nest, THREADS, layouts_of, wgsl_type};
 use super::operand::{MOST_INDICES, Piece, pieces};
+use super::transfer::halves_of;
 use super::{Operand, Shaders};
 
 const FORMULA: &str = include_str!("../shaders/formula.wgsl");
@@ -18,6 +19,7 @@ const OFFSETS: [&str; Formula::MAX_INPUTS] =
 
 pub fn run(on: &Shaders, formula: &Formula, out: Operand, inputs: &[Input]) -> Result<()> {
     let (dtype, counted) = (out.dtype, (0..out.layout.rank(), MOST_INDICES));
+    // The result comes first, and also fills the places of inputs that the formula lacks.
     let operand =
         |place: usize| inputs.get(place.wrapping_sub(1)).map_or(out.clone(), |&it| it.into());
     let constants = formula.terms.iter().flat_map(|term| match *term {
@@ -25,7 +27,8 @@ pub fn run(on: &Shaders, formula: &Formula, out: Operand, inputs: &[Input]) -> R
             [f32::from_scalar(number).to_bits(), 0, 0, 0]
         }
         Term::Constant(number) => {
-            [i64::from_scalar(number) as u32, (i64::from_scalar(number) >> 32) as u32, 0, 0]
+            let [low, high] = halves_of(i64::from_scalar(number));
+            [low, high, 0, 0]
         }
         _ => [0; 4],
     });

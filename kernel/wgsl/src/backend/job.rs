@@ -24,6 +24,7 @@ const LIBRARIES: &[&str] = &[
 #[derive(PartialEq, Eq)]
 pub struct Kernel(pub &'static str, pub String);
 
+/// This is hashed for each dispatch, so the file is known only by its length.
 impl Hash for Kernel {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.0.len(), &self.1).hash(state);
@@ -42,12 +43,14 @@ pub fn wgsl_type(dtype: DType) -> &'static str {
 pub struct Nest {
     /// How far from the layouts' own starts the loops begin.
     pub shifts: [i64; 7],
+    /// The length of each, and its stride in each operand.
     pub loops: Vec<(usize, [i64; 7])>,
 }
 
 impl Nest {
     /// The loops go through `leader` in the order of its storage.
     pub fn new(leader: &Strided, layouts: &[&Strided]) -> Nest {
+        // The plan's first operand is the leader, which also fills the places that are left over.
         let layout = |number: usize| *layouts.get(number).unwrap_or(&leader);
         let plan = Plan::<8>::new(std::array::from_fn(|place| layout(place.wrapping_sub(1))));
         let [_, starts @ ..] = plan.first_run().starts;

@@ -111,7 +111,7 @@ pub fn in_pieces<const N: usize>(
         }
         let out = operands[0].seen_as(distinct(&operands[0].layout)?);
         let partial = Operand::scratch(on, out.dtype, out.layout.shape())?;
-        operands[0] = like(&partial, &operands[0].layout)?;
+        operands[0] = stretched_like(&partial, &operands[0].layout)?;
         kernel(operands)?;
         update(on, op.step(), [out, partial])?;
     }
@@ -133,14 +133,16 @@ pub fn in_slices<const N: usize>(
     let partial =
         Operand::scratch(on, out.dtype, &[&[slices as usize], out.layout.shape()].concat())?;
     let mut sliced = operands.clone();
-    sliced[0] =
-        like(&partial.seen_as(Strided::row_major(out.layout.shape())?), &operands[0].layout)?;
+    sliced[0] = stretched_like(
+        &partial.seen_as(Strided::row_major(out.layout.shape())?),
+        &operands[0].layout,
+    )?;
     kernel(&sliced)?;
     reduce(on, op, [out, partial])
 }
 
 /// `scratch`, stretched along just the axes that `out` is.
-fn like(scratch: &Operand, out: &Strided) -> Result<Operand> {
+fn stretched_like(scratch: &Operand, out: &Strided) -> Result<Operand> {
     let strides = scratch.layout.strides().iter().zip(out.strides());
     let strides = Vec::from_iter(strides.map(|(&own, &its)| if its == 0 { 0 } else { own }));
     Ok(scratch.seen_as(Strided::new(out.shape(), &strides, 0)?))
@@ -157,6 +159,7 @@ impl Teams {
     pub fn new(kept: &Nest, folded: &Nest, operand: usize) -> Teams {
         let stride = |nest: &Nest| match nest.loops[0] {
             (1, _) => u64::MAX,
+            // A stride of 0 wraps round, and so counts as the longest.
             (_, strides) => strides[operand].unsigned_abs().wrapping_sub(1),
         };
         let most = folded.count().div_ceil(4).next_power_of_two();

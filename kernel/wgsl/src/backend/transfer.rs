@@ -38,11 +38,10 @@ pub fn allocate(on: &Shaders, dtype: DType, count: u64) -> Result<Buffer> {
 }
 
 pub fn upload(on: &Shaders, host: Buffer) -> Result<Buffer> {
-    let halves = |long: i64| [long as u32, (long >> 32) as u32];
     let dtype = host.dtype().expect("what is uploaded is in ordinary memory");
     let words: Vec<u32> = match dtype {
         DType::Bool => host.into_vec::<bool>().into_iter().map(u32::from).collect(),
-        DType::I64 => host.into_vec().into_iter().flat_map(halves).collect(),
+        DType::I64 => host.into_vec().into_iter().flat_map(halves_of).collect(),
         DType::F32 => host.into_vec().into_iter().map(f32::to_bits).collect(),
         DType::F64 => Vec::new(),
     };
@@ -60,6 +59,11 @@ pub fn download(on: &Shaders, buffer: Buffer) -> Result<Buffer> {
         DType::I64 => Buffer::new(words.as_chunks().0.iter().copied().map(long_of).collect()),
         DType::F32 | DType::F64 => Buffer::new(words.into_iter().map(f32::from_bits).collect()),
     })
+}
+
+/// The low word, and then the high one.
+pub fn halves_of(long: i64) -> [u32; 2] {
+    [long as u32, (long >> 32) as u32]
 }
 
 pub fn long_of([low, high]: [u32; 2]) -> i64 {

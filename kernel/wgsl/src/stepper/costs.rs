@@ -31,6 +31,7 @@ pub struct Request {
 impl Request {
     /// The parts that the banks serve one after another, each with the threads in it. All banks
     /// together give 32 words, so a warp that wants vectors goes a half or a quarter at a time.
+    #[doc(hidden)]
     pub fn parts(&self) -> impl Iterator<Item = (&[(u32, u32)], Warp)> {
         let together = Warp::THREADS as u32 / self.words.next_power_of_two();
         let parts = self.threads.chunk_by(move |a, b| a.0 / together == b.0 / together);

@@ -28,6 +28,7 @@ pub struct Finding {
     pub other_line: Option<u32>,
     /// The number of the variable among the run's, and the word in it.
     #[serde(skip)]
+    #[doc(hidden)]
     pub word: Option<(usize, u32)>,
     /// How many barriers the first thread had passed.
     #[serde(skip)]
@@ -51,6 +52,7 @@ pub enum FindingKind {
 
 /// Who did something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Thread {
     /// Its `workgroup_id`.
     pub workgroup: [u32; 3],
@@ -149,8 +151,11 @@ impl Findings {
                 && (lines == [Some(moment.line), other_line]
                     || lines == [other_line, Some(moment.line)])
         };
-        let has_room = self.all.iter().filter(|known| known.kind == kind).count() < Findings::MOST;
-        self.all.iter_mut().find(is_like).map(|known| known.count += 1).is_none() && has_room
+        if let Some(known) = self.all.iter_mut().find(is_like) {
+            known.count += 1;
+            return false;
+        }
+        self.all.iter().filter(|known| known.kind == kind).count() < Findings::MOST
     }
 
     pub fn race(

@@ -16,7 +16,7 @@ pub type Rule = fn([u32; 4]) -> u32;
 /// there was out of bounds, that index and the length that it missed.
 pub const POINTER_WORDS: u32 = 4;
 /// The last word of a pointer that is in bounds.
-pub const SOUND: u32 = u32::MAX;
+pub const IN_BOUNDS: u32 = u32::MAX;
 
 pub struct Program {
     /// Threads start at the first.

@@ -37,13 +37,14 @@ pub struct Phase {
     pub requests: Vec<Request>,
     /// The line of the barrier that ends it. The last has none.
     pub barrier: Option<u32>,
-    /// What each variable holds at its end. A large one is left empty.
+    /// What each variable holds at its end. Uniforms, and what there is no room for, are left empty.
     pub contents: Vec<Vec<u32>>,
 }
 
 /// Where a variable lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Space {
     /// In the GPU's main memory, which is large, slow, and shared by all threads.
     Storage,
@@ -69,6 +70,7 @@ pub enum Touch {
 
 impl Touch {
     /// As in "thread 3 reads".
+    #[doc(hidden)]
     pub fn verb(self) -> &'static str {
         match self {
             Touch::Read => "reads",
@@ -106,6 +108,7 @@ impl Variable {
     }
 
     /// What `bits` would mean there, in the fewest digits.
+    #[doc(hidden)]
     pub fn shown(&self, word: u32, bits: u32) -> String {
         match self.number_at(word) {
             Number::F32 => format!("{:?}", f32::from_bits(bits)).trim_end_matches(".0").to_owned(),
@@ -136,6 +139,7 @@ impl Variable {
     }
 
     /// The words in each row, if it is an array of arrays.
+    #[doc(hidden)]
     pub fn row_words(&self) -> Option<u32> {
         let Form::Row { part, stride, .. } = &*self.form else { return None };
         matches!(**part, Form::Row { is_vector: false, .. }).then_some(*stride)
@@ -144,11 +148,13 @@ impl Variable {
 
 impl Run {
     /// Thread `number` of a workgroup, as its `local_invocation_id`: `3` or `(3, 1)`.
+    #[doc(hidden)]
     pub fn thread_name(&self, number: u32) -> String {
         point_name(number, self.workgroup_size)
     }
 
     /// The same for a workgroup.
+    #[doc(hidden)]
     pub fn workgroup_name(&self, number: u32) -> String {
         point_name(number, self.workgroups)
     }

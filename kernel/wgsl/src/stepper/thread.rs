@@ -2,7 +2,7 @@
 
 use super::Touch;
 use super::memory::{Memory, Moment};
-use super::program::{Access, Care, Instruction, Program, Register, SOUND};
+use super::program::{Access, Care, IN_BOUNDS, Instruction, Program, Register};
 
 pub struct ThreadState {
     pub registers: Vec<u32>,
@@ -12,7 +12,7 @@ pub struct ThreadState {
     /// Threads are in step just when their places and their trails are the same.
     pub trail: Vec<u32>,
     pub steps: u64,
-    /// How often it has read and written storage buffers.
+    /// How many words of storage buffers it has read, and how many written.
     pub traffic: [u64; 2],
 }
 
@@ -77,8 +77,8 @@ impl ThreadState {
                     let (mut pointer, index) = (self.pointer(pointer), self.get(index));
                     let length = if length > 0 { length } else { memory.room(pointer) / stride };
                     match pointer[3] {
-                        SOUND if index < length => pointer[1] += index * stride,
-                        SOUND => [pointer[2], pointer[3]] = [index, length],
+                        IN_BOUNDS if index < length => pointer[1] += index * stride,
+                        IN_BOUNDS => [pointer[2], pointer[3]] = [index, length],
                         _ => {}
                     }
                     self.registers[to as usize..][..4].copy_from_slice(&pointer);
@@ -129,7 +129,7 @@ impl ThreadState {
         let own = value as usize..(value + words) as usize;
         let moment = Moment { thread, line, touch, variable, word, words };
         self.steps += u64::from(words / 32);
-        if length != SOUND {
+        if length != IN_BOUNDS {
             memory.note_out_of_bounds(moment, bad_index, length);
             if touch != Touch::Write {
                 self.registers[own].fill(0);

@@ -16,6 +16,8 @@ use super::{Phase, Program, Run, Space, Stepper, Variable};
 const MOST_PHASES: usize = 256;
 const MOST_REQUESTS: usize = 1 << 15;
 const MOST_CONTENT_WORDS: usize = 1 << 12;
+/// For all the variables of one phase together, since a shader may have a thousand buffers.
+const MOST_PHASE_WORDS: usize = 1 << 16;
 
 /// The threads and the memory, which each workgroup uses in turn.
 pub struct Workgroup<'a> {
@@ -57,28 +59,29 @@ impl<'a> Workgroup<'a> {
     /// Runs workgroup `number`, and says whether the next can follow.
     pub fn run(&mut self, number: u32) -> ControlFlow<()> {
         self.begin(number);
-        let flow = (0..).find_map(|count| {
+        let is_watched = self.stepper.watched == Some(number);
+        self.memory.findings.phase = 0;
+        let flow = loop {
             interrupt::check();
-            self.memory.findings.phase = count;
             let mut phase = Phase::default();
-            let stop = self.advance(&mut phase, self.stepper.watched == Some(number));
+            let stop = self.advance(&mut phase, is_watched);
             if let Some(Stop::Barrier { orders_workgroup, orders_storage }) = stop {
                 self.memory.pass_barrier(orders_workgroup, orders_storage);
                 phase.barrier = Some(self.threads[0].line(self.program));
             }
-            if self.stepper.watched == Some(number) {
+            if is_watched {
                 self.keep(phase);
             }
             match stop {
-                Some(Stop::Barrier { .. }) => None,
-                Some(Stop::End) => Some(ControlFlow::Continue(())),
-                _ => Some(ControlFlow::Break(())),
+                Some(Stop::Barrier { .. }) => self.memory.findings.phase += 1,
+                Some(Stop::End) => break ControlFlow::Continue(()),
+                _ => break ControlFlow::Break(()),
             }
-        });
+        };
         if let Some(meter) = &mut self.memory.meter {
             self.threads.iter().for_each(|thread| meter.end_thread(thread.traffic));
         }
-        flow.unwrap_or(ControlFlow::Break(()))
+        flow
     }
 
     fn begin(&mut self, number: u32) {
@@ -170,9 +173,14 @@ impl<'a> Workgroup<'a> {
         self.is_cut |= phase.requests.len() > self.requests_left;
         phase.requests.truncate(self.requests_left);
         self.requests_left -= phase.requests.len();
-        let is_kept =
-            |it: &Variable| it.space != Space::Uniform && it.words.len() <= MOST_CONTENT_WORDS;
-        let content = |it: &Variable| if is_kept(it) { it.words.clone() } else { Vec::new() };
+        let mut room = MOST_PHASE_WORDS;
+        let content = |it: &Variable| {
+            if it.space == Space::Uniform || it.words.len() > MOST_CONTENT_WORDS.min(room) {
+                return Vec::new();
+            }
+            room -= it.words.len();
+            it.words.clone()
+        };
         phase.contents = self.memory.variables.iter().map(content).collect();
         self.phases.push(phase);
     }

@@ -4,6 +4,7 @@
 mod line;
 mod parse;
 mod report;
+mod words;
 
 use std::sync::Arc;
 
@@ -86,6 +87,7 @@ impl Hlo {
     }
 
     /// The [`Computation::caller`] of `computation`, then of the one that this is in, and so on.
+    #[doc(hidden)]
     pub fn callers_of(
         &self,
         computation: &Computation,
@@ -103,13 +105,10 @@ impl Instruction {
 }
 
 impl Array {
-    /// Its axes from the fastest to the slowest, and what follows them in the braces.
-    fn arrangement(&self) -> (Vec<usize>, &str) {
-        let Some((_, braces)) = self.text.trim_end_matches('}').split_once('{') else {
-            return ((0..self.layout.shape().len()).rev().collect(), "");
-        };
-        let (order, attributes) = braces.split_once(':').unwrap_or((braces, ""));
-        (order.split(',').filter_map(|axis| axis.trim().parse().ok()).collect(), attributes)
+    /// What follows the order of the axes in its braces: tiles, a memory space and so on.
+    fn attributes(&self) -> &str {
+        let braces = self.text.trim_end_matches('}').split_once('{');
+        braces.and_then(|(_, inside)| inside.split_once(':')).map_or("", |(_, rest)| rest)
     }
 
     /// With its padding.

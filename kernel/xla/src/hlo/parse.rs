@@ -109,7 +109,9 @@ impl<'a> Reader<'a> {
 
     fn open(&mut self, header: &str, number: usize) -> Result<()> {
         let entry = header.strip_prefix("ENTRY ");
-        self.entry = entry.map_or(self.entry, |_| Some(self.computations.len()));
+        if entry.is_some() {
+            self.entry = Some(self.computations.len());
+        }
         let name =
             entry.unwrap_or(header).trim_start().split([' ', '(', '{']).next().and_then(as_name);
         self.begin(name.ok_or_else(|| Error::new("a computation has no name"))?);
@@ -179,11 +181,9 @@ impl<'a> Reader<'a> {
             return Ok(known.clone());
         }
         let layout = Reading::of(text, Some(Notation::Xla))?.layout;
-        Ok(self
-            .arrays
-            .entry(text)
-            .or_insert(Arc::new(Array { text: text.to_owned(), layout }))
-            .clone())
+        let array = Arc::new(Array { text: text.to_owned(), layout });
+        self.arrays.insert(text, array.clone());
+        Ok(array)
     }
 }
 

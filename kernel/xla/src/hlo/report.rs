@@ -1,16 +1,16 @@
 //! What a module's layouts cost: where they change, what is moved, and what is wasted.
 
 use std::cmp::Reverse;
-use std::fmt;
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use stridewise_layout::{Layout, in_bytes, unravel};
+use stridewise_layout::{Layout, unravel};
 
 use super::{Array, Computation, Hlo, Instruction};
 
 /// How many of each kind the report in words lists, and how many wastes are kept.
-const LISTED: usize = 10;
+pub const LISTED: usize = 10;
 /// The axes of these results are not those of their operands, even if the lengths match. A fusion
 /// is reported from within.
 const RENAMING: [&str; 14] = [
@@ -124,18 +124,20 @@ impl Hlo {
     }
 
     /// What `instruction` of `computation` moves, if it is a copy, a transpose or a reshape.
+    #[doc(hidden)]
     pub fn move_at(&self, computation: &Computation, instruction: &Instruction) -> Option<Move> {
         let (from, to) =
             (computation.operands_of(instruction).next()?.1, &**instruction.arrays.first()?);
-        let same_if = |is_same: bool, effect| if is_same { effect } else { Effect::Rearranges };
-        let effect = match &*instruction.opcode {
-            "copy" | "copy-start" => same_if(lie(from, None) == lie(to, None), Effect::Duplicates),
+        let (stays_put, effect_if_so) = match &*instruction.opcode {
+            "copy" | "copy-start" => (Placement::of(from) == Placement::of(to), Effect::Duplicates),
             "transpose" => {
-                same_if(lie(from, None) == lie(to, Some(&instruction.dimensions)), Effect::Relabels)
+                let turned_back = Placement::of(to).renamed(&instruction.dimensions);
+                (Placement::of(from) == turned_back, Effect::Relabels)
             }
-            "reshape" => same_if(keeps_offsets(from, to), Effect::Relabels),
+            "reshape" => (keeps_offsets(from, to), Effect::Relabels),
             _ => return None,
         };
+        let effect = if stays_put { effect_if_so } else { Effect::Rearranges };
         let callers = self.callers_of(computation);
         let callers = callers.map(|[outer, place]| &self.computations[outer].instructions[place]);
         let around =
@@ -197,15 +199,18 @@ impl Computation {
     }
 
     /// How `instruction`, which is one of its own, changes the layout of an operand.
+    #[doc(hidden)]
     pub fn change_at(&self, instruction: &Instruction) -> Option<Change> {
         let to =
             instruction.arrays.first().filter(|_| !RENAMING.contains(&&*instruction.opcode))?;
+        let differs = |from: &Array| {
+            let (old, new) = (Placement::of(from), Placement::of(to));
+            // Tiles follow the element type, so a conversion changes them as a matter of course.
+            let keeps_type = from.layout.element() == to.layout.element();
+            old.order != new.order || (keeps_type && old.attributes != new.attributes)
+        };
         let (operand, from) = self.operands_of(instruction).find(|(_, from)| {
-            from.text != to.text && from.layout.shape() == to.layout.shape() && {
-                let (old, new) = (lie(from, None), lie(to, None));
-                // Tiles follow the element type, so a conversion changes them as a matter of course.
-                old.0 != new.0 || (old.1 != new.1 && from.layout.element() == to.layout.element())
-            }
+            from.text != to.text && from.layout.shape() == to.layout.shape() && differs(from)
         })?;
         let (name, operand) = (instruction.name.clone(), operand.to_owned());
         let (from, bytes) = (from.text.clone(), to.bytes());
@@ -213,26 +218,39 @@ impl Computation {
     }
 }
 
-/// The axes that matter, fastest first and called by `names`, and the tiles. Two arrays for which
-/// this is equal have their elements in the same places.
-fn lie<'a>(array: &'a Array, names: Option<&[usize]>) -> (Vec<usize>, &'a str) {
-    let (mut order, attributes) = array.arrangement();
-    // A tile pads an axis of length 1 too.
-    order.retain(|&axis| attributes.contains('T') || array.layout.shape()[axis] != 1);
-    let renamed = |axis: usize| names.and_then(|names| names.get(axis).copied()).unwrap_or(axis);
-    (order.into_iter().map(renamed).collect(), attributes)
+/// Two arrays of one shape for which this is equal have their elements in the same places.
+#[derive(PartialEq)]
+struct Placement<'a> {
+    /// The axes that matter, slowest first.
+    order: Vec<usize>,
+    attributes: &'a str,
+}
+
+impl<'a> Placement<'a> {
+    fn of(array: &'a Array) -> Placement<'a> {
+        let (mut order, attributes) = (array.layout.tiling_order(), array.attributes());
+        // A tile pads an axis of length 1 too.
+        order.retain(|&axis| attributes.contains('T') || array.layout.shape()[axis] != 1);
+        Placement { order, attributes }
+    }
+
+    /// The same, with axis `k` called `names[k]`.
+    fn renamed(self, names: &[usize]) -> Placement<'a> {
+        let order = self.order.iter().map(|&axis| names.get(axis).copied().unwrap_or(axis));
+        Placement { order: order.collect(), attributes: self.attributes }
+    }
 }
 
 /// Whether a reshape leaves each element at its offset. An offset changes its pace only where an
 /// axis or a tile ends, so two layouts that agree at those places agree everywhere.
 fn keeps_offsets(from: &Array, to: &Array) -> bool {
     let both = [&from.layout, &to.layout];
-    let (count, mut turns) = (from.layout.count(), Vec::new());
+    let (count, mut turns) = (from.layout.count(), BTreeSet::new());
     if count != to.layout.count() || from.bytes() != to.bytes() {
         return false;
     }
     for layout in both {
-        let tiles = Vec::from_iter(layout.tiles().into_iter().flatten().flatten().chain([1]));
+        let tiles = BTreeSet::from_iter(layout.tiles().into_iter().flatten().flatten().chain([1]));
         let mut step = 1_u64;
         for &length in layout.shape().iter().rev() {
             let ends = tiles.iter().flat_map(|a| tiles.iter().map(|b| a.saturating_mul(*b)));
@@ -243,90 +261,4 @@ fn keeps_offsets(from: &Array, to: &Array) -> bool {
     let offset = |layout: &Layout, number| layout.offset_of(&unravel(number, layout.shape()));
     let mut places = turns.into_iter().chain(count.checked_sub(1)).filter(|&it| it < count);
     places.all(|number| offset(both[0], number) == offset(both[1], number))
-}
-
-impl fmt::Display for Move {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let bytes = in_bytes(self.bytes.into());
-        match self.effect {
-            Effect::Relabels => write!(f, "moves nothing")?,
-            Effect::Duplicates => write!(f, "duplicates {bytes}")?,
-            Effect::Rearranges => write!(f, "rearranges {bytes}")?,
-        }
-        write!(f, ": {} → {}", self.from, self.to)?;
-        self.fusion.iter().try_for_each(|name| write!(f, ", within {name}"))?;
-        self.in_loop.iter().try_for_each(|name| write!(f, ", at each turn of {name}"))
-    }
-}
-
-impl fmt::Display for Change {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "takes {} from {} to {}", self.operand, self.from, self.to)
-    }
-}
-
-impl fmt::Display for Waste {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let [wasted, bytes] = [self.wasted, self.bytes].map(|bytes| in_bytes(bytes.into()));
-        write!(f, "{} wastes {wasted} of {bytes}", self.shape)?;
-        if self.count > 1 {
-            write!(f, ", in each of {} results", self.count)?;
-        }
-        let mut better = self.better.iter();
-        better.try_for_each(|(shape, bytes)| {
-            write!(f, "; {shape} would take {}", in_bytes((*bytes).into()))
-        })
-    }
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fn section(heading: &str, rows: Vec<(usize, &str, &dyn fmt::Display)>) -> String {
-            let listed = rows
-                .iter()
-                .take(LISTED)
-                .map(|(line, name, what)| format!("\n  line {line}: {name} {what}"));
-            let last = match rows.len() {
-                0 => "\n  none".to_owned(),
-                1..=LISTED => String::new(),
-                count => format!("\n  and {} smaller ones", count - LISTED),
-            };
-            format!("{heading}{}{last}", String::from_iter(listed))
-        }
-        let moved = self.moves.iter().map(|it| u128::from(it.bytes)).sum();
-        let sections = [
-            section(
-                "Layout changes",
-                self.layout_changes.iter().map(|it| (it.line, &*it.name, it as _)).collect(),
-            ),
-            section(
-                &format!("Copies, transposes and reshapes: {} if each runs once", in_bytes(moved)),
-                self.moves.iter().map(|it| (it.line, &*it.name, it as _)).collect(),
-            ),
-            section(
-                "Worst padding",
-                self.padding.iter().map(|it| (it.line, &*it.name, it as _)).collect(),
-            ),
-        ];
-        f.write_str(&sections.join("\n\n"))
-    }
-}
-
-impl fmt::Display for Hlo {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let count: usize = self.computations.iter().map(|it| it.instructions.len()).sum();
-        let name = if self.name.is_empty() { "An excerpt" } else { &self.name };
-        let computations = self.computations.len();
-        write!(
-            f,
-            "{name}. Computations: {computations}. Instructions: {count}.\n\n{}",
-            self.report()
-        )
-    }
-}
-
-impl fmt::Debug for Hlo {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
 }

@@ -81,11 +81,9 @@ impl Edit<'_> {
             ui.horizontal_wrapped(|ui| {
                 for &rung in ladder {
                     let button = Button::new(rung.to_string()).selected(on_show == Some(rung));
-                    wanted = wanted.or(ui
-                        .add(button)
-                        .on_hover_text(rung.idea())
-                        .clicked()
-                        .then_some(rung));
+                    if ui.add(button).on_hover_text(rung.idea()).clicked() {
+                        wanted = Some(rung);
+                    }
                 }
             });
         }

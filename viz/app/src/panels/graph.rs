@@ -52,7 +52,9 @@ impl Module {
                 .iter()
                 .find(|it| it.instructions.last().is_some_and(|last| last.line >= line));
             let change = [name.clone(), home?.name.clone()];
-            changes.extend((!changes.contains(&change)).then_some(change));
+            if !changes.contains(&change) {
+                changes.push(change);
+            }
             if changes.len() == LISTED {
                 break;
             }
@@ -106,8 +108,12 @@ impl Edit<'_> {
         ui.horizontal_wrapped(|ui| {
             for &pass in Pass::ALL {
                 let mut is_on = !options.off.contains(&pass);
-                if ui.checkbox(&mut is_on, pass.name()).changed() && !options.off.remove(&pass) {
-                    options.off.insert(pass);
+                if ui.checkbox(&mut is_on, pass.name()).changed() {
+                    if is_on {
+                        options.off.remove(&pass);
+                    } else {
+                        options.off.insert(pass);
+                    }
                 }
             }
         });
@@ -147,7 +153,9 @@ impl Edit<'_> {
         let selected = open.clone();
         let mut offer = |title: &str, places: Vec<(&str, &str, Option<&str>)>| {
             ui.horizontal_wrapped(|ui| {
-                places.first().into_iter().for_each(|_| _ = ui.weak(title));
+                if !places.is_empty() {
+                    ui.weak(title);
+                }
                 for (label, computation, node) in places {
                     if ui.button(label).clicked() {
                         (*shown, *open) = (Some(computation.to_owned()), node.map(str::to_owned));

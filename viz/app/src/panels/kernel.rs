@@ -39,11 +39,8 @@ fn rungs(ui: &mut Ui, name: &str, ladder: &[Rung], Kernels { racers, .. }: &mut 
     ui.horizontal_wrapped(|ui| {
         for &rung in ladder {
             let is_in = racers.contains(&rung.into());
-            if !ui
-                .add(Button::new(rung.to_string()).selected(is_in))
-                .on_hover_text(rung.idea())
-                .clicked()
-            {
+            let button = Button::new(rung.to_string()).selected(is_in);
+            if !ui.add(button).on_hover_text(rung.idea()).clicked() {
                 continue;
             }
             racers.retain(

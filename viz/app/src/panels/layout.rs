@@ -147,11 +147,11 @@ impl Edit<'_> {
             let lowest = shape.iter().zip(&strides).map(reach).fold(0, i64::saturating_add);
             let layout = Strided::new(&shape, &strides, start.max(lowest.saturating_neg()))
                 .map(Layout::from);
-            let element = pasted.layout.element().cloned();
-            self.adopt(
-                pasted,
-                element.into_iter().fold(layout, |layout, element| layout?.with_element(element)),
-            );
+            let layout = match pasted.layout.element() {
+                Some(element) => layout.and_then(|layout| layout.with_element(element.clone())),
+                None => layout,
+            };
+            self.adopt(pasted, layout);
         }
     }
 }

@@ -71,7 +71,10 @@ impl Edit<'_> {
         choice(ui, "then", &mut self.panel.family, Family::ALL);
         let mut ops = self.panel.family.ops(layout.shape());
         let runs_backwards = |slice: &Slice| matches!(slice, Slice::Range { step: ..0, .. });
-        ops.retain(|op| !matches!(op, ViewOp::Slice(slices) if is_pytorch && slices.iter().any(runs_backwards)));
+        if is_pytorch {
+            // PyTorch has no negative steps.
+            ops.retain(|op| !matches!(op, ViewOp::Slice(all) if all.iter().any(runs_backwards)));
+        }
         let mut picked = None;
         ui.horizontal_wrapped(|ui| {
             if ops.is_empty() {

@@ -50,7 +50,10 @@ impl Edit<'_> {
             access,
             options.into_iter().chain(by_layout.map(|own| (own, "by layout"))),
         );
-        let Access::ThreadValue(threads) = access else { return self.panel.drafts[1] = None };
+        let Access::ThreadValue(threads) = access else {
+            self.panel.drafts[1] = None;
+            return;
+        };
         let mut pasted = Pasted::from((**threads).clone());
         self.paste(ui, 1, "(thread, value) to element, first axis fastest", &mut pasted);
         **threads = pasted.layout;
@@ -65,12 +68,8 @@ impl Edit<'_> {
                 for (place, entry) in tile.iter_mut().enumerate() {
                     match entry {
                         Some(length) => {
-                            _ = number(
-                                ui,
-                                &format!("tile {} length {place}", level + 1),
-                                length,
-                                1..=1024,
-                            )
+                            let name = format!("tile {} length {place}", level + 1);
+                            number(ui, &name, length, 1..=1024);
                         }
                         None => _ = ui.label("*"),
                     }

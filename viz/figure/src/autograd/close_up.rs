@@ -3,12 +3,12 @@
 //! Where an op only reads elements at other indices, they fly. The gradient then flies back along
 //! the very same routes, and where routes meet it is summed.
 
-use stridewise_layout::{PerAxis, Strided, indices};
+use stridewise_layout::Strided;
 
-use super::recording::{Flow, Node, Sample};
+use super::recording::{Flow, Node, Sample, routes};
 use super::{Recording, Step};
 use crate::grid::{Grid, Room};
-use crate::layout::position;
+use crate::indices::ravel;
 use crate::scene::{ease, in_turn};
 use crate::text::{CAPTION, shortened};
 use crate::{Align, Color, Drawing, Rect};
@@ -23,117 +23,6 @@ const GRADIENT: Color = Color::plain([250, 196, 150]);
 pub fn height(graph: &Recording) -> f32 {
     let needs = |node: &Node| Grid::plain(&node.value.corner(), Room::across(720.0)).size[1];
     2.0 * (graph.nodes.iter().map(needs).fold(0.0, f32::max).min(TALLEST) + TRIMMINGS)
-}
-
-/// The sum that the first element of a broadcast input gets, if it is short and all there.
-fn first_sum(graph: &Recording, flow: usize) -> Option<String> {
-    let Flow { to, share, fitted, .. } = &graph.flows[flow];
-    let first = indices(fitted.layout.shape()).next()?;
-    let all = routes(&stretched(graph, flow), &share.corner(), &graph.nodes[*to].value);
-    let terms = all.iter().filter(|[_, home]| *home == first).map(|[index, _]| share.value(index));
-    let terms = Vec::from_iter(terms);
-    let is_whole = terms.len() as u64 * fitted.layout.count() == share.layout.count();
-    (is_whole && terms.len() <= 6)
-        .then(|| format!(" For {first:?}, {} gives {}.", terms.join(" + "), fitted.value(&first)))
-}
-
-/// The headline of a step, and the sentence below it.
-pub fn words(graph: &Recording, step: Step) -> [String; 2] {
-    match step {
-        Step::Start => [
-            "The inputs".into(),
-            "Each box has a tensor's shape, its values, and later its gradient, ∂.".into(),
-        ],
-        Step::Stretch(flow) => {
-            let (name, wide) = (graph.name(graph.flows[flow].to), stretched(graph, flow));
-            let how = format!(
-                "It is read as shape {:?}, through strides {:?}.",
-                wide.shape(),
-                wide.strides()
-            );
-            [
-                format!("Forward: {name} is broadcast"),
-                how + " A stride of 0 reads the same element again.",
-            ]
-        }
-        Step::Forward(node) => {
-            let Node { op, inputs, is_view, value, .. } = &graph.nodes[node];
-            let names = Vec::from_iter(inputs.iter().map(|&input| graph.name(input))).join(" and ");
-            let how = match (order_of(graph, node), is_view) {
-                (Some(order), _) => format!("The axes are taken in the order {order:?}."),
-                (None, true) => format!("It is a view, with strides {:?}.", value.layout.strides()),
-                (None, false) => {
-                    "The result remembers its inputs, and how to send a gradient back.".into()
-                }
-            };
-            [format!("Forward: {op} of {names}"), how]
-        }
-        Step::Seed => {
-            let why = match graph.nodes[graph.nodes.len() - 1].value.layout.count() {
-                1 => "The result's gradient with respect to itself is 1.",
-                _ => {
-                    "The result is not one number, so its sum is taken. That gives each element 1."
-                }
-            };
-            ["Backward begins".into(), why.into()]
-        }
-        Step::Backward(number) => {
-            let flow @ Flow { from, to, share, fitted, .. } = &graph.flows[number];
-            let mut how = match order_of(graph, *from) {
-                Some(order) => {
-                    let inverse = Vec::from_iter(
-                        (0..order.len()).flat_map(|axis| order.iter().position(|&at| at == axis)),
-                    );
-                    format!("The order {order:?} is undone by its inverse, {inverse:?}.")
-                }
-                None if flow.is_summed() => format!(
-                    "Each element was read {} times through a stride of 0, so that many gradients are summed.",
-                    share.layout.count() / fitted.layout.count().max(1)
-                ),
-                None if graph.nodes[*from].is_view => {
-                    "Each gradient goes back to where its element came from.".into()
-                }
-                None => "The op's rule turns its result's gradient into that of this input.".into(),
-            };
-            how.extend(flow.is_summed().then(|| first_sum(graph, number)).flatten());
-            if graph.flows[..number].iter().any(|earlier| earlier.to == *to) {
-                how += " It adds to what is there.";
-            }
-            [format!("Backward: through {} to {}", graph.nodes[*from].op, graph.name(*to)), how]
-        }
-    }
-}
-
-fn stretched(graph: &Recording, flow: usize) -> Strided {
-    let Flow { to, share, .. } = &graph.flows[flow];
-    graph.nodes[*to].value.layout.broadcast_to(share.layout.shape()).expect("it was checked")
-}
-
-/// Which axis of its input each axis of a permutation is, as their lengths and strides tell.
-fn order_of(graph: &Recording, node: usize) -> Option<Vec<usize>> {
-    let Node { op, value, inputs, .. } = &graph.nodes[node];
-    let input = &graph.nodes[*inputs.first()?].value.layout;
-    let axis = |layout: &Strided, axis: usize| (layout.shape()[axis], layout.strides()[axis]);
-    let mut order = Vec::new();
-    for own in 0..value.layout.rank() {
-        let is_it =
-            |its: &usize| !order.contains(its) && axis(input, *its) == axis(&value.layout, own);
-        order.push((0..input.rank()).find(is_it)?);
-    }
-    ["permute", "transpose", "movedim"].contains(&op.as_str()).then_some(order)
-}
-
-/// For each index of `wide` that is drawn, the index of `narrow` with the same offset.
-fn routes(wide: &Strided, corner: &[usize], narrow: &Sample) -> Vec<[PerAxis<usize>; 2]> {
-    let homes = Vec::from_iter(
-        indices(&narrow.corner()).map(|index| (narrow.layout.offset_of(&index), index)),
-    );
-    let route = |index: PerAxis<usize>| {
-        let mut sharers = homes.iter().filter(|(offset, _)| *offset == wide.offset_of(&index));
-        let home = sharers.next().filter(|_| sharers.next().is_none())?;
-        Some([index, home.1.clone()])
-    };
-    indices(corner).filter_map(route).collect()
 }
 
 /// A tensor with its title, in one of the places on the page.
@@ -178,7 +67,7 @@ impl<'a> Panel<'a> {
     /// A colour for each element, by which it can be followed.
     fn color(&self, index: &[usize]) -> Color {
         let corner = self.sample.corner();
-        Color::ramp(position(index, &corner), corner.iter().product::<usize>() as u64)
+        Color::ramp(ravel(index, &corner), corner.iter().product::<usize>() as u64)
     }
 }
 
@@ -228,7 +117,7 @@ fn draw_backward(drawing: &mut Drawing, graph: &Recording, number: usize, progre
     let upstream = graph.gradient(*from, &earlier).unwrap_or_else(|| share.clone());
     let (node, input) = (&graph.nodes[*from], &graph.nodes[*to].value);
     let (start, title, wide) = match flow.is_summed() {
-        true => (share, "one gradient for each read".to_owned(), Some(stretched(graph, number))),
+        true => (share, "one gradient for each read".to_owned(), Some(graph.stretched(number))),
         false => {
             let is_routed = node.is_view && upstream.layout.shape() == node.value.layout.shape();
             (
@@ -273,7 +162,7 @@ pub fn draw(graph: &Recording, step: Step, progress: f32, width: f32) -> Drawing
             rows.take(2).enumerate().for_each(|(row, nodes)| show(nodes, row, 1.0));
         }
         Step::Stretch(flow) => {
-            let ((narrow, name), wide) = (named(graph.flows[flow].to), stretched(graph, flow));
+            let ((narrow, name), wide) = (named(graph.flows[flow].to), graph.stretched(flow));
             let read = narrow.read_as(&wide);
             draw_reading(
                 &mut drawing,

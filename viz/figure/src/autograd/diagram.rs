@@ -83,6 +83,8 @@ impl<'a> Diagram<'a> {
     ) -> Drawing {
         let (graph, mut drawing) = (self.graph, Drawing::new(self.width));
         let flow = |flow: usize| (graph.flows[flow].from, Some(graph.flows[flow].to));
+        // The node that is at work, and the one input whose edge is lit, if not all are. The seed
+        // names an input that no node has.
         let (active, color, share) = match step {
             Step::Start => (None, Color::BLUE, 0.0),
             Step::Stretch(number) => (Some(flow(number)), Color::BLUE, ease(progress)),
@@ -119,8 +121,8 @@ impl<'a> Diagram<'a> {
             self.write_in(&mut drawing, number, done);
             drawing.size[1] = drawing.size[1].max(rect.at([1.0; 2])[1] + MARGIN);
         }
-        for corner in dots {
-            drawing.fill(Rect { corner, size: [0.0; 2] }.inset(-4.0), 4.0, color);
+        for center in dots {
+            drawing.disc(center, 4.0, color);
         }
         drawing
     }
@@ -145,8 +147,10 @@ impl<'a> Diagram<'a> {
         ];
         for (row, (color, text)) in lines.into_iter().enumerate() {
             let at = [rect.corner[0] + 5.0, rect.corner[1] + 10.0 + 12.0 * row as f32];
-            let text = text.map(|text| shortened(&text, LABEL, rect.size[0] - 8.0));
-            text.into_iter().for_each(|text| drawing.text(at, Align::Left, LABEL, color, text));
+            if let Some(text) = text {
+                let text = shortened(&text, LABEL, rect.size[0] - 8.0);
+                drawing.text(at, Align::Left, LABEL, color, text);
+            }
         }
     }
 }

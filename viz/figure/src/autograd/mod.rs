@@ -1,10 +1,12 @@
 //! The autograd scene: a graph that the library really ran, op by op and then gradient by gradient.
 //!
 //! `diagram.rs` draws the whole graph, and `close_up.rs` the elements of the step that is under way.
+//! `words.rs` says what that step does.
 
 mod close_up;
 mod diagram;
 mod recording;
+mod words;
 
 use serde::{Deserialize, Serialize};
 use stridewise_layout::{Error, Result};
@@ -13,6 +15,7 @@ use stridewise_tensor::{Device, Graph};
 
 use self::diagram::Diagram;
 pub use self::recording::Recording;
+use self::words::words;
 use crate::scene::{Act, SCRIPT_BYTES, Timeline, step_at};
 use crate::text::{BODY, HEADLINE, TOP};
 use crate::{Color, Drawing, Pick, View};
@@ -49,7 +52,7 @@ impl Autograd {
         }
         steps.push(Step::Seed);
         steps.extend((0..graph.flows.len()).map(Step::Backward));
-        Ok(Lesson { graph, steps })
+        Ok(RoundTrip { graph, steps })
     }
 }
 
@@ -82,15 +85,15 @@ enum Step {
     Backward(usize),
 }
 
-struct Lesson {
+/// The way through a graph, forwards and back again.
+struct RoundTrip {
     graph: Recording,
     steps: Vec<Step>,
 }
 
-impl Act for Lesson {
+impl Act for RoundTrip {
     fn summary(&self) -> String {
-        let lines =
-            self.steps.iter().skip(1).map(|&step| close_up::words(&self.graph, step).join(". "));
+        let lines = self.steps.iter().skip(1).map(|&step| words(&self.graph, step).join(". "));
         Vec::from_iter(lines).join("\n")
     }
 
@@ -102,7 +105,7 @@ impl Act for Lesson {
         let (number, progress) = step_at(view.time);
         let (graph, step, mut drawing) =
             (&self.graph, self.steps[number], Drawing::new(view.width));
-        let all = Vec::from_iter(self.steps.iter().map(|&step| close_up::words(graph, step)));
+        let all = Vec::from_iter(self.steps.iter().map(|&step| words(graph, step)));
         let color = if matches!(step, Step::Seed | Step::Backward(_)) {
             Color::VERMILION
         } else {

@@ -5,8 +5,9 @@ use stridewise_layout::{Error, PerAxis, Result, Slice, Strided, indices};
 use stridewise_tensor::{Graph, Tensor};
 
 use super::Step;
+use crate::indices::ravel;
 use crate::labels;
-use crate::layout::position;
+use crate::text::clip;
 
 const MAX_NODES: usize = 40;
 const MAX_FLOWS: usize = 120;
@@ -75,7 +76,7 @@ impl Sample {
             shape.iter_mut().for_each(|length| *length = (*length).min(8));
         }
         while shape.iter().map(|&length| length as u64).product::<u64>() > MAX_VALUES {
-            shape.iter_mut().rev().max().into_iter().for_each(|longest| *longest -= 1);
+            *shape.iter_mut().rev().max().expect("so many values have an axis") -= 1;
         }
         shape
     }
@@ -83,7 +84,7 @@ impl Sample {
     pub fn value(&self, index: &[usize]) -> &str {
         let corner = self.corner();
         let is_kept = index.iter().zip(&corner).all(|(at, length)| at < length);
-        let value = is_kept.then(|| self.values.get(position(index, &corner) as usize)).flatten();
+        let value = is_kept.then(|| self.values.get(ravel(index, &corner) as usize)).flatten();
         value.map_or("", String::as_str)
     }
 
@@ -125,7 +126,10 @@ impl Recording {
         Recording { nodes: nodes.collect(), flows: flows.collect() }.checked()
     }
 
-    pub(super) fn checked(self) -> Result<Recording> {
+    pub(super) fn checked(mut self) -> Result<Recording> {
+        for Node { op, name, value, .. } in &mut self.nodes {
+            name.iter_mut().chain([op]).chain(&mut value.values).for_each(clip);
+        }
         let edges: usize = self.nodes.iter().map(|node| node.inputs.len()).sum();
         if !(1..=MAX_NODES).contains(&self.nodes.len()) || edges.max(self.flows.len()) > MAX_FLOWS {
             return Err(Error::new(format!(
@@ -149,6 +153,12 @@ impl Recording {
         }
     }
 
+    /// The input that a flow goes back to, as its op read it.
+    pub(super) fn stretched(&self, flow: usize) -> Strided {
+        let Flow { to, share, .. } = &self.flows[flow];
+        self.nodes[*to].value.layout.broadcast_to(share.layout.shape()).expect("it was checked")
+    }
+
     /// What a node is called in a sentence.
     pub(super) fn name(&self, node: usize) -> String {
         let Node { op, name, inputs, .. } = &self.nodes[node];
@@ -167,4 +177,17 @@ impl Recording {
             _ => None,
         })
     }
+}
+
+/// For each index of `wide` that is drawn, the index of `narrow` with the same offset.
+pub fn routes(wide: &Strided, corner: &[usize], narrow: &Sample) -> Vec<[PerAxis<usize>; 2]> {
+    let homes = Vec::from_iter(
+        indices(&narrow.corner()).map(|index| (narrow.layout.offset_of(&index), index)),
+    );
+    let route = |index: PerAxis<usize>| {
+        let mut sharers = homes.iter().filter(|(offset, _)| *offset == wide.offset_of(&index));
+        let home = sharers.next().filter(|_| sharers.next().is_none())?;
+        Some([index, home.1.clone()])
+    };
+    indices(corner).filter_map(route).collect()
 }

@@ -12,7 +12,7 @@ use crate::text::{CAPTION, shortened, text_width};
 use crate::{Align, Color, Drawing, Point, Rect, View};
 
 const MOST_VARIABLES: usize = 6;
-/// The most rows and columns in sight. A padded tile of vectors has a few more than 64.
+/// The most columns and rows in sight. A padded tile of vectors has a few more than 64.
 const MOST_SHOWN: [u32; 2] = [68, 64];
 const GAP: f32 = 16.0;
 
@@ -57,12 +57,12 @@ impl Sheet {
         (word < self.words).then_some(Rect { corner, size: self.cell })
     }
 
-    /// Row by row.
-    fn words(&self) -> impl Iterator<Item = u32> {
+    /// Each word in sight with its cell, row by row.
+    fn cells(&self) -> impl Iterator<Item = (u32, Rect)> {
         let span = |axis: usize| self.first[axis]..self.first[axis] + self.shown[axis];
         span(1)
             .flat_map(move |row| span(0).map(move |column| row * self.total[0] + column))
-            .filter(|&it| it < self.words)
+            .filter_map(|word| Some((word, self.cell_of(word)?)))
     }
 
     fn caption(&self, variable: &Variable) -> String {
@@ -121,12 +121,10 @@ impl Stepped {
             drawing.text([corner[0], corner[1] + 7.0], Align::Left, CAPTION, Color::FAINT, caption);
             sheet.corner = [corner[0], corner[1] + 17.0];
             self.draw_sheet(drawing, &sheet, number, focus);
-            let is_at =
-                |pointer, word: &u32| sheet.cell_of(*word).is_some_and(|it| it.contains(pointer));
-            if let Some(word) =
-                view.pointer.and_then(|pointer| sheet.words().find(|it| is_at(pointer, it)))
+            if let Some(pointer) = view.pointer
+                && let Some((word, cell)) = sheet.cells().find(|(_, cell)| cell.contains(pointer))
             {
-                sheet.cell_of(word).into_iter().for_each(|cell| drawing.ring(cell, Color::BLUE));
+                drawing.ring(cell, Color::BLUE);
                 readout = Some(self.about_word(number, word, focus));
             }
             bottom = bottom.max(sheet.corner[1] + sheet.size()[1] + 10.0);
@@ -165,7 +163,7 @@ impl Stepped {
         for (request, _, word) in own() {
             colors.extend((word..word + request.words).map(|word| (word, Color::RULE)));
         }
-        for request in focus.request.filter(|request| request.variable == number).into_iter() {
+        if let Some(request) = focus.request.filter(|request| request.variable == number) {
             let spread = |&(thread, word): &(u32, u32)| {
                 (word..word + request.words).map(move |it| (it, lane_color(thread)))
             };
@@ -173,7 +171,7 @@ impl Stepped {
         }
         // Neighbours of one colour are one shape, or a matrix would take thousands.
         let mut runs: Vec<(Rect, Color)> = Vec::new();
-        for (word, cell) in sheet.words().filter_map(|word| Some((word, sheet.cell_of(word)?))) {
+        for (word, cell) in sheet.cells() {
             let color = colors.get(&word).copied().unwrap_or(Color::CARD);
             match runs.last_mut() {
                 Some((run, its)) if *its == color && run.corner[1] == cell.corner[1] => {
@@ -215,12 +213,16 @@ impl Stepped {
         let marked =
             marked.flat_map(|(it, _, word)| (word..word + it.words).map(|word| (it.touch, word)));
         for (touch, word) in BTreeSet::from_iter(marked) {
-            sheet.cell_of(word).into_iter().for_each(|cell| drawing.touch_mark(cell, touch));
+            if let Some(cell) = sheet.cell_of(word) {
+                drawing.touch_mark(cell, touch);
+            }
         }
         // An access out of bounds has no cell.
         let races = self.findings_in(focus.number).filter(|it| it.other_line.is_some());
         for (_, word) in races.filter_map(|it| it.word).filter(|&(its, _)| its == number) {
-            sheet.cell_of(word).into_iter().for_each(|cell| drawing.fault_mark(cell));
+            if let Some(cell) = sheet.cell_of(word) {
+                drawing.fault_mark(cell);
+            }
         }
     }
 

@@ -30,12 +30,8 @@ impl Drawing {
         }
         let radius = (side / 5.0).clamp(2.0, 3.5);
         let center = if side > 14.0 { rect.at([0.85, 0.2]) } else { rect.center() };
-        self.fill(
-            Rect { corner: center, size: [0.0; 2] }.inset(-radius - 1.0),
-            radius + 1.0,
-            Color::PAPER,
-        );
-        self.fill(Rect { corner: center, size: [0.0; 2] }.inset(-radius), radius, Color::INK);
+        self.disc(center, radius + 1.0, Color::PAPER);
+        self.disc(center, radius, Color::INK);
     }
 
     pub(super) fn fault_mark(&mut self, rect: Rect) {
@@ -219,11 +215,9 @@ impl Stepped {
         let pointed =
             view.pointer.and_then(|pointer| (0..count).find(|&it| cell(it).contains(pointer)));
         drawing.pick = drawing.pick.take().or(pointed.map(Pick::Thread));
-        focus
-            .thread
-            .into_iter()
-            .chain(pointed)
-            .for_each(|thread| drawing.ring(cell(thread), Color::INK));
+        for thread in [focus.thread, pointed].into_iter().flatten() {
+            drawing.ring(cell(thread), Color::INK);
+        }
         focus.thread = pointed.or(focus.thread);
         top + count.div_ceil(32) as f32 * size[1]
     }

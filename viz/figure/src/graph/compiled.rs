@@ -4,7 +4,8 @@ use stridewise_compile::{Node, Op, Options, Pass, Program, Stage};
 use stridewise_layout::{Result, in_bytes};
 use stridewise_tensor::DType;
 
-use super::{Row, Sheet, Tone, listed};
+use super::{Row, Sheet, Tone};
+use crate::text::listed;
 
 pub const LEGEND: &str = "Click a node to open its layout. The bar in it is its predicted time. \
     On the right, time runs down too: each column is a buffer, and each stripe a life in it.";
@@ -30,7 +31,8 @@ fn sheet(Stage { pass, note, program, .. }: &Stage, options: &Options) -> Sheet 
             _ if options.pins.contains_key(&node.name) => (Tone::Chosen, " Its order is pinned."),
             _ => (Tone::Plain, ""),
         };
-        let mut facts = format!("{} is {} of {}", node.label(), size_of(node), node.dtype);
+        let size = in_bytes(node.bytes().into());
+        let mut facts = format!("{} is {size} of {}", node.label(), node.dtype);
         facts.extend(node.buffer.map(|buffer| format!(", in buffer {buffer}")));
         facts.extend((!definition.is_empty()).then(|| format!(", from {definition}")));
         facts.extend((cost.kernels > 0).then(|| format!(". {cost}")));
@@ -52,10 +54,6 @@ fn sheet(Stage { pass, note, program, .. }: &Stage, options: &Options) -> Sheet 
         note: format!("{note} Results take {}.", in_bytes(program.memory().into())),
         rows: program.nodes().iter().enumerate().map(row).collect(),
     }
-}
-
-fn size_of(node: &Node) -> String {
-    in_bytes(node.bytes().into())
 }
 
 fn in_xla(node: &Node) -> String {

@@ -133,8 +133,3 @@ impl Row {
         format!("{} {}", self.name, if untyped.is_empty() { &self.shape } else { untyped })
     }
 }
-
-/// `[1, 0]` as `1,0`.
-fn listed(numbers: &[impl ToString]) -> String {
-    Vec::from_iter(numbers.iter().map(ToString::to_string)).join(",")
-}

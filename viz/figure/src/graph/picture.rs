@@ -15,8 +15,7 @@ const LEGIBLE: f32 = 16.0;
 /// The height through which a long graph is dragged.
 const TALLEST: f32 = 20.0 * PITCH;
 const TAB_HEIGHT: f32 = 22.0;
-/// The readout has room for this many characters.
-const TOLD: usize = 230;
+const READOUT_CHARACTERS: usize = 230;
 
 /// A node's layout, or why it has none.
 type Opened = Result<Box<dyn Act>, String>;
@@ -305,7 +304,7 @@ impl Act for Sheets {
             Some(row) => (Color::INK, &row.facts),
             None => (Color::FAINT, &caption),
         };
-        let height = drawing.tallest(CAPTION, ["wide ".repeat(TOLD / 5)]);
+        let height = drawing.tallest(CAPTION, ["wide ".repeat(READOUT_CHARACTERS / 5)]);
         drawing.size[1] = drawing.paragraph_in(bottom + 6.0, height, CAPTION, color, words) + TOP;
         if let Some(place) = pointed {
             drawing.readout = words.clone();

@@ -3,8 +3,8 @@
 use stridewise_layout::{Error, Result};
 use stridewise_xla::{Choice, TpuGraph, TpuNode};
 
-use super::{Row, Sheet, Tone, listed};
-use crate::text::counted;
+use super::{Row, Sheet, Tone};
+use crate::text::{counted, listed};
 
 pub const LEGEND: &str = "Click a node to open its layout. Its number is its row in node_feat, and \
     the bar in it is its count of elements.";

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::picture::Frame;
-use crate::{Color, Drawing, Rect};
+use crate::{Color, Drawing};
 
 /// A result that finds no lane among these is shown by its readers' arrows alone.
 const MOST_LANES: usize = 24;
@@ -37,7 +37,9 @@ fn route(frame: &Frame) -> Vec<Wire> {
             [2 * first + usize::from(first == source), 2 * last + usize::from(last == source)];
         let is_clear = |other: &[usize; 2]| other[1] < span[0] || span[1] < other[0];
         let lane = lanes.iter().position(|taken| taken.iter().all(is_clear));
-        lane.into_iter().for_each(|lane| lanes[lane].push(span));
+        if let Some(lane) = lane {
+            lanes[lane].push(span);
+        }
         Wire { source, readers, lane }
     };
     wires.into_iter().map(wire).collect()
@@ -67,8 +69,9 @@ pub fn draw(
             let (y, barb) = (port(reader, -1.0), ARROW.min(frame.pitch / 4.0));
             let starts = [[x, y], [edge - barb, y - barb / 2.0], [edge - barb, y + barb / 2.0]];
             strokes.extend(starts.map(|start| [start, [edge, y]]));
-            let dot = Rect { corner: [x, y], size: [0.0; 2] }.inset(-barb / 2.0);
-            wire.lane.into_iter().for_each(|_| drawing.fill(dot, barb / 2.0, color));
+            if wire.lane.is_some() {
+                drawing.disc([x, y], barb / 2.0, color);
+            }
         }
         if wire.lane.is_some() {
             let side = |place: usize| port(place, if place == wire.source { 1.0 } else { -1.0 });

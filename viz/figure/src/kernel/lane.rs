@@ -78,6 +78,11 @@ impl Lane {
         &self.order[..self.order.partition_point(|&number| self.starts[number] < tick)]
     }
 
+    /// The last few of those, latest first. A finished lane has none.
+    fn glowing(&self, tick: u64) -> impl Iterator<Item = &usize> {
+        self.begun(tick).iter().rev().take(if tick < self.ticks { GLOWING } else { 0 })
+    }
+
     pub fn at(&self, tick: u64) -> Now {
         let mut now = Now::default();
         for &number in self.begun(tick) {
@@ -96,19 +101,16 @@ impl Lane {
         now
     }
 
-    /// The last few events, latest first, each with whether it missed. A finished lane has none.
+    /// The events that still glow, each with whether it missed.
     pub fn latest(&self, tick: u64) -> impl Iterator<Item = (&Event, bool)> {
-        let numbers =
-            self.begun(tick).iter().rev().take(if tick < self.ticks { GLOWING } else { 0 });
-        numbers.map(|&number| (&self.trace.events()[number], self.replay.depths[number] > 0))
+        self.glowing(tick)
+            .map(|&number| (&self.trace.events()[number], self.replay.depths[number] > 0))
     }
 
     /// All the events, past and to come, of the tile that each thread is working on.
     pub fn current_tiles(&self, tick: u64) -> Vec<Vec<&Event>> {
         let (events, mut threads) = (self.trace.events(), Vec::new());
-        let recent =
-            self.begun(tick).iter().rev().take(if tick < self.ticks { GLOWING } else { 0 });
-        let current = recent.filter(|&&number| {
+        let current = self.glowing(tick).filter(|&&number| {
             let is_new = !threads.contains(&events[number].thread);
             threads.push(events[number].thread);
             is_new && events[number].tile.is_some()

@@ -74,6 +74,7 @@ impl Kernels {
     }
 
     /// The longest side that its rungs are played on.
+    #[doc(hidden)]
     pub fn longest_side(&self) -> usize {
         let multiplies =
             |racer: &Racer| matches!(racer, Racer::Rung(rung) if !Rung::TRANSPOSE.contains(rung));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use stridewise_trace::{Action, Event, Region};
 
 use super::lane::{Lane, Now};
-use crate::drawing::MARGIN;
+use crate::drawing::{MARGIN, join_lines};
 use crate::grid::{Grid, Room};
 use crate::text::{BODY, CAPTION, HEADLINE, counted, shortened};
 use crate::{Align, Color, Drawing, Rect, Shape, View};
@@ -75,9 +75,9 @@ pub fn draw(lane: &Lane, view: View, idea_height: f32, longest: f64) -> Drawing 
             let bounds = ends
                 .filter_map(|offset| sheet.grid.cell(&sheet.index(offset)))
                 .reduce(Rect::joined);
-            bounds
-                .into_iter()
-                .for_each(|rect| drawing.outline(rect.inset(-1.0), 0.0, 1.0, Color::INK));
+            if let Some(rect) = bounds {
+                drawing.outline(rect.inset(-1.0), 0.0, 1.0, Color::INK);
+            }
         }
         draw_accesses(&mut drawing, lane, sheet, tick);
         if let Some(index) = sheet.grid.index_at(view.pointer)
@@ -87,7 +87,9 @@ pub fn draw(lane: &Lane, view: View, idea_height: f32, longest: f64) -> Drawing 
             let [reads, writes] = [counted(reads, "read"), counted(writes, "write")];
             let place = if is_cached(offset) { "cached" } else { "not cached" };
             readout = Some(format!("{}{index:?}: {reads}, {writes}, {place}", sheet.region.name));
-            sheet.grid.cell(&index).into_iter().for_each(|cell| drawing.ring(cell, Color::INK));
+            if let Some(cell) = sheet.grid.cell(&index) {
+                drawing.ring(cell, Color::INK);
+            }
         }
     }
     let readout = readout.unwrap_or_default();
@@ -204,8 +206,7 @@ fn draw_elements(
     let rect =
         Rect { corner: grid.corner, size: [columns, rows].map(|count| count as f32 * grid.cell) };
     drawing.shapes.push(Shape::Pixels { rect, columns, colors });
-    seams.sort_by(|a, b| a[0][0].total_cmp(&b[0][0]));
-    seams.dedup_by(|next, run| (run[1] == next[0]).then(|| run[1] = next[1]).is_some());
+    join_lines(&mut seams, 0);
     seams.extend(
         (1..rows).map(|row| [0.0, 1.0].map(|end| rect.at([end, row as f32 / rows as f32]))),
     );

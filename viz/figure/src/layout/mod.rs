@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use stridewise_layout::{Error, Layout, PerAxis, Result, unravel};
 
 use self::section::{Focus, Section};
+use crate::indices::ravel;
 use crate::scene::{Act, Timeline};
 use crate::text::{BODY, TOP};
 use crate::{Color, Drawing, Pick, View};
@@ -45,6 +46,7 @@ pub struct Pasted {
 /// An order in which to visit a layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Walk {
     /// Each index, with the last axis fastest.
     Index,
@@ -139,16 +141,11 @@ impl Tour {
         let index = focus.index(&self.layouts)?;
         let offset = first.try_offset_of(&index).ok()?;
         Some(if self.walk == Walk::Index {
-            position(&index, first.shape()) as f64
+            ravel(&index, first.shape()) as f64
         } else {
             offset as f64
         })
     }
-}
-
-/// The place of `index` when counting through `shape`.
-pub fn position(index: &[usize], shape: &[usize]) -> u64 {
-    index.iter().zip(shape).fold(0, |sum, (&at, &length)| sum * length as u64 + at as u64)
 }
 
 impl Act for Tour {
@@ -159,14 +156,16 @@ impl Act for Tour {
 
     fn timeline(&self) -> Timeline {
         let steps = self.length().saturating_sub(1) as f64;
-        let near_start = PerAxis::from_iter(self.layouts[0].shape().iter().enumerate().map(
-            |(axis, &length)| usize::from(length > 1 && axis + 2 >= self.layouts[0].shape().len()),
-        ));
+        // One step along each of the last two axes, so that the readout has strides in it.
+        let shape = self.layouts[0].shape();
+        let is_stepped = |axis: usize| shape[axis] > 1 && axis + 2 >= shape.len();
+        let near_start = PerAxis::from_iter((0..shape.len()).map(is_stepped).map(usize::from));
         let still = self.time_of(&Focus::Index(near_start)).filter(|_| self.length() > SMALL);
         Timeline { still: still.unwrap_or(steps), rest_seconds: 0.45, ..Timeline::run(steps, 0.3) }
     }
 
     fn draw(&self, view: View) -> Drawing {
+        // Not `step_at`: in a browser, a walk may have more steps than a `usize` holds.
         let (now, progress) =
             (view.time.ceil() as u64, (1.0 - (view.time.ceil() - view.time)) as f32);
         let now = now.min(self.length().saturating_sub(1));

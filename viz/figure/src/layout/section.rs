@@ -3,13 +3,13 @@
 
 use stridewise_layout::{Layout, PerAxis, Tenants};
 
-use super::position;
 use crate::drawing::MARGIN;
 use crate::grid::{Grid, Room};
+use crate::indices::{last_index, ravel};
 use crate::marks::{Sample, UNUSED};
 use crate::scene::ease;
 use crate::strip::{Fold, Strip};
-use crate::text::{BODY, CAPTION, HEADLINE, shortened};
+use crate::text::{BODY, CAPTION, HEADLINE, listed, shortened};
 use crate::{Align, Color, Drawing, Point, Rect, View};
 
 const STRIP_ROWS: usize = 3;
@@ -42,7 +42,7 @@ pub struct Section<'a> {
     grid: Grid,
     fold: Fold,
     strip: Strip,
-    /// The top and the height of the readout, and the top of the strip.
+    /// The top and the height of the readout.
     readout: [f32; 2],
     strip_top: f32,
     pub bottom: f32,
@@ -68,12 +68,12 @@ impl<'a> Section<'a> {
             &headline,
         );
         let top = drawing.paragraph(top, BODY, Color::FAINT, &layout.summary());
-        let last = Vec::from_iter(layout.shape().iter().map(|length| length.saturating_sub(1)));
-        let listed = if overlaps || !layout.broadcast_axes().is_empty() { 4 } else { 1 };
+        let last = last_index(layout.shape());
+        let named = if overlaps || !layout.broadcast_axes().is_empty() { 4 } else { 1 };
         let holding = format!(
             "offset {} holds {}and more",
             layout.size(),
-            format!("{last:?}, ").repeat(listed)
+            format!("{last:?}, ").repeat(named)
         );
         let readout = [
             top,
@@ -87,9 +87,9 @@ impl<'a> Section<'a> {
         room.cropped = [(digits * 5.0 + 10.0).clamp(36.0, 64.0), 276.0];
         let mut grid = Grid::new(layout.shape(), room, view.camera, index.as_deref());
         let top = grid.center(view.width, top + readout[1] + 8.0);
-        let top = grid.confess(drawing, top) + 28.0;
+        let top = grid.caption_window(drawing, top) + 28.0;
 
-        let side = (index_text(&last).len() as f32 * 4.8 + 4.0).clamp(28.0, 43.0);
+        let side = (listed(&last).len() as f32 * 4.8 + 4.0).clamp(28.0, 43.0);
         let fold = Fold::new(layout.size(), side, 8, view.width);
         let page = fold.page(layout.size(), STRIP_ROWS, 0);
         let strip_top = top + if page.end as u64 == layout.size() { 0.0 } else { 40.0 };
@@ -173,7 +173,7 @@ impl<'a> Section<'a> {
                 offsets.partition_point(|&own| own < offset) as u64,
                 offsets.len() as u64,
             ),
-            _ => Color::ramp(position(index, self.layout.shape()), self.layout.count()),
+            _ => Color::ramp(ravel(index, self.layout.shape()), self.layout.count()),
         };
 
         self.grid.label(drawing, 1.0);
@@ -252,11 +252,8 @@ impl<'a> Section<'a> {
     ) {
         let slot_of = |focus: &Focus| self.strip.slot(self.offset_of(focus)?);
         let cell_of = |focus: &Focus| {
-            self.grid.cell(
-                &focus
-                    .index(self.layouts)
-                    .filter(|index| self.layout.try_offset_of(index).is_ok())?,
-            )
+            let index = focus.index(self.layouts)?;
+            self.layout.try_offset_of(&index).ok().and_then(|_| self.grid.cell(&index))
         };
         for (age, pair) in stops.windows(2).rev().enumerate() {
             if let (Some(from), Some(to)) = (slot_of(&pair[0]), slot_of(&pair[1])) {
@@ -289,13 +286,9 @@ impl<'a> Section<'a> {
     }
 }
 
-fn index_text(index: &[usize]) -> String {
-    Vec::from_iter(index.iter().map(usize::to_string)).join(",")
-}
-
 fn slot_text(Tenants { indices, repeats, .. }: &Tenants) -> String {
     match (&indices[..], repeats) {
-        ([only], 1) => index_text(only),
+        ([only], 1) => listed(only),
         _ => {
             let more = if indices.len() == COUNTED { "+" } else { "" };
             format!("×{}{more}", repeats.saturating_mul(indices.len() as u64))
@@ -326,6 +319,5 @@ fn mark_overlap(drawing: &mut Drawing, rect: Rect) {
 }
 
 fn mark_hole(drawing: &mut Drawing, rect: Rect) {
-    let dot = Rect { corner: rect.center(), size: [0.0; 2] }.inset(-3.5);
-    drawing.outline(dot, 3.5, 1.0, Color::FAINT);
+    drawing.outline(Rect::around(rect.center(), 3.5), 3.5, 1.0, Color::FAINT);
 }

@@ -179,7 +179,7 @@ impl Act for Banks {
         let room = Room { size: [room.size[0], 440.0], ..room };
         let mut grid = Grid::new(self.layout.shape(), room, view.camera, Some(&request.indices[0]));
         let top = grid.center(view.width, top + 6.0);
-        let top = grid.confess(&mut drawing, top) + 8.0;
+        let top = grid.caption_window(&mut drawing, top) + 8.0;
         grid.label(&mut drawing, 1.0);
         grid.frame(&mut drawing);
         let bank_of = |index: &[usize]| request.warp.bank_of(self.layout.offset_of(index) as u64);
@@ -207,7 +207,9 @@ impl Act for Banks {
             },
         );
         if let Some(index) = pointed {
-            grid.cell(&index).into_iter().for_each(|cell| drawing.ring(cell, Color::INK));
+            if let Some(cell) = grid.cell(&index) {
+                drawing.ring(cell, Color::INK);
+            }
             let reader = self.requests.iter().position(|request| request.indices.contains(&index));
             drawing.pick = reader.map(|number| Pick::Time(number as f64));
         }

@@ -3,9 +3,9 @@
 
 use stridewise_layout::{Layout, Level, PerAxis, in_bytes};
 
-use crate::drawing::MARGIN;
+use crate::drawing::{MARGIN, join_lines};
 use crate::grid::{Grid, Room};
-use crate::layout::position;
+use crate::indices::{last_index, ravel};
 use crate::marks::UNUSED;
 use crate::scene::{Act, Timeline, ease, in_turn, step_at};
 use crate::strip::{Fold, Strip};
@@ -78,7 +78,7 @@ impl Levels {
     }
 
     fn draw_element(&self, drawing: &mut Drawing, rect: Rect, index: &[usize], opacity: f32) {
-        let number = || position(index, self.layout.shape()).to_string();
+        let number = || ravel(index, self.layout.shape()).to_string();
         let text = if rect.size[0] < 12.0 { String::new() } else { number() };
         drawing.element(rect, self.color(index), &text, opacity);
     }
@@ -123,7 +123,9 @@ impl Levels {
                         .map(|end| cell.at(if direction == 0 { [side, end] } else { [end, side] }))
                 };
                 let mut next = index.clone();
-                axis.into_iter().for_each(|axis| next[axis] += 1);
+                if let Some(axis) = axis {
+                    next[axis] += 1;
+                }
                 edges.extend(axis.is_none_or(|axis| index[axis] == 0).then(|| edge(0.0)));
                 edges.extend(
                     (axis.is_none() || Levels::tile_of(level, &next) != tile).then(|| edge(1.0)),
@@ -131,8 +133,7 @@ impl Levels {
             }
         }
         for (direction, edges) in edges.iter_mut().enumerate() {
-            edges.sort_by(|a, b| a[0][direction].total_cmp(&b[0][direction]));
-            edges.dedup_by(|next, run| (run[1] == next[0]).then(|| run[1] = next[1]).is_some());
+            join_lines(edges, direction);
         }
         edges.concat()
     }
@@ -258,7 +259,7 @@ impl Act for Levels {
         };
         let mut grid = Grid::in_order(&self.shape, &self.order, room, view.camera, None);
         let top = grid.center(view.width, top + 8.0);
-        let top = grid.confess(&mut drawing, top) + 12.0;
+        let top = grid.caption_window(&mut drawing, top) + 12.0;
         let caption =
             "Memory, or a stretch of it. Each element keeps its number from the flat array.";
         let strip_top = drawing.paragraph(top, CAPTION, Color::FAINT, caption) + 4.0;
@@ -300,7 +301,7 @@ impl Act for Levels {
             let cell = index.and_then(|index| grid.cell(&index));
             drawing.connect(strips[1].slot(offset), cell.as_slice(), Color::INK);
         }
-        let last = Vec::from_iter(self.layout.shape().iter().map(|length| length - 1));
+        let last = last_index(self.layout.shape());
         let height =
             drawing.tallest(BODY, self.levels.iter().flat_map(|level| level.layout.working(&last)));
         drawing.size[1] = drawing.paragraph_in(top, height, BODY, Color::INK, &readout) + 8.0;

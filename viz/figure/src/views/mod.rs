@@ -47,6 +47,7 @@ pub struct Chain {
 
 impl Chain {
     /// A tensor with `layout` over a storage, whose values are not known yet.
+    #[doc(hidden)]
     pub fn new(layout: Strided, storage_length: u64, element_bytes: usize) -> Chain {
         Chain { layout, storage_length, element_bytes, values: BTreeMap::new(), steps: Vec::new() }
     }
@@ -65,6 +66,7 @@ impl Chain {
 
     /// Asks `look_up` for the text of each element that is drawn, by offset. That is only a few
     /// hundred, however large the tensor.
+    #[doc(hidden)]
     pub fn with_values(mut self, look_up: impl FnOnce(&[i64]) -> Vec<String>) -> Result<Chain> {
         let story = Story::of_chain(&self)?;
         let offsets =

@@ -12,6 +12,7 @@ use stridewise_tensor::Collision;
 
 use super::story::{Stage, Story, formula};
 use crate::grid::{Grid, Room, USUAL_HEIGHT};
+use crate::indices::last_index;
 use crate::marks::UNUSED;
 use crate::scene::{ease, in_turn, step_at};
 use crate::strip::Strip;
@@ -26,7 +27,7 @@ type Slot = (usize, i64);
 pub struct Picture<'a> {
     story: &'a Story,
     view: View,
-    /// The heights of the statement, the headline, the facts and the readout.
+    /// The heights of the statement, the headline, the reason, and the facts with the readout.
     heights: [f32; 4],
     /// The top and the height of the band that grids are in the middle of.
     band: [f32; 2],
@@ -52,7 +53,7 @@ impl<'a> Picture<'a> {
         let (page, stages) = (Drawing::new(view.width), || story.stages.iter());
         let longest_readout = |stage: &Stage| {
             let layout = &stage.result.layout;
-            let last = Vec::from_iter(layout.shape().iter().map(|length| length.saturating_sub(1)));
+            let last = last_index(layout.shape());
             if layout.is_empty() { "-".into() } else { formula(layout, &last) + " (1 of 99 here)" }
         };
         let heights = [
@@ -239,10 +240,8 @@ impl<'a> Picture<'a> {
 
     /// The stage whose values are shown: a write takes effect halfway through its step.
     fn as_of(&self, number: usize, progress: f32) -> usize {
-        number
-            - usize::from(
-                progress < 0.5 && self.story.stages[number].origin == Some(Origin::InPlace),
-            )
+        let is_write = self.story.stages[number].origin == Some(Origin::InPlace);
+        if is_write && progress < 0.5 { number - 1 } else { number }
     }
 
     /// Each cell of the result comes from a cell of the input that held the same element.
@@ -276,7 +275,7 @@ impl<'a> Picture<'a> {
         }
         grid.label(drawing, if is_still { opacity } else { arriving });
         grid.frame(drawing);
-        grid.confess(drawing, self.band[0] + self.band[1]);
+        grid.caption_window(drawing, self.band[0] + self.band[1]);
         for (&(slot, cell), start) in new.iter().zip(starts) {
             let presence = if start.is_some() { 1.0 } else { ease(progress * 1.5 - 0.5) };
             let rect = start.unwrap_or(cell).towards(cell, ease(progress));
@@ -333,8 +332,9 @@ impl<'a> Picture<'a> {
         }
         let slot = self.shelves[storage].strip.slot(*offset);
         drawing.connect(slot, &colliding, Color::VERMILION);
-        let above = |slot: Rect| Rect { corner: slot.at([0.5, 0.0]), size: [0.0; 2] }.inset(-5.0);
-        slot.into_iter().for_each(|slot| drawing.cross(above(slot), Color::VERMILION));
+        if let Some(slot) = slot {
+            drawing.cross(Rect::around(slot.at([0.5, 0.0]), 5.0), Color::VERMILION);
+        }
         drawing.report(&collision.to_string());
     }
 

@@ -9,6 +9,7 @@ use stridewise_tensor::Collision;
 
 use super::{Chain, Picture};
 use crate::scene::{Act, SCRIPT_BYTES, Timeline};
+use crate::text::clip;
 use crate::{Drawing, View, labels};
 
 const MAX_STEPS: usize = 16;
@@ -56,7 +57,9 @@ fn headline(call: &str, origin: Origin) -> String {
 
 impl Story {
     pub(super) fn of_chain(chain: &Chain) -> Result<Story> {
-        let Chain { layout, storage_length: length, element_bytes, values, steps } = chain.clone();
+        let Chain { layout, storage_length: length, element_bytes, mut values, steps } =
+            chain.clone();
+        values.values_mut().for_each(clip);
         if layout.storage_needed() > length || i64::try_from(length).is_err() {
             return Err(Error::new(format!("{layout} does not fit in {length} elements")));
         }
@@ -192,7 +195,10 @@ impl Story {
             [others @ .., last] => format!(", shared by {} and {last}", others.join(", ")),
         };
         let bytes = in_bytes(u128::from(length) * element_bytes as u128);
-        let lacks_values = matches!(&self.storages[storage].contents, Contents::Saved(values) if (values.len() as u64) < length);
+        let lacks_values = match &self.storages[storage].contents {
+            Contents::Saved(values) => (values.len() as u64) < length,
+            _ => false,
+        };
         let note = if lacks_values { "; this figure has only some of its values" } else { "" };
         format!("storage {}: {bytes}{owners}{note}", storage + 1)
     }

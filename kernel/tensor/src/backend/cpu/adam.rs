@@ -1,4 +1,6 @@
 //! Adam in one pass: each element's four numbers are read once and stay in registers.
+//!
+//! The plain version is `AdamStep::compose`, in `../adam.rs`.
 
 use fearless_simd::{Level, dispatch};
 

@@ -4,6 +4,8 @@
 //! that same flat picture, from a later start. So each row of the matrix of windows is only an
 //! offset, which is just what the microkernel takes. Windows that would wrap around an edge are
 //! computed too, and thrown away.
+//!
+//! The plain version, which does write that matrix down, is `convolve_by_columns` in `ops/conv.rs`.
 
 use std::ops::Range;
 

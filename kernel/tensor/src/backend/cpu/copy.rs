@@ -1,5 +1,7 @@
 //! Copying one small matrix to another with other strides. Every kernel that meets an awkward
 //! operand comes here, and then works on plain rows.
+//!
+//! The plain loop is `copy` in `../reference.rs`, and `ladder/transpose.rs` climbs from it to here.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};

@@ -2,6 +2,8 @@
 //!
 //! The standard library's versions take one number at a time. All use the same trick: a float is
 //! `2ⁿ · m`, powers of two cost only a shift, and near its centre a short series is exact enough.
+//!
+//! The plain versions are in `MapOp::apply`, in `../arithmetic.rs`.
 
 use std::f32::consts::{LOG2_E, SQRT_2};
 

@@ -2,6 +2,8 @@
 //!
 //! Each total must then be added up across its lanes, which is slow. But nothing is packed, and no
 //! lane is wasted on a result that is thin. So it wins where sums are long and few.
+//!
+//! The plain loop is `naive` in `ladder/matmul.rs`.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};

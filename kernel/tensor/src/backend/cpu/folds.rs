@@ -2,6 +2,8 @@
 //!
 //! Float addition is not associative, so the compiler may not reorder one running total. Here many
 //! totals run side by side in vectors, and that rounds less too.
+//!
+//! The plain loop is `reduce` in `../reference.rs`.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};

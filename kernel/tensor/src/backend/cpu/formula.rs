@@ -2,6 +2,8 @@
 //!
 //! Rows are cut into chunks that stay in the L1 cache. Each op then runs its usual loop over a
 //! whole chunk, so looking up what to do next costs next to nothing for each element.
+//!
+//! The plain version is `Formula::term_by_term`, in `../formula.rs`.
 
 use fearless_simd::Level;
 

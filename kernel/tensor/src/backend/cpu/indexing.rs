@@ -1,5 +1,7 @@
 //! Gather and scatter. Along one axis the position comes from a tensor, so that axis is given
 //! stride 0 in the plan and its share of the offset is added afterwards.
+//!
+//! The plain loops are `gather` and `scatter_add` in `../reference.rs`.
 
 use std::sync::OnceLock;
 
@@ -60,7 +62,7 @@ pub fn scatter_add<T: Number>(out: Output, x: Input, axis: usize, index: Input) 
     threads::for_each(shares, |(job, out)| {
         let rows = job * each..length.min((job + 1) * each);
         let [x, others, index] = [x_layout, &lookup.others, index.layout]
-            .map(|whole| walk::part(whole, 0, rows.clone()));
+            .map(|whole| walk::narrowed(whole, 0, rows.clone()));
         add(Plan::new([&x, &others, &index]), out, start + rows.start * pitch);
     });
     lookup.finish()

@@ -1,5 +1,7 @@
 //! Arithmetic on plain rows. The compiler vectorizes these loops; our part is to give it one loop
 //! for each op, and leave to `dispatch!` one copy for each instruction set.
+//!
+//! The plain loops are `map` and `zip` in `../reference.rs`.
 
 use fearless_simd::{Level, dispatch};
 

@@ -3,6 +3,8 @@
 //! Whatever its strides, a block of `b` is first copied into narrow panels, in the exact order in
 //! which the microkernel will read it. That costs n², makes all n³ reads sequential, and is why
 //! multiplying by a transposed view is no slower than by a contiguous one.
+//!
+//! The plain loop is `naive` in `ladder/matmul.rs`, which climbs to here one idea at a time.
 
 use fearless_simd::Level;
 use smallvec::SmallVec;

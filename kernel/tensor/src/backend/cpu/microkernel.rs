@@ -2,6 +2,8 @@
 //!
 //! Each step loads a few vectors of `b`, and multiplies each by six numbers of `a`. With AVX-512
 //! that is 24 multiply-adds for 10 loads, so the arithmetic never waits for memory.
+//!
+//! The plain loop is `add_product` in `ladder/matmul.rs`.
 
 use std::ops::Range;
 

@@ -4,6 +4,8 @@
 //! - A loop over plain rows is compiled once for each instruction set (`loops.rs`), and the widest
 //!   that the processor has is chosen at run time.
 //! - Large work is cut into jobs that own their part of the output (`threads.rs`).
+//!
+//! Read `../reference.rs` first. It computes the same, with one plain loop for each kernel.
 
 mod adam;
 mod conv;

@@ -3,12 +3,14 @@
 //!
 //! Every cut depends on sizes alone. So the rounding, and with it the result, is the same for any
 //! number of threads.
+//!
+//! The plain loop is `reduce` in `../reference.rs`.
 
 use fearless_simd::Level;
 use stridewise_layout::{Block, PerAxis, Plan, Run};
 
 use super::copy::Lane;
-use super::walk::{Pieces, Reader, part};
+use super::walk::{Pieces, Reader, narrowed};
 use super::{folds, loops, threads};
 use crate::backend::{Input, Output, ReduceOp};
 use crate::typed::View;
@@ -56,7 +58,7 @@ impl<T: Lane> Reduction<'_, T> {
             let range = number * each..length.min((number + 1) * each);
             let mut kept = PerAxis::from_slice(kept);
             kept[axis] = kept[axis].min(range.len());
-            self.halve(totals, &kept, &part(x, axis, range));
+            self.halve(totals, &kept, &narrowed(x, axis, range));
         };
         if kept[axis] > 1 {
             return threads::for_each(totals.chunks_mut(count / length * each).enumerate(), job);
@@ -79,8 +81,8 @@ impl<T: Lane> Reduction<'_, T> {
         let folded = x.moving_axes().filter(|&axis| kept[axis] == 1);
         let axis = slowest(x, folded).expect("a long chain has a folded axis");
         let (length, mut second) = (x.shape()[axis], totals.to_vec());
-        self.halve(totals, kept, &part(x, axis, 0..length / 2));
-        self.halve(&mut second, kept, &part(x, axis, length / 2..length));
+        self.halve(totals, kept, &narrowed(x, axis, 0..length / 2));
+        self.halve(&mut second, kept, &narrowed(x, axis, length / 2..length));
         self.combine(totals, &second);
     }
 

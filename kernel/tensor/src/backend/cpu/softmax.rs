@@ -1,4 +1,6 @@
 //! Softmax a few rows at a time, so that its five passes find them in the L1 cache.
+//!
+//! The plain version is `softmax` in `../fused.rs`.
 
 use fearless_simd::{Level, Simd, dispatch};
 

@@ -148,8 +148,8 @@ pub fn parts<T, const N: usize>(
     })
 }
 
-/// The `range` of one axis.
-pub fn part(x: &Strided, axis: usize, range: Range<usize>) -> Strided {
+/// The `range` of one axis: `Strided::narrow`, without its cost, for a range that is known to fit.
+pub fn narrowed(x: &Strided, axis: usize, range: Range<usize>) -> Strided {
     let mut shape = PerAxis::from_slice(x.shape());
     shape[axis] = range.len();
     Strided::new(&shape, x.strides(), x.start() + range.start as i64 * x.strides()[axis]).or_panic()

@@ -107,7 +107,8 @@ impl<'a> Compiler<'a> {
                 for ((start, &part), &words) in
                     places(&form, sizes.iter().copied()).iter().zip(components).zip(&sizes)
                 {
-                    self.value(body, part).map(|from| self.copy(to + start, from, words))?;
+                    let from = self.value(body, part)?;
+                    self.copy(to + start, from, words);
                 }
                 return Ok(to);
             }

@@ -13,7 +13,7 @@ use naga::{AddressSpace, Binding, BuiltIn, Expression, Function, Handle, Span, T
 use rustc_hash::FxHashMap;
 use stridewise_layout::{Error, Result};
 
-use super::program::{Instruction, POINTER_WORDS, Program, Register, Rule, SOUND};
+use super::program::{IN_BOUNDS, Instruction, POINTER_WORDS, Program, Register, Rule};
 use super::{Space, Variable};
 use crate::Role;
 use crate::shader::Checked;
@@ -66,16 +66,22 @@ pub fn compile(shader: &Checked) -> Result<Program> {
     let variables = shader.slots.iter().map(|slot| {
         Variable::new(&slot.name, space_of(slot.role), slot.role == Role::Output, &slot.form)
     });
-    let (instructions, lines, builtins, globals, functions, calls) = Default::default();
     let program = Program {
-        instructions,
-        lines,
+        instructions: Vec::new(),
+        lines: Vec::new(),
+        // Register 0 stands in for each operand that a rule does not use.
         registers: vec![0],
         variables: variables.collect(),
-        builtins,
+        builtins: Vec::new(),
     };
-    let mut compiler =
-        Compiler { shader, program, globals, functions, calls, span: Span::UNDEFINED };
+    let mut compiler = Compiler {
+        shader,
+        program,
+        globals: FxHashMap::default(),
+        functions: FxHashMap::default(),
+        calls: Vec::new(),
+        span: Span::UNDEFINED,
+    };
 
     let is_odd = |inner: &TypeInner| {
         use naga::ScalarKind::{Float, Sint, Uint};
@@ -186,7 +192,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn pointer_to(&mut self, variable: usize) -> Result<Register> {
-        self.constant(&[variable as u32, 0, 0, SOUND])
+        self.constant(&[variable as u32, 0, 0, IN_BOUNDS])
     }
 
     fn ask_for_builtins(
@@ -236,7 +242,7 @@ impl<'a> Compiler<'a> {
         info: &'a FunctionInfo,
         signature: Signature,
     ) -> Result<()> {
-        let (values, locals, exits) = Default::default();
+        let (values, locals, exits) = (FxHashMap::default(), Vec::new(), Vec::new());
         let mut body = Body { function, info, signature, values, locals, exits };
         for (handle, local) in function.local_variables.iter() {
             self.span = function.local_variables.get_span(handle);
@@ -310,7 +316,9 @@ impl<'a> Compiler<'a> {
     }
 
     fn compute(&mut self, rule: Rule, operands: &[Register]) -> Result<Register> {
-        self.reserve(1).inspect(|&to| self.compute_into(to, rule, operands))
+        let to = self.reserve(1)?;
+        self.compute_into(to, rule, operands);
+        Ok(to)
     }
 
     fn blame(&self, message: &str) -> Error {

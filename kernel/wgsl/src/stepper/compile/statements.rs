@@ -24,8 +24,8 @@ impl<'a> Compiler<'a> {
             Statement::Emit(ref values) => {
                 for value in values.clone() {
                     self.span = body.function.expressions.get_span(value);
-                    self.expression(body, value)
-                        .map(|register| body.values.insert(value, register))?;
+                    let register = self.expression(body, value)?;
+                    body.values.insert(value, register);
                 }
             }
             Statement::Block(ref block) => self.block(body, block)?,
@@ -78,8 +78,10 @@ impl<'a> Compiler<'a> {
                 self.access(body, Touch::Write, pointer, value)?;
             }
             Statement::Atomic { pointer, fun, value, result } => {
-                let old = result.map_or(Ok(None), |result| self.result(body, result).map(Some))?;
-                let old = old.map_or_else(|| self.reserve(2), Ok)?;
+                let old = match result {
+                    Some(result) => self.result(body, result)?,
+                    None => self.reserve(2)?,
+                };
                 let expected = match fun {
                     naga::AtomicFunction::Exchange { compare: Some(it) } => {
                         Some(self.value(body, it)?)
@@ -213,13 +215,15 @@ impl<'a> Compiler<'a> {
             let (words, value) = (piece.words(), value + skip);
             self.push(Instruction::Access(Access { touch, pointer, skip, words, value, care }));
         }
+        // One access can be many instructions, and this checks that there are not too many.
         self.reserve(0).map(drop)
     }
 
     /// Registers for a value that a statement gives.
     fn result(&mut self, body: &mut Body<'a>, result: Handle<Expression>) -> Result<Register> {
-        self.reserve(self.form_of(body, result).words())
-            .inspect(|&to| _ = body.values.insert(result, to))
+        let to = self.reserve(self.form_of(body, result).words())?;
+        body.values.insert(result, to);
+        Ok(to)
     }
 
     fn copy_value(
@@ -229,7 +233,9 @@ impl<'a> Compiler<'a> {
         value: Handle<Expression>,
     ) -> Result<()> {
         let words = self.words_of(self.type_of(body, value));
-        self.value(body, value).map(|from| self.copy(to, from, words))
+        let from = self.value(body, value)?;
+        self.copy(to, from, words);
+        Ok(())
     }
 
     fn barrier(&mut self, kind: Barrier) {
