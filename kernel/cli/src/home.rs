@@ -1,22 +1,27 @@
-//! Where set-up puts things. All of it is in the cache, and may be deleted at any time.
+//! Where set-up puts things: in the user's cache, which may be deleted at any time, or else in an
+//! installation that all users share.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use stridewise_grader::Material;
 
 use crate::material::{LESSONS, SOURCES};
+use crate::shared::Shared;
+use crate::streams;
 
 /// Names a checkout whose sources are used in place of the packed ones.
 pub const SOURCE_SETTING: &str = "STRIDEWISE_SOURCE";
 
 pub struct Home {
-    /// Holds what all versions share: JupyterLab, toolchains, data.
+    /// The user's own. It holds what all versions use: JupyterLab, toolchains, data.
     pub cache: PathBuf,
     /// Holds what is built from this version's sources.
     pub versioned: PathBuf,
     pub working_tree: Option<PathBuf>,
+    pub shared: Option<Shared>,
 }
 
 impl Home {
@@ -32,11 +37,39 @@ impl Home {
                 tree.display()
             );
         }
-        let version = match working_tree {
-            Some(_) => "working-tree".to_owned(),
-            None => format!("{}-{}", env!("CARGO_PKG_VERSION"), SOURCES.fingerprint),
+        let versioned = match working_tree {
+            Some(_) => cache.join("versions").join("working-tree"),
+            None => this_version_in(&cache),
         };
-        Ok(Home { versioned: cache.join("versions").join(version), cache, working_tree })
+        let own = Home { cache, versioned, working_tree, shared: None };
+        Ok(match Shared::around_this_program() {
+            Some(shared) if own.working_tree.is_none() => own.within(shared),
+            _ => own,
+        })
+    }
+
+    pub fn within(self, shared: Shared) -> Home {
+        let versioned = this_version_in(&shared.store());
+        Home { versioned, working_tree: None, shared: Some(shared), ..self }
+    }
+
+    /// Readies this process to compile with what has been built here. See [`Shared::enter`].
+    pub fn entered(self) -> Result<Home> {
+        if let Some(shared) = &self.shared {
+            shared.enter(&self.shared_toolchain())?;
+        }
+        Ok(self)
+    }
+
+    pub fn shared_toolchain(&self) -> PathBuf {
+        self.versioned.join("rust")
+    }
+
+    /// A part of Rust, run where no project's `rust-toolchain.toml` applies.
+    pub fn tool(&self, name: &str) -> Command {
+        let mut tool = Command::new(name);
+        tool.current_dir(self.cache.ancestors().find(|it| it.is_dir()).unwrap_or(&self.cache));
+        tool
     }
 
     /// The workspace that holds the library's and the visualizer's sources.
@@ -45,6 +78,7 @@ impl Home {
     }
 
     /// The visualizer's page, script and WASM.
+    #[cfg(feature = "viz")]
     pub fn site(&self) -> PathBuf {
         self.versioned.join("site")
     }
@@ -52,7 +86,8 @@ impl Home {
     /// Keeps other set-ups out until the returned file is dropped or this process ends.
     pub fn lock(&self) -> Result<File> {
         let open = || {
-            fs::create_dir_all(&self.versioned).and_then(|()| File::create(self.cache.join("lock")))
+            [&self.cache, &self.versioned].into_iter().try_for_each(fs::create_dir_all)?;
+            File::create(self.cache.join("lock"))
         };
         let lock = open().with_context(|| {
             format!(
@@ -61,7 +96,7 @@ impl Home {
             )
         })?;
         if lock.try_lock().is_err() {
-            eprintln!("Waiting for another Stridewise set-up to finish");
+            streams::remark("Waiting for another Stridewise set-up to finish");
             lock.lock()?;
         }
         Ok(lock)
@@ -74,14 +109,17 @@ impl Home {
             let stamp = self.stamp(name);
             _ = fs::remove_file(&stamp);
             build()?;
-            fs::write(stamp, inputs)?;
+            fs::write(&stamp, inputs).with_context(|| format!("writing {}", stamp.display()))?;
         }
         Ok(())
     }
 
-    fn is_done(&self, name: &str, inputs: &str) -> bool {
-        fs::read_to_string(self.stamp(name)).is_ok_and(|done| done == inputs)
-            && self.versioned.join(name).exists()
+    pub fn is_built(&self, name: &str) -> bool {
+        self.stamp(name).exists() && self.versioned.join(name).exists()
+    }
+
+    pub fn is_done(&self, name: &str, inputs: &str) -> bool {
+        self.is_built(name) && fs::read_to_string(self.stamp(name)).is_ok_and(|done| done == inputs)
     }
 
     fn stamp(&self, name: &str) -> PathBuf {
@@ -103,11 +141,15 @@ impl Home {
         }
         let name = format!("course-{}", LESSONS.fingerprint);
         let folder = self.versioned.join(&name);
-        if !self.is_done(&name, "") || !self.is_done("source", "") {
+        if !self.is_built(&name) || !self.is_built("source") {
             let _lock = self.lock()?;
             self.unpack_sources()?;
             self.once(&name, "", || LESSONS.unpack(&folder))?;
         }
         Ok(Material { lessons: folder.join("lessons"), workspace, built })
     }
+}
+
+fn this_version_in(folder: &Path) -> PathBuf {
+    folder.join("versions").join(format!("{}-{}", env!("CARGO_PKG_VERSION"), SOURCES.fingerprint))
 }

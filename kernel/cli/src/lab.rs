@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::Subcommand;
 use serde_json::json;
-use stridewise::nn::data::FashionMnist;
 
-use crate::Serving;
 use crate::home::Home;
-use crate::setup::{Steps, jupyterlab, kernel, toolchain, visualizer};
+use crate::install::{self, Installed, Place};
+use crate::setup::{Steps, jupyterlab, kernel, toolchain};
+use crate::streams;
+use crate::viz::Serving;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -22,72 +23,62 @@ pub enum Command {
         #[arg(long, value_name = "FOLDER")]
         course: Option<PathBuf>,
     },
-    /// Install the kernel and fetch the data, without starting JupyterLab
+    /// Set everything up, without starting JupyterLab
     Setup {
         /// Print where things are, as JSON
         #[arg(long)]
         json: bool,
     },
+    /// Add the kernel to a Jupyter or JupyterHub that you have
+    InstallKernel(Place),
+    /// Take the kernel out of Jupyter again
+    UninstallKernel(Place),
     /// Run as a kernel. Jupyter does this.
     #[command(hide = true)]
     Kernel { connection_file: PathBuf },
     /// Compile the library for cells. Set-up does this.
     #[command(hide = true)]
-    Prebuild,
+    Prebuild(Place),
 }
 
 impl Command {
-    pub fn run(self, home: &Home) -> Result<()> {
+    pub fn run(self, home: Home) -> Result<()> {
         match self {
-            Command::Lab { serving, course } => lab(home, &serving, course),
-            Command::Setup { json } => {
-                let installed = set_up(home, &mut Steps::new(SET_UP_STEPS))?;
-                if json {
-                    let Installed { jupyter_lab, kernel_spec, data } = installed;
-                    let wasm_path = toolchain::wasm_path(home)?.to_string_lossy().into_owned();
-                    let places = json!({
-                        "jupyter_lab": jupyter_lab,
-                        "kernel_spec": kernel_spec,
-                        "data": data,
-                        "built": home.versioned,
-                        "wasm_path": wasm_path,
-                    });
-                    println!("{places:#}");
-                }
-                Ok(())
-            }
+            Command::Lab { serving, course } => lab(&home.entered()?, &serving, course),
+            Command::Setup { json } => set_up_alone(&home.entered()?, json),
+            Command::InstallKernel(place) if place.prefix.is_some() => place.install(home),
+            Command::InstallKernel(place) => place.install(home.entered()?),
+            Command::UninstallKernel(place) => place.uninstall(home),
             Command::Kernel { connection_file } => {
-                stridewise_jupyter::serve(&connection_file, kernel::library(home), home.course()?)
+                let home = home.entered()?;
+                stridewise_jupyter::serve(&connection_file, kernel::library(&home), home.course()?)
             }
-            Command::Prebuild => stridewise_jupyter::prebuild(&kernel::library(home)),
+            Command::Prebuild(place) => {
+                let home = place.home(home)?.entered()?;
+                stridewise_jupyter::prebuild(&kernel::library(&home))?;
+                if home.shared.is_some() { home.course()?.prepare() } else { Ok(()) }
+            }
         }
     }
 }
 
-const SET_UP_STEPS: usize = 6;
-
-struct Installed {
-    jupyter_lab: PathBuf,
-    kernel_spec: PathBuf,
-    data: Option<PathBuf>,
+/// The `jupyter-lab` program, and the kernel.
+fn set_up(home: &Home, steps: &mut Steps) -> Result<(PathBuf, Installed)> {
+    let jupyter_lab = steps.run("Getting JupyterLab", || jupyterlab::provide(home))?;
+    Ok((jupyter_lab, install::for_this_user(home, steps)?))
 }
 
-fn set_up(home: &Home, steps: &mut Steps) -> Result<Installed> {
-    let course = home.course()?;
-    let _lock = home.lock()?;
-    let jupyter_lab = steps.run("Getting JupyterLab", || jupyterlab::provide(home))?;
-    let data = steps.run("Getting Fashion-MNIST", || {
-        // The other lessons work without it, so its absence stops nothing.
-        Ok(FashionMnist::locate().inspect_err(|error| eprintln!("warning: {error}")).ok())
-    })?;
-    steps.run("Building the visualizer (a few minutes, the first time)", || {
-        visualizer::build(home)
-    })?;
-    steps.run("Compiling the library for notebooks", || kernel::prebuild(home))?;
-    steps.run("Compiling the checks of the exercises", || course.prepare())?;
-    let kernel_spec =
-        steps.run("Registering the kernel with Jupyter", || kernel::register(home))?;
-    Ok(Installed { jupyter_lab, kernel_spec, data })
+fn set_up_alone(home: &Home, says_where: bool) -> Result<()> {
+    let (jupyter_lab, installed) = set_up(home, &mut Steps::new(install::STEPS + 1))?;
+    let places = json!({
+        "version": 1,
+        "jupyter_lab": jupyter_lab,
+        "kernel_spec": installed.kernel_spec,
+        "data": installed.data,
+        "built": home.versioned,
+        "wasm_tools": toolchain::fetched_wasm_tools(home),
+    });
+    if says_where { streams::answer(&format!("{places:#}")) } else { Ok(()) }
 }
 
 fn lab(home: &Home, serving: &Serving, course: Option<PathBuf>) -> Result<()> {
@@ -98,21 +89,22 @@ fn lab(home: &Home, serving: &Serving, course: Option<PathBuf>) -> Result<()> {
     if let Some(port) = serving.port {
         TcpListener::bind((Ipv4Addr::LOCALHOST, port)).with_context(|| Serving::busy(port))?;
     }
-    let mut steps = Steps::new(SET_UP_STEPS + 1);
+    let mut steps = Steps::new(install::STEPS + 2);
     let title = format!("Putting the lessons in {}", course.display());
     let first_lesson = steps.run(&title, || home.course()?.fill(&course))?;
-    let installed = set_up(home, &mut steps)?;
-    eprintln!("Starting JupyterLab. Press Ctrl+C twice to stop it.");
-    launch(&installed, &course, &first_lesson, serving)
+    let (jupyter_lab, installed) = set_up(home, &mut steps)?;
+    streams::remark("Starting JupyterLab. Press Ctrl+C twice to stop it.");
+    launch(&jupyter_lab, &installed, &course, &first_lesson, serving)
 }
 
 fn launch(
+    jupyter_lab: &Path,
     installed: &Installed,
     course: &Path,
     first_lesson: &str,
     serving: &Serving,
 ) -> Result<()> {
-    let mut jupyter = std::process::Command::new(&installed.jupyter_lab);
+    let mut jupyter = std::process::Command::new(jupyter_lab);
     jupyter.current_dir(course).args([
         "--ip=127.0.0.1",
         "--allow-root",
@@ -130,7 +122,7 @@ fn launch(
         jupyter.args([&format!("--port={port}"), "--ServerApp.port_retries=0"]);
     }
     jupyter.args(serving.no_browser.then_some("--no-browser"));
-    become_program(jupyter).with_context(|| format!("running {}", installed.jupyter_lab.display()))
+    become_program(jupyter).with_context(|| format!("running {}", jupyter_lab.display()))
 }
 
 /// Hands this process over, so that Ctrl+C and `kill` reach JupyterLab itself.

@@ -2,22 +2,28 @@
 
 #[cfg(feature = "gpu")]
 mod devices;
+mod doctor;
 mod eval;
 mod hlo;
 mod home;
+#[cfg(feature = "lab")]
+mod install;
 #[cfg(feature = "lab")]
 mod lab;
 mod layout;
 mod material;
 mod setup;
+mod shared;
 mod streams;
+#[cfg(feature = "viz")]
 mod viz;
 mod wgsl;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Args, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use crate::home::Home;
 
@@ -37,6 +43,7 @@ enum Command {
     #[command(flatten)]
     Course(stridewise_grader::Command),
     /// Open the visualizer in a browser, without Jupyter
+    #[cfg(feature = "viz")]
     Viz(viz::Request),
     /// Explain a layout from NumPy, PyTorch, Fortran, mir, XLA, CuTe or Mojo, and translate it
     Layout(layout::Request),
@@ -49,22 +56,10 @@ enum Command {
     /// List the GPUs that tensors can run on
     #[cfg(feature = "gpu")]
     Devices(devices::Request),
-}
-
-#[derive(Args)]
-struct Serving {
-    /// Print the address instead of opening it
-    #[arg(long)]
-    no_browser: bool,
-    /// Listen on this port of 127.0.0.1 [default: a free one]
-    #[arg(long)]
-    port: Option<u16>,
-}
-
-impl Serving {
-    fn busy(port: u16) -> String {
-        format!("cannot listen on port {port}; choose another with --port")
-    }
+    /// Check that everything the course needs is there, and say how to get what is not
+    Doctor,
+    /// Print a script with which your shell completes these commands
+    Completions { shell: Shell },
 }
 
 fn main() -> ExitCode {
@@ -82,7 +77,7 @@ fn main() -> ExitCode {
     match run(command) {
         Ok(status) => status,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            streams::remark(format!("error: {error:#}"));
             ExitCode::FAILURE
         }
     }
@@ -99,9 +94,12 @@ fn quiet_mesa() {
 
 fn run(command: Command) -> Result<ExitCode> {
     let done = match command {
-        Command::Course(command) => return command.run(&Home::find()?.course()?),
+        Command::Course(command) => return command.run(&Home::find()?.entered()?.course()?),
+        Command::Doctor => return doctor::run(&Home::find()?.entered()?),
+        Command::Completions { shell } => completions(shell),
         #[cfg(feature = "lab")]
-        Command::Notebook(command) => command.run(&Home::find()?),
+        Command::Notebook(command) => command.run(Home::find()?),
+        #[cfg(feature = "viz")]
         Command::Viz(request) => request.run(&Home::find()?),
         Command::Layout(request) => request.run(),
         Command::Eval(request) => request.run(),
@@ -111,4 +109,10 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Devices(request) => request.run(),
     };
     done.map(|()| ExitCode::SUCCESS)
+}
+
+fn completions(shell: Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "stridewise", &mut script);
+    streams::answer(&String::from_utf8(script)?)
 }

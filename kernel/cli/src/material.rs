@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 include!(concat!(env!("OUT_DIR"), "/material.rs"));
 
@@ -17,8 +17,9 @@ impl Packed {
     pub fn unpack(&self, folder: &Path) -> Result<()> {
         for (name, content) in self.files {
             let path = folder.join(name);
-            fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            fs::write(path, content)?;
+            fs::create_dir_all(path.parent().unwrap_or(folder))
+                .and_then(|()| fs::write(&path, content))
+                .with_context(|| format!("writing {}", path.display()))?;
         }
         Ok(())
     }

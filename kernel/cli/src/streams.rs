@@ -27,3 +27,8 @@ pub fn answer(text: &str) -> Result<()> {
         written => written.context("could not write the answer"),
     }
 }
+
+/// A line on standard error. It is no reason to stop if nobody is reading.
+pub fn remark(text: impl std::fmt::Display) {
+    _ = writeln!(io::stderr(), "{text}");
+}

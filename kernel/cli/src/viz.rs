@@ -1,6 +1,6 @@
 //! Serves the visualizer to this machine alone, or writes it out for any static host.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 
@@ -11,8 +11,8 @@ use tiny_http::{Header, Response, ResponseBox, Server};
 
 use crate::home::Home;
 use crate::layout::text_of;
-use crate::setup::{Steps, visualizer};
-use crate::{Serving, streams};
+use crate::setup::{Steps, copy_files, visualizer};
+use crate::streams;
 
 /// Every address that is answered, with its file and media type.
 const ROUTES: [(&str, &str, &str); 4] = [
@@ -33,6 +33,22 @@ pub struct Request {
     serving: Serving,
 }
 
+#[derive(Args)]
+pub struct Serving {
+    /// Print the address instead of opening it
+    #[arg(long)]
+    pub no_browser: bool,
+    /// Listen on this port of 127.0.0.1 [default: a free one]
+    #[arg(long)]
+    pub port: Option<u16>,
+}
+
+impl Serving {
+    pub fn busy(port: u16) -> String {
+        format!("cannot listen on port {port}; choose another with --port")
+    }
+}
+
 impl Request {
     pub fn run(&self, home: &Home) -> Result<()> {
         if let Some(folder) = &self.export {
@@ -48,8 +64,7 @@ impl Request {
 
 fn build(home: &Home) -> Result<()> {
     let _lock = home.lock()?;
-    Steps::new(1)
-        .run("Building the visualizer (a few minutes, the first time)", || visualizer::build(home))
+    Steps::new(1).run(visualizer::TITLE, || visualizer::build(home))
 }
 
 /// An earlier export is replaced, but somebody's own page is not.
@@ -64,12 +79,7 @@ fn export(home: &Home, folder: &Path) -> Result<()> {
         );
     }
     build(home)?;
-    fs::create_dir_all(folder).with_context(|| format!("making {}", folder.display()))?;
-    for (_, file, _) in ROUTES.iter().rev() {
-        let to = folder.join(file);
-        fs::copy(home.site().join(file), &to)
-            .with_context(|| format!("writing {}", to.display()))?;
-    }
+    copy_files(&home.site(), folder)?;
     streams::answer(&format!(
         "The visualizer is in {}. Any web server can serve it, from any path.",
         folder.display()
@@ -84,11 +94,11 @@ fn serve(home: &Home, serving: &Serving, fragment: &str) -> Result<()> {
     build(home)?;
 
     let address = format!("http://{}/{fragment}", server.server_addr());
-    println!("The visualizer is at {address} until you press Ctrl+C.");
+    streams::answer(&format!("The visualizer is at {address} until you press Ctrl+C."))?;
     if !serving.no_browser
         && let Err(cause) = webbrowser::open(&address)
     {
-        eprintln!("Open that address yourself: no browser started ({cause}).");
+        streams::remark(format!("Open that address yourself: no browser started ({cause})."));
     }
     for request in server.incoming_requests() {
         let missing = || Response::from_string("Not found").with_status_code(404).boxed();

@@ -4,21 +4,23 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use walkdir::WalkDir;
 use zip::ZipArchive;
 
+use crate::cells;
 use crate::course::Course;
 use crate::exercise::Exercise;
-use crate::{cells, files};
+use crate::files::{self, MAX_FILES};
+use crate::ledger::{LEDGER, Ledger};
 
 /// The file in a submission that gives its format.
 pub const MANIFEST: &str = "stridewise-submission.json";
 pub const VERSION: u64 = 1;
-const MAX_FILES: usize = 10_000;
 const MAX_TOTAL_BYTES: usize = 256 << 20;
+const MAX_LEDGER_BYTES: u64 = 1 << 20;
 
 #[derive(Clone)]
 pub struct Answer {
@@ -36,20 +38,9 @@ pub struct Answers {
     by_name: BTreeMap<String, Answer>,
     /// What could not be read. It costs only the answers that were in it.
     pub problems: Vec<String>,
+    /// Knows the blanks of a course folder that an earlier version wrote.
+    ledger: Ledger,
     bytes: usize,
-}
-
-/// The files under `path`, which may be one itself.
-pub fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
-    let walk = WalkDir::new(path).sort_by_file_name().into_iter();
-    let walk = walk
-        .filter_entry(|it| it.depth() == 0 || !files::is_hidden(&it.file_name().to_string_lossy()));
-    let entries = walk.take(MAX_FILES + 1).collect::<Result<Vec<_>, _>>()?;
-    ensure!(entries.len() <= MAX_FILES, "{} has more than {MAX_FILES} files", path.display());
-    let is_file = |it: &walkdir::DirEntry| {
-        it.file_type().is_file() || (it.depth() == 0 && it.path().is_file())
-    };
-    Ok(entries.into_iter().filter(is_file).map(|it| it.into_path()).collect())
 }
 
 impl Answers {
@@ -60,12 +51,13 @@ impl Answers {
 
     /// Those in a folder, a zip or a single file.
     pub fn of_submission(course: &Course, path: &Path) -> Result<Answers> {
-        Answers::read(course, path, !path.join(crate::folder::MARKER).exists())
+        Answers::read(course, path, !path.join(LEDGER).exists())
     }
 
     fn read(course: &Course, root: &Path, opens_zips: bool) -> Result<Answers> {
-        let mut answers = Answers::default();
-        for path in files_under(root)? {
+        let ledger = Ledger::of(root).unwrap_or_default();
+        let mut answers = Answers { ledger, ..Answers::default() };
+        for path in files::under(root)? {
             let within = path.strip_prefix(root)?.to_string_lossy().replace('\\', "/");
             let origin = if within.is_empty() { files::name_of(&path) } else { within };
             if opens_zips && origin.to_lowercase().ends_with(".zip") {
@@ -87,7 +79,10 @@ impl Answers {
         names.sort();
         for name in names {
             let origin = name.replace('\\', "/");
-            if !origin.trim_start_matches("./").split('/').any(files::is_hidden) {
+            if origin.rsplit('/').next() == Some(LEDGER) {
+                let text = files::text_of(archive.by_name(&name)?.take(MAX_LEDGER_BYTES))?;
+                self.ledger = Ledger::parse(&text).unwrap_or_default();
+            } else if !origin.trim_start_matches("./").split('/').any(files::is_hidden) {
                 self.take(course, &origin, || files::text_of(archive.by_name(&name)?))?;
             }
         }
@@ -158,9 +153,13 @@ impl Answers {
     fn offer(&mut self, exercise: &Exercise, answer: Answer) {
         let rank = |it: &Answer| (!it.is_cell, it.is_at_home);
         let is_beaten = self.get(exercise).is_some_and(|old| rank(old) > rank(&answer));
-        if !is_beaten && !exercise.is_untouched(&answer.text) {
+        if !is_beaten && !self.is_blank(exercise, &answer.text) {
             self.by_name.insert(exercise.name.clone(), answer);
         }
+    }
+
+    pub fn is_blank(&self, exercise: &Exercise, text: &str) -> bool {
+        exercise.is_untouched(text) || self.ledger.gave_blank(text)
     }
 
     /// Offers a cell that may not have been saved yet.

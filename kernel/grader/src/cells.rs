@@ -17,28 +17,37 @@ pub fn split<'a>(cell: &'a str, command: &str) -> Option<(&'a str, String)> {
 }
 
 /// A source is one string, or a list of lines.
-fn source_of(cell: &Value) -> String {
+pub fn source_of(cell: &Value) -> String {
     let lines =
         cell["source"].as_array().map_or(std::slice::from_ref(&cell["source"]), Vec::as_slice);
     lines.iter().filter_map(Value::as_str).collect()
 }
 
+/// A notebook without its cells, and those.
+pub fn open(notebook: &str) -> Result<(Value, Vec<Value>)> {
+    let mut notebook: Value =
+        serde_json::from_str(notebook).context("it is no notebook, or is cut short")?;
+    let cells = notebook.get_mut("cells").and_then(Value::as_array_mut).map(std::mem::take);
+    let cells = cells.filter(|cells| cells.iter().all(Value::is_object));
+    Ok((notebook, cells.context("it has no list of cells")?))
+}
+
+pub fn close(mut notebook: Value, cells: Vec<Value>) -> String {
+    notebook["cells"] = cells.into();
+    format!("{notebook:#}\n")
+}
+
 /// Each name and answer, from top to bottom. Outputs are never looked at.
 pub fn answers_in(notebook: &str) -> Result<Vec<(String, String)>> {
-    let notebook: Value =
-        serde_json::from_str(notebook).context("it is no notebook, or is cut short")?;
-    let cells = notebook["cells"].as_array().context("it has no list of cells")?;
+    let (_, cells) = open(notebook)?;
     let code = cells.iter().filter(|cell| cell["cell_type"] == "code").map(source_of);
     Ok(code
         .filter_map(|cell| split(&cell, ":check").map(|(name, text)| (name.to_owned(), text)))
         .collect())
 }
 
-/// A lesson as the learner gets it: a heading and a cell for each exercise, in place of the bare
-/// `:check` that it has here.
-pub fn with_exercises(lesson: &str, exercises: &[(&Exercise, String)]) -> Result<String> {
-    let mut notebook: Value = serde_json::from_str(lesson)?;
-    let cells = notebook["cells"].as_array_mut().context("a lesson has cells")?;
+/// Puts a heading and a cell for each exercise in place of a lesson's bare `:check`.
+pub fn add_exercises(cells: &mut Vec<Value>, exercises: &[(&Exercise, String)]) -> Result<()> {
     let place = cells
         .iter()
         .position(|cell| source_of(cell) == ":check")
@@ -55,5 +64,5 @@ pub fn with_exercises(lesson: &str, exercises: &[(&Exercise, String)]) -> Result
         ]
     });
     cells.splice(place..=place, pairs);
-    Ok(serde_json::to_string_pretty(&notebook)?)
+    Ok(())
 }

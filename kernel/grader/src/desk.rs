@@ -90,7 +90,7 @@ impl Desk {
         }
         let file = answers.get(exercise).filter(|it| !it.is_cell).cloned();
         match &file {
-            Some(file) if exercise.is_untouched(text) => {
+            Some(file) if answers.is_blank(exercise, text) => {
                 remark = format!("\n\nThat is your answer in {}.", file.origin)
             }
             Some(file) if !file.text.split_whitespace().eq(text.split_whitespace()) => {
@@ -101,12 +101,12 @@ impl Desk {
             }
             _ => {}
         }
-        let is_left_to_file = file.is_some() && exercise.is_untouched(text);
+        let is_left_to_file = file.is_some() && answers.is_blank(exercise, text);
         if !text.trim().is_empty() && !is_left_to_file {
             answers.set(exercise, Answer::typed(text, "this cell"));
             self.recent.insert(exercise.name.clone(), text.to_owned());
         }
-        let is_blank = answers.get(exercise).is_none_or(|it| exercise.is_untouched(&it.text));
+        let is_blank = answers.get(exercise).is_none_or(|it| answers.is_blank(exercise, &it.text));
         let task =
             if is_blank { Err(Box::default()) } else { Job::of(&course, exercise, &answers, 0) };
         let outcome = match task {

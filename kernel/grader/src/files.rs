@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
+use walkdir::{DirEntry, WalkDir};
 
 /// A notebook with all its figures is a few megabytes.
 pub const MAX_BYTES: u64 = 64 << 20;
+pub const MAX_FILES: usize = 10_000;
 
 pub fn text_of(source: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
@@ -33,6 +35,16 @@ pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
+/// The files at any depth under `path`, which may be one itself. Hidden things are left out.
+pub fn under(path: &Path) -> Result<Vec<PathBuf>> {
+    let is_seen = |it: &DirEntry| it.depth() == 0 || !is_hidden(&it.file_name().to_string_lossy());
+    let walk = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_seen);
+    let entries = walk.take(MAX_FILES + 1).collect::<Result<Vec<_>, _>>()?;
+    ensure!(entries.len() <= MAX_FILES, "{} has more than {MAX_FILES} files", path.display());
+    let is_file = |it: &DirEntry| it.file_type().is_file() || (it.depth() == 0 && path.is_file());
+    Ok(entries.into_iter().filter(is_file).map(DirEntry::into_path).collect())
+}
+
 pub fn is_hidden(name: &str) -> bool {
     name.starts_with('.') || ["__MACOSX", "target"].contains(&name)
 }
@@ -54,11 +66,7 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     written.map(drop).with_context(|| format!("could not write {}", path.display()))
 }
 
-/// Writes a file, unless there is one.
-pub fn add(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    if fs::symlink_metadata(path).is_ok() { Ok(()) } else { write(path, content) }
-}
-
+/// Course folders store these, so it must never change.
 pub fn hash(parts: &[&str]) -> u64 {
     let digest = Sha256::digest(parts.join("\0"));
     digest.iter().take(8).fold(0, |number, &byte| number << 8 | u64::from(byte))
@@ -67,4 +75,9 @@ pub fn hash(parts: &[&str]) -> u64 {
 /// Prints a line. A reader such as `head` may have seen enough.
 pub fn say(text: impl std::fmt::Display) {
     _ = writeln!(io::stdout(), "{text}");
+}
+
+/// The same, on standard error.
+pub fn remark(text: impl std::fmt::Display) {
+    _ = writeln!(io::stderr(), "{text}");
 }

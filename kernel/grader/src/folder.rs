@@ -1,4 +1,4 @@
-//! A learner's course folder. No lesson or answer in it is ever overwritten.
+//! A learner's course folder. Writing it again brings it up to date, and keeps every edit.
 
 use std::path::{Path, PathBuf};
 
@@ -6,10 +6,10 @@ use anyhow::{Context, Result, ensure};
 
 use crate::course::{Course, WEIGHTS};
 use crate::exercise::{Exercise, SETTINGS, SYMPTOMS};
-use crate::{Material, cells, files};
+use crate::files::{self, say};
+use crate::ledger::{Given, LEDGER, Ledger, Upgrade, digest};
+use crate::{Material, cells, merge};
 
-pub const MARKER: &str = ".stridewise-course.json";
-const VERSION: u64 = 1;
 /// What is ours to replace.
 pub const OURS: &str = ".stridewise";
 
@@ -28,27 +28,21 @@ stridewise-support = { path = ".stridewise/support" }
 [workspace]
 "#;
 
+const IGNORED: &str = "/target\n/.stridewise/results\n.ipynb_checkpoints\n";
+
 /// The course folder that `start` is in.
 pub fn around(start: &Path) -> Option<PathBuf> {
-    start.ancestors().find(|folder| folder.join(MARKER).exists()).map(Path::to_owned)
+    start.ancestors().find(|folder| folder.join(LEDGER).exists()).map(Path::to_owned)
 }
 
 /// The exercises of a course folder, an instructor's among them.
 pub fn course_of(material: &Material, folder: &Path) -> Result<Course> {
-    let marker = files::read(&folder.join(MARKER))?;
-    let marker: serde_json::Value = serde_json::from_str(&marker).with_context(|| {
-        format!("{MARKER} is damaged: delete it, and run `stridewise new` on its folder")
-    })?;
-    let version = &marker["version"];
-    ensure!(
-        *version == VERSION,
-        "the course folder has format {version}, and this Stridewise knows only format {VERSION}"
-    );
+    Ledger::of(folder)?;
     let private = folder.join(OURS).join("exercises");
     Course::load(material, private.is_dir().then_some(&private))
 }
 
-/// Writes whatever `folder` does not have yet, and gives the name of the first notebook.
+/// Writes or upgrades `folder`, and gives the name of the first notebook.
 pub fn fill(
     material: &Material,
     folder: &Path,
@@ -56,45 +50,105 @@ pub fn fill(
     is_solved: bool,
 ) -> Result<String> {
     let given = private.map(|private| Course::load(material, Some(private))).transpose()?;
-    files::add(&folder.join(MARKER), format!("{{\"version\": {VERSION}}}\n"))?;
-    let mut course = course_of(material, folder)?;
-    let ours = folder.join(OURS);
+    if !folder.join(LEDGER).exists() {
+        Ledger::new(is_solved).save(folder)?;
+    }
+    let (mut ledger, mut course) = (Ledger::of(folder)?, course_of(material, folder)?);
+    ensure!(
+        ledger.solved || !is_solved,
+        "the solutions would hide your own answers in {}: give --solved another folder",
+        folder.display()
+    );
     if let Some((given, private)) = given.zip(private) {
-        hand_out(&given, private, &ours.join("exercises"))?;
+        hand_out(&given, private, &folder.join(OURS).join("exercises"))?;
         course = given;
     }
+    write_for_editor(material, &course, &folder.join(OURS))?;
 
-    let mut modules = "#![allow(unused)]\n".to_owned();
-    for exercise in &course.exercises {
-        files::add(
-            &folder.join(exercise.path()),
-            if is_solved { exercise.solution() } else { exercise.stub() },
-        )?;
-        if exercise.extension == "rs" {
-            modules +=
-                &format!("#[path = \"../{}\"]\npub mod r#{};\n", exercise.path(), exercise.name);
-        }
+    let text_of = |it: &Exercise| if ledger.solved { it.solution() } else { it.stub() };
+    let exercises = Vec::from_iter(course.exercises.iter().map(|it| (it, text_of(it))));
+    for (name, text) in [("Cargo.toml", MANIFEST), (".gitignore", IGNORED)] {
+        give_file(folder, name, text, &mut ledger.files)?;
     }
-    files::write(&ours.join("lib.rs"), modules)?;
-    files::add(&folder.join("Cargo.toml"), MANIFEST)?;
-    files::add(&folder.join(".gitignore"), "/target\n/.stridewise/results\n.ipynb_checkpoints\n")?;
-    let support = material.workspace.join("lessons/support");
-    for path in crate::answers::files_under(&support)? {
-        files::write(
-            &ours.join("support").join(path.strip_prefix(&support)?),
-            files::read(&path)?,
-        )?;
+    for (exercise, text) in &exercises {
+        give_file(folder, &exercise.path(), text, &mut ledger.files)?;
     }
     for name in &course.notebooks {
-        let own = course.exercises.iter().filter(|it| course.notebook_of(it) == Some(name));
-        let own =
-            Vec::from_iter(own.map(|it| (it, if is_solved { it.solution() } else { it.stub() })));
-        files::add(
-            &folder.join(name),
-            cells::with_exercises(&files::read(&material.lessons.join(name))?, &own)?,
-        )?;
+        let mut own = exercises.clone();
+        own.retain(|(exercise, _)| course.notebook_of(exercise) == Some(name));
+        let lesson = files::read(&material.lessons.join(name))?;
+        let given = ledger.notebooks.entry(name.clone()).or_default();
+        give_notebook(&folder.join(name), &lesson, &own, given)?;
     }
+    ledger.save(folder)?;
     course.notebooks.into_iter().next().context("this build holds no lessons")
+}
+
+/// What rust-analyzer needs in order to understand the exercises' files.
+fn write_for_editor(material: &Material, course: &Course, ours: &Path) -> Result<()> {
+    let mut modules = "#![allow(unused)]\n".to_owned();
+    for exercise in course.exercises.iter().filter(|it| it.extension == "rs") {
+        modules += &format!("#[path = \"../{}\"]\npub mod r#{};\n", exercise.path(), exercise.name);
+    }
+    files::write(&ours.join("lib.rs"), modules)?;
+    let support = material.workspace.join("lessons/support");
+    for path in files::under(&support)? {
+        let copy = ours.join("support").join(path.strip_prefix(&support)?);
+        files::write(&copy, files::read(&path)?)?;
+    }
+    Ok(())
+}
+
+fn give_file(folder: &Path, name: &str, ours: &str, given: &mut Given) -> Result<()> {
+    let path = folder.join(name);
+    if path.symlink_metadata().is_err() {
+        files::write(&path, ours)?;
+    } else if let Ok(theirs) = files::read(&path) {
+        match Upgrade::of(&theirs, ours, given.get(name)) {
+            Upgrade::Keep => {}
+            Upgrade::Replace => {
+                files::write(&path, ours)?;
+                say(format!("Updated {name}"));
+            }
+            Upgrade::KeepBoth => {
+                let beside = format!("{name}.new");
+                files::write(&folder.join(&beside), ours)?;
+                say(format!("Kept your {name}. Ours has been corrected, and is in {beside}"));
+            }
+        }
+    }
+    given.insert(name.to_owned(), digest(ours));
+    Ok(())
+}
+
+fn give_notebook(
+    path: &Path,
+    lesson: &str,
+    exercises: &[(&Exercise, String)],
+    given: &mut Given,
+) -> Result<()> {
+    let (frame, mut ours) = cells::open(lesson)?;
+    cells::add_exercises(&mut ours, exercises)?;
+    let (latest, name) = (merge::record(&ours), files::name_of(path));
+    if path.symlink_metadata().is_err() {
+        files::write(path, cells::close(frame, ours))?;
+    } else if latest != *given && !given.is_empty() {
+        let (frame, before) = match files::read(path).and_then(|text| cells::open(&text)) {
+            Ok(opened) => opened,
+            Err(error) => {
+                say(format!("{name} was not updated: {error:#}"));
+                return Ok(());
+            }
+        };
+        let mut theirs = before.clone();
+        merge::cells(&mut theirs, &ours, given);
+        if theirs != before {
+            files::write(path, cells::close(frame, theirs))?;
+            say(format!("Updated {name}, and kept your edits"));
+        }
+    }
+    *given = latest;
+    Ok(())
 }
 
 /// Copies an instructor's exercises, less their solutions, wrong answers and hidden checks.

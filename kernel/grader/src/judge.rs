@@ -8,7 +8,6 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::answers::files_under;
 use crate::{Material, files};
 
 #[derive(Serialize, Deserialize)]
@@ -73,7 +72,7 @@ fn newest_source(material: &Material) -> Result<String> {
         "lessons/judge",
         "lessons/support",
     ] {
-        for path in files_under(&material.workspace.join(part).join("src"))? {
+        for path in files::under(&material.workspace.join(part).join("src"))? {
             times.push(path.metadata()?.modified()?);
         }
     }
@@ -81,7 +80,7 @@ fn newest_source(material: &Material) -> Result<String> {
 }
 
 fn build(material: &Material, fingerprint: u64, rustc: PathBuf) -> Result<Judge> {
-    eprintln!("Compiling what the checks need. That takes a few minutes, once.");
+    files::remark("Compiling what the checks need. That takes a few minutes, once.");
     let mut cargo = Command::new("cargo");
     cargo.args(["build", "--package", "stridewise-judge", "--profile", "judge"]);
     cargo

@@ -15,7 +15,9 @@ mod files;
 mod folder;
 mod gradescope;
 mod judge;
+mod ledger;
 mod marker;
+mod merge;
 mod outcome;
 mod reports;
 mod run;
@@ -42,7 +44,7 @@ impl Material {
         judge::Judge::provide(self).map(drop)
     }
 
-    /// Adds to a course folder whatever it lacks, and gives the name of the first notebook.
+    /// Writes a course folder or brings one up to date, and gives the name of the first notebook.
     pub fn fill(&self, folder: &std::path::Path) -> anyhow::Result<String> {
         folder::fill(self, folder, None, false)
     }

@@ -1,10 +1,10 @@
 //! The temporary folder in which one kernel compiles its cells.
 
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{env, io};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
@@ -35,27 +35,42 @@ overflow-checks = true
 incremental = true
 ";
 
-pub struct BuildFolder(TempDir);
+const PREFIX: &str = "stridewise-kernel-";
+/// The file that a kernel keeps locked. The system lets go of it however the kernel ends.
+const HEARTBEAT: &str = "alive";
+
+pub struct BuildFolder {
+    _heartbeat: File,
+    root: TempDir,
+}
 
 impl BuildFolder {
     /// Makes the folder and tells evcxr to use it. No other thread may be running yet.
     #[expect(unsafe_code, reason = "evcxr takes its folder only from the environment")]
     pub fn create() -> Result<BuildFolder> {
-        let root = tempfile::Builder::new().prefix("stridewise-kernel-").tempdir();
-        let folder = BuildFolder(root.context("making a temporary folder for the kernel")?);
+        // evcxr cannot load a cell from a path that has a space in it.
+        let public = env::var_os("PUBLIC").unwrap_or("/tmp".into()).into();
+        let mut places = [env::temp_dir(), public].into_iter();
+        let place = places.find(|place| !place.to_string_lossy().contains(' ')).context(
+            "cells cannot be built in a path with a space: set TMP to a folder without one",
+        )?;
+        remove_abandoned(&place);
+        let create = || {
+            let root = tempfile::Builder::new().prefix(PREFIX).tempdir_in(&place)?;
+            // It gets its name only once it is locked, or another kernel could take it for dead.
+            let heartbeat = tempfile::NamedTempFile::new_in(&root)?;
+            heartbeat.as_file().lock()?;
+            let _heartbeat = heartbeat.persist(root.path().join(HEARTBEAT))?;
+            io::Result::Ok(BuildFolder { _heartbeat, root })
+        };
+        let folder = create().with_context(|| format!("making a folder in {}", place.display()))?;
         // SAFETY: both callers are documented to run before the process has a second thread.
-        unsafe { std::env::set_var("EVCXR_TMPDIR", folder.package()) };
+        unsafe { env::set_var("EVCXR_TMPDIR", folder.package()) };
         Ok(folder)
     }
 
     /// Readies the folder for evcxr, with whatever has been compiled into `prebuilt`.
     pub fn fill_from(&self, prebuilt: &Path) -> Result<()> {
-        ensure!(
-            !self.root().to_string_lossy().contains(' '),
-            "evcxr cannot build in {}, because of the space in that path\n  \
-             set TMPDIR (on Windows, TMP) to a folder without one",
-            self.root().display()
-        );
         fs::create_dir_all(self.root().join(".cargo"))?;
         fs::write(self.root().join(".cargo").join("config.toml"), PROFILE)?;
         if prebuilt.is_dir() {
@@ -74,7 +89,7 @@ impl BuildFolder {
     }
 
     pub fn root(&self) -> &Path {
-        self.0.path()
+        self.root.path()
     }
 
     /// The Cargo package that evcxr rewrites for each cell.
@@ -87,6 +102,25 @@ impl BuildFolder {
     }
 }
 
+/// Those of kernels that were killed. Other users' folders cannot be opened, and so are left.
+fn remove_abandoned(place: &Path) {
+    for entry in fs::read_dir(place).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(PREFIX)
+            && File::open(entry.path().join(HEARTBEAT)).is_ok_and(|it| it.try_lock().is_ok())
+        {
+            _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
+
+/// Waits for the kernel that owns `root` to die, and then clears up after it.
+pub fn outlive(root: &Path) -> io::Result<()> {
+    File::open(root.join(HEARTBEAT))?.lock()?;
+    _ = fs::remove_dir_all(root);
+    Ok(())
+}
+
+/// Copies a folder, and keeps the times of its files.
 pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
     mirror(from, to, copy)
 }

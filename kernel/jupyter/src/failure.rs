@@ -31,6 +31,24 @@ impl Failure {
         self
     }
 
+    /// The process that runs cells has died. `how` is evcxr's account, which ends in the status.
+    pub fn of_crash(how: &str) -> Failure {
+        let status = how.rsplit_once("status: ").map_or(how, |(_, status)| status);
+        let has = |signs: &[&str]| signs.iter().any(|sign| status.contains(sign));
+        let cause = if has(&["SIGSEGV", "0xc00000fd"]) {
+            "its stack overflowed, most likely: look for endless recursion, or a huge array"
+        } else if has(&["SIGKILL"]) {
+            "the system killed it, most likely for want of memory"
+        } else if has(&["SIGABRT", "0xc0000409"]) {
+            "it aborted"
+        } else {
+            "it exited"
+        };
+        Failure::new("Crash", format!("the cell took its process with it ({status})"))
+            .note(format!("Cause: {cause}."))
+            .note("A new process is ready. Functions and types are still defined.")
+    }
+
     /// A panic at `line` of `generated`, the file that evcxr made of this cell and earlier items.
     pub fn at_line(self, cell: &Cell, generated: &str, line: usize) -> Failure {
         let code = generated.lines().nth(line.saturating_sub(1)).unwrap_or_default().trim();

@@ -19,14 +19,29 @@ mod worker;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use stridewise::notebook::INTERRUPT_FILE;
 use stridewise_grader::{Desk, Material};
 
 use crate::build_folder::BuildFolder;
 
-/// Must be called first in `main`: evcxr starts this same program to run the cells in.
-pub use evcxr::runtime_hook;
+pub use crate::build_folder::copy_tree;
 /// The folder in which Jupyter looks for the user's own kernels.
 pub use jupyter_zmq_client::user_data_dir;
+
+/// Must be called first in `main`: evcxr starts this same program to run the cells in.
+pub fn runtime_hook() {
+    // A cell in an endless loop would otherwise spin on after its kernel was killed.
+    if std::env::var_os("EVCXR_IS_RUNTIME").is_some()
+        && let Some(flag) = std::env::var_os(INTERRUPT_FILE).map(PathBuf::from)
+    {
+        std::thread::spawn(move || {
+            if flag.parent().is_some_and(|root| build_folder::outlive(root).is_ok()) {
+                std::process::exit(1);
+            }
+        });
+    }
+    evcxr::runtime_hook();
+}
 
 /// Where the library that cells use comes from.
 #[derive(Clone, Debug)]
@@ -42,7 +57,8 @@ pub struct Library {
 /// This sets an environment variable, so it must be called before any thread is started.
 pub fn prebuild(library: &Library) -> Result<()> {
     let folder = BuildFolder::create()?;
-    session::Session::start(library, &folder, false)?;
+    // rust-analyzer may want crates that Cargo did not, and a kernel may have no network.
+    session::Session::start(library, &folder, false)?.warm_up();
     folder.save_as(&library.prebuilt)
 }
 
@@ -52,7 +68,7 @@ pub fn prebuild(library: &Library) -> Result<()> {
 /// for the standard library's own dependencies.
 pub fn abridge_standard_library(whole: &Path, abridged: &Path) -> Result<()> {
     _ = std::fs::remove_dir_all(abridged);
-    let copy = |part: &str| build_folder::copy_tree(&whole.join(part), &abridged.join(part));
+    let copy = |part: &str| copy_tree(&whole.join(part), &abridged.join(part));
     ["core/src", "alloc/src", "std/src"].into_iter().try_for_each(copy)
 }
 

@@ -119,7 +119,7 @@ impl Session {
             Err(Error::SubprocessTerminated(_)) if interrupter.has_killed() => {
                 Failure::new("Killed", "the cell was interrupted twice")
             }
-            Err(Error::SubprocessTerminated(how)) => Failure::new("Crash", how),
+            Err(Error::SubprocessTerminated(how)) => Failure::of_crash(&how),
             Err(other) => {
                 return Err(Failure::new("CompileError", other).with_fix(hints::for_syntax(&cell)));
             }

@@ -36,6 +36,7 @@ pub use stridewise_xla as xla;
 /// Runs the manual's examples as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../../../docs/layouts.md")]
 #[doc = include_str!("../../../docs/kernels.md")]
 #[doc = include_str!("../../../docs/compiling.md")]
 #[doc = include_str!("../../../docs/visualizer.md")]

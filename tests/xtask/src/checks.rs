@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::workshop::{Unavailable, Workshop, run};
 
-const REQUIREMENTS: &str = "tests/requirements.txt";
+pub const REQUIREMENTS: &str = "tests/requirements.txt";
 
 pub fn all(workshop: &Workshop, no_skips: bool) -> Result<()> {
     workshop.cargo("fmt --all --check")?;

@@ -2,8 +2,11 @@
 
 mod bench;
 mod checks;
+mod fuzz;
+mod publish;
 mod workshop;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -24,7 +27,7 @@ enum Chore {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
-    /// Run the slow checks: a first set-up from a fresh clone, the examples, and stock evcxr
+    /// Run the slow checks: installations from nothing, stress trials, and the course in full
     ReleaseCheck {
         /// Arguments for pytest
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -37,6 +40,18 @@ enum Chore {
     },
     /// Time our kernels beside PyTorch's, NumPy's, candle's and ndarray's
     Bench(bench::Options),
+    /// Feed each parser, and the stepper, with libFuzzer's inputs
+    Fuzz(fuzz::Options),
+    /// Pack the command into an archive for this system
+    Dist {
+        #[arg(long, value_name = "FOLDER", default_value = "dist")]
+        out: PathBuf,
+    },
+    /// Write the visualizer, the executed lessons, the manual and the API reference as a static site
+    Site {
+        #[arg(long, value_name = "FOLDER", default_value = "site")]
+        out: PathBuf,
+    },
 }
 
 fn main() -> ExitCode {
@@ -47,6 +62,9 @@ fn main() -> ExitCode {
         Chore::ReleaseCheck { arguments } => checks::pytest(&workshop, "tests/release", &arguments),
         Chore::PeerCheck { arguments } => checks::peers(&workshop, &arguments),
         Chore::Bench(options) => bench::run_suite(&workshop, &options),
+        Chore::Fuzz(options) => fuzz::run_targets(&workshop, &options),
+        Chore::Dist { out } => publish::archive(&workshop, &out),
+        Chore::Site { out } => publish::site(&workshop, &out),
     });
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

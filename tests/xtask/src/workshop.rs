@@ -1,6 +1,6 @@
 //! Runs tools from the checkout, with a cache and a Jupyter folder apart from the user's own.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
@@ -25,6 +25,16 @@ impl Workshop {
 
     pub fn folder(&self, name: &str) -> PathBuf {
         self.target.join("xtask").join(name)
+    }
+
+    pub fn source(&self, path: &str) -> PathBuf {
+        self.root.join(path)
+    }
+
+    /// The compiler's name for this system.
+    pub fn host(&self) -> Result<String> {
+        let answer = self.command("rustc", "--print host-tuple").output()?;
+        Ok(String::from_utf8(answer.stdout)?.trim().to_owned())
     }
 
     /// A program from a release build.
@@ -68,7 +78,7 @@ impl Workshop {
     }
 
     /// Builds the command and has it set itself up. Returns the `PATH` that can build for WASM.
-    pub fn set_up(&self) -> Result<String> {
+    pub fn set_up(&self) -> Result<OsString> {
         self.cargo("build --locked --release")?;
         let places = json_from(&mut self.command(self.built("stridewise"), "setup --json"))?;
         // Every edit to the library makes a new version, and only the newest is of use here.
@@ -79,11 +89,13 @@ impl Workshop {
                 fs::remove_dir_all(version)?;
             }
         }
-        Ok(text(&places, "wasm_path")?.to_owned())
+        let (fetched, path) =
+            (places["wasm_tools"].as_str(), env::var_os("PATH").unwrap_or_default());
+        Ok(env::join_paths(fetched.map(PathBuf::from).into_iter().chain(env::split_paths(&path)))?)
     }
 
     /// Clippy for the browser, in a folder of its own: `path` may lead to another compiler.
-    pub fn lint_for_browser(&self, path: &str) -> Result<()> {
+    pub fn lint_for_browser(&self, path: &OsStr) -> Result<()> {
         let cargo = which::which_in("cargo", Some(path), &self.root)?;
         let arguments = "clippy --locked -p stridewise-web --target wasm32-unknown-unknown";
         let mut clippy = self.command(cargo, arguments);
@@ -165,7 +177,7 @@ impl std::error::Error for Unavailable {}
 
 fn find_python() -> Option<PathBuf> {
     let is_fit = |python: &PathBuf| {
-        let check = "import sys, ensurepip, venv; assert sys.version_info >= (3, 10)";
+        let check = "import sys, ensurepip, venv; assert sys.version_info >= (3, 11)";
         Command::new(python).args(["-c", check]).output().is_ok_and(|ran| ran.status.success())
     };
     ["python3", "python", "py"].into_iter().flat_map(which::which).find(is_fit)

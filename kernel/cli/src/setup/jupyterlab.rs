@@ -6,25 +6,30 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::progress::{answer_of, run_tool};
 use super::toolchain::{conda_environment, is_complete, mark_complete};
+use super::{answer_of, run_tool};
 use crate::home::Home;
 
 const REQUIREMENT: &str = "jupyterlab>=4.2,<5";
+const FOLDER: &str = "jupyterlab";
 
-/// The `jupyter-lab` program.
-pub fn provide(home: &Home) -> Result<PathBuf> {
+/// The `jupyter-lab` program, if the user has a recent one or we have installed ours.
+pub fn find(home: &Home) -> Option<PathBuf> {
     let is_recent = |program: &PathBuf| {
         let version = answer_of(Command::new(program).arg("--version")).unwrap_or_default();
         version.split('.').next().and_then(|major| major.parse().ok()) >= Some(4_u32)
     };
-    if let Some(installed) = which::which("jupyter-lab").ok().filter(is_recent) {
-        return Ok(installed);
+    let (own, prefix) = (which::which("jupyter-lab").ok(), home.cache.join(FOLDER));
+    own.filter(is_recent).or(is_complete(&prefix).then(|| program_in(&prefix, "jupyter-lab")))
+}
+
+pub fn provide(home: &Home) -> Result<PathBuf> {
+    let _lock = home.lock()?;
+    if let Some(program) = find(home) {
+        return Ok(program);
     }
-    let prefix = home.cache.join("jupyterlab");
-    if !is_complete(&prefix)
-        && let Err(cause) = virtual_environment(&prefix)
-    {
+    let prefix = home.cache.join(FOLDER);
+    if let Err(cause) = virtual_environment(&prefix) {
         conda_environment(&prefix, &[REQUIREMENT]).with_context(|| {
             format!("JupyterLab could not be installed with pip ({cause:#}), nor from conda-forge")
         })?;
@@ -32,16 +37,19 @@ pub fn provide(home: &Home) -> Result<PathBuf> {
     Ok(program_in(&prefix, "jupyter-lab"))
 }
 
-fn virtual_environment(prefix: &Path) -> Result<()> {
+pub fn python() -> Result<&'static str> {
     let is_fit = |name: &&str| {
         let check = "import sys, ensurepip, venv; assert sys.version_info >= (3, 9)";
         answer_of(Command::new(name).args(["-c", check])).is_some()
     };
-    let python = ["python3", "python", "py"].into_iter().find(is_fit);
-    let mut create = Command::new(python.context(
-        "it needs Python 3.9 or later with venv; on Debian or Ubuntu: sudo apt-get install \
-         python3-venv",
-    )?);
+    ["python3", "python", "py"].into_iter().find(is_fit).context(
+        "it needs Python 3.9 or later, with venv\n  \
+         fix: on Debian or Ubuntu, sudo apt-get install python3-venv",
+    )
+}
+
+fn virtual_environment(prefix: &Path) -> Result<()> {
+    let mut create = Command::new(python()?);
     create.args(["-m", "venv"]).arg(prefix);
     _ = fs::remove_dir_all(prefix);
     run_tool(create)?;

@@ -5,8 +5,16 @@
 pub mod jupyterlab;
 #[cfg(feature = "lab")]
 pub mod kernel;
-mod progress;
+#[cfg(feature = "viz")]
+mod steps;
+#[cfg(feature = "viz")]
 pub mod toolchain;
+mod tools;
+#[cfg(feature = "viz")]
 pub mod visualizer;
 
-pub use progress::Steps;
+#[cfg(feature = "viz")]
+pub use steps::Steps;
+pub use tools::{answer_of, run_tool};
+#[cfg(feature = "viz")]
+pub use visualizer::copy_files;

@@ -7,30 +7,61 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-use super::progress::{answer_of, run_tool};
+use super::{answer_of, run_tool};
 use crate::home::Home;
 
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
 /// The oldest Rust for which conda-forge has that target.
 const CONDA_RUST: &str = "rust=1.96.0";
+const WASM_FOLDER: &str = "rust-wasm";
 
-/// Asks the `rustc` that runs in the cache, where no project's `rust-toolchain.toml` applies.
 pub fn ask_rustc(home: &Home, arguments: &[&str]) -> Result<String> {
-    answer_of(Command::new("rustc").args(arguments).current_dir(&home.cache)).context(
+    answer_of(home.tool("rustc").args(arguments)).context(
         "Stridewise compiles Rust as you go, but rustc does not run; install it from \
              https://rustup.rs",
     )
 }
 
+fn wasm_library(home: &Home) -> Result<PathBuf> {
+    ask_rustc(home, &["--print", "target-libdir", "--target", WASM_TARGET]).map(PathBuf::from)
+}
+
 /// The `PATH` on which `cargo` can build for the browser.
 pub fn wasm_path(home: &Home) -> Result<std::ffi::OsString> {
     let path = env::var_os("PATH").unwrap_or_default();
-    let library = ask_rustc(home, &["--print", "target-libdir", "--target", WASM_TARGET])?;
     let packages = [CONDA_RUST, &format!("rust-std-{WASM_TARGET}")];
-    let fallback =
-        provide(home, Path::new(&library), ["target", "add", WASM_TARGET], "rust-wasm", &packages)?;
-    let tools = fallback.map(|prefix| unix_root(&prefix).join("bin"));
-    Ok(env::join_paths(tools.into_iter().chain(env::split_paths(&path)))?)
+    provide(home, &wasm_library(home)?, ["target", "add", WASM_TARGET], WASM_FOLDER, &packages)?;
+    Ok(env::join_paths(fetched_wasm_tools(home).into_iter().chain(env::split_paths(&path)))?)
+}
+
+/// The folder of the compiler from conda-forge, if that is the one which builds for the browser.
+pub fn fetched_wasm_tools(home: &Home) -> Option<PathBuf> {
+    let prefix = home.cache.join(WASM_FOLDER);
+    (is_complete(&prefix) && !wasm_library(home).ok()?.is_dir())
+        .then(|| unix_root(&prefix).join("bin"))
+}
+
+/// Whether the target is there, or something that can fetch it.
+pub fn can_build_for_browser(home: &Home) -> bool {
+    wasm_library(home).is_ok_and(|library| library.is_dir())
+        || fetched_wasm_tools(home).or(which::which("rustup").ok()).or_else(conda).is_some()
+}
+
+/// Copies rustup's compiler, which others may not read and `rustup update` would replace.
+/// A compiler from anywhere else is taken to be on everybody's `PATH`.
+#[cfg(feature = "lab")]
+pub fn share(home: &Home) -> Result<()> {
+    let own = PathBuf::from(ask_rustc(home, &["--print", "sysroot"])?);
+    if !own.parent().is_some_and(|folder| folder.ends_with("toolchains")) {
+        return Ok(());
+    }
+    home.once("rust", &ask_rustc(home, &["--version"])?, || {
+        _ = fs::remove_dir_all(home.shared_toolchain());
+        let mut parts = ["bin", "lib", "libexec"].into_iter().filter(|it| own.join(it).is_dir());
+        parts.try_for_each(|part| {
+            stridewise_jupyter::copy_tree(&own.join(part), &home.shared_toolchain().join(part))
+        })
+    })
 }
 
 /// The standard library's sources, from which evcxr's rust-analyzer works out variables' types.
@@ -60,8 +91,8 @@ fn provide(
 ) -> Result<Option<PathBuf>> {
     let prefix = home.cache.join(name);
     if !wanted.is_dir() && !is_complete(&prefix) {
-        let mut rustup = Command::new("rustup");
-        rustup.args(through_rustup).current_dir(&home.cache);
+        let mut rustup = home.tool("rustup");
+        rustup.args(through_rustup);
         if let Err(cause) = run_tool(rustup) {
             let advice = format!(
                 "`rustup {}` did not work ({cause:#}), and neither did conda-forge",
@@ -73,12 +104,14 @@ fn provide(
     Ok((!wanted.is_dir()).then_some(prefix))
 }
 
+pub fn conda() -> Option<PathBuf> {
+    ["micromamba", "mamba", "conda"].into_iter().find_map(|name| which::which(name).ok())
+}
+
 /// Installs `packages` from conda-forge into a new environment at `prefix`.
 pub fn conda_environment(prefix: &Path, packages: &[&str]) -> Result<()> {
-    let installer =
-        ["micromamba", "mamba", "conda"].into_iter().find_map(|name| which::which(name).ok());
-    let mut create =
-        Command::new(installer.context("none of micromamba, mamba and conda is installed")?);
+    let installer = conda().context("none of micromamba, mamba and conda is installed")?;
+    let mut create = Command::new(installer);
     create
         .args(["create", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"])
         .arg(prefix)

@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::Place;
-use crate::answers::{Answers, files_under};
+use crate::answers::Answers;
 use crate::course::Course;
 use crate::exercise::Exercise;
 use crate::files::{self, say};
@@ -45,7 +45,7 @@ impl Request {
         };
         // An editor may replace a file just as it is looked at.
         let times = || {
-            let paths = files_under(&folder).unwrap_or_default().into_iter();
+            let paths = files::under(&folder).unwrap_or_default().into_iter();
             Vec::from_iter(paths.filter_map(|path| path.metadata().ok()?.modified().ok()))
         };
         loop {
@@ -56,7 +56,10 @@ impl Request {
             if self.watch && io::stdout().is_terminal() {
                 say("\x1b[2J\x1b[H");
             }
-            answers.problems.iter().for_each(|problem| eprintln!("warning: {problem}"));
+            answers
+                .problems
+                .iter()
+                .for_each(|problem| files::remark(format!("warning: {problem}")));
             say(if self.json {
                 as_json(&sheet, &answers)
             } else {

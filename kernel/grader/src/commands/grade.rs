@@ -1,5 +1,6 @@
 //! `stridewise grade`: a class's submissions, each on inputs of its own.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -10,10 +11,11 @@ use crate::answers::{Answers, MANIFEST};
 use crate::course::Course;
 use crate::exercise::Exercise;
 use crate::judge::Judge;
+use crate::ledger::LEDGER;
 use crate::marker::{Job, mark};
 use crate::outcome::{Outcome, Status};
 use crate::reports::{self, Graded, Sheet};
-use crate::{Material, files, folder, gradescope};
+use crate::{Material, files, gradescope};
 
 #[derive(Args)]
 #[command(
@@ -65,12 +67,12 @@ impl Request {
             let seed = files::hash(&[student, &self.seed.to_string()]);
             let graded = grade(&judge, (&course, &chosen), student, path, seed)
                 .with_context(|| student.clone())?;
-            eprintln!(
+            files::remark(format!(
                 "{}: {} of {}",
                 student.escape_debug(),
                 graded.sheet.points()[0],
                 graded.sheet.points()[1]
-            );
+            ));
             Ok(graded)
         };
         let class = pool.install(|| students.par_iter().map(grade).collect::<Result<Vec<_>>>())?;
@@ -101,14 +103,17 @@ impl Request {
         };
         paths.retain(|path| Some(path) != out.as_ref());
         for path in paths.extract_if(.., |path| !is_work(path)) {
-            eprintln!("warning: {} is no zip, notebook or folder, and is left out", path.display());
+            files::remark(format!(
+                "warning: {} is no zip, notebook or folder, and is left out",
+                path.display()
+            ));
         }
         ensure!(!paths.is_empty(), "there is no submission in {}", root.display());
-        let name = |path: &PathBuf| match paths
-            .iter()
-            .filter(|it| stem(it).to_lowercase() == stem(path).to_lowercase())
-            .count()
-        {
+        let mut namesakes = BTreeMap::new();
+        for path in &paths {
+            *namesakes.entry(stem(path).to_lowercase()).or_insert(0) += 1;
+        }
+        let name = |path: &PathBuf| match namesakes[&stem(path).to_lowercase()] {
             1 => stem(path),
             _ => files::name_of(path),
         };
@@ -117,7 +122,7 @@ impl Request {
 }
 
 fn is_one_submission(course: &Course, folder: &Path) -> bool {
-    let ours = [folder::MARKER, MANIFEST, "exercises"].map(String::from).into_iter();
+    let ours = [LEDGER, MANIFEST, "exercises"].map(String::from).into_iter();
     let mut signs = ours
         .chain(course.notebooks.clone())
         .chain(course.exercises.iter().map(Exercise::file_name));

@@ -19,7 +19,7 @@ use crate::{Material, files, folder};
 #[derive(Subcommand)]
 #[expect(private_interfaces, reason = "only clap makes one")]
 pub enum Command {
-    /// Write a course folder, or add to one whatever it lacks
+    /// Write a course folder, or bring one up to date and keep your edits
     New(New),
     /// Check your answers, and say what to do next
     Check(check::Request),

@@ -30,7 +30,7 @@ impl Request {
             self.out.unwrap_or(folder.join("submission.zip")),
         );
         ensure!(out.extension().is_some_and(|it| it == "zip"), "give a name that ends in .zip");
-        answers.problems.iter().for_each(|problem| eprintln!("warning: {problem}"));
+        answers.problems.iter().for_each(|problem| files::remark(format!("warning: {problem}")));
         let given =
             Vec::from_iter(course.exercises.iter().filter_map(|it| Some((it, answers.get(it)?))));
         ensure!(

@@ -7,7 +7,6 @@ use anyhow::{Result, ensure};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::answers::files_under;
 use crate::exercise::Exercise;
 use crate::{Material, files};
 
@@ -41,7 +40,7 @@ pub fn bundle(
     folders
         .retain(|(name, folder)| *name == "stridewise" || !folder.starts_with(&material.workspace));
     for (name, folder) in folders.into_iter().chain(private.map(|folder| ("private", folder))) {
-        for path in files_under(folder)?
+        for path in files::under(folder)?
             .into_iter()
             .filter(|it| it.extension().is_none_or(|it| it != "zip"))
         {

@@ -1,9 +1,11 @@
 // Lays the visualizer over each picture once it answers. Jupyter serves it from our kernel's
-// folder; anywhere else there is no such route, and the picture stays.
+// folder, and our own site says where it is. Anywhere else, the picture stays.
 (() => {
   const config = document.getElementById("jupyter-config-data");
-  if (!config) return;
-  const page = `${JSON.parse(config.textContent).baseUrl}kernelspecs/stridewise/index.html`;
+  const page = config
+    ? `${JSON.parse(config.textContent).baseUrl}kernelspecs/stridewise/index.html`
+    : document.body.dataset.stridewiseVisualizer;
+  if (!page) return;
 
   for (const figure of document.querySelectorAll(".stridewise-figure:not([data-watched])")) {
     figure.dataset.watched = "";

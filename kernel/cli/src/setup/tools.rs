@@ -1,38 +1,15 @@
-//! Shows which step is running, and the latest line from the tool that it waits for.
+//! Runs other programs. While one works, its latest line is shown.
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader};
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// How much of a failed tool's output is shown.
 const TAIL_LINES: usize = 25;
-
-/// Numbers the steps as they go by.
-pub struct Steps {
-    started: usize,
-    total: usize,
-}
-
-impl Steps {
-    pub fn new(total: usize) -> Steps {
-        Steps { started: 0, total }
-    }
-
-    pub fn run<T>(&mut self, title: &str, step: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.started += 1;
-        eprintln!("[{}/{}] {title}", self.started, self.total);
-        let start = Instant::now();
-        let result = step()?;
-        if start.elapsed() > Duration::from_secs(2) {
-            eprintln!("      done in {} s", start.elapsed().as_secs());
-        }
-        Ok(result)
-    }
-}
 
 /// Runs `command` to its end. If it fails, the error holds the last of what it printed.
 pub fn run_tool(mut command: Command) -> Result<()> {

@@ -1,0 +1,73 @@
+//! What goes out to people who have no checkout: the archive, and the site.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::checks::REQUIREMENTS;
+use crate::workshop::{Workshop, run};
+
+/// The crates that `stridewise` hands on to its users.
+const LIBRARY: [&str; 10] =
+    ["", "-compile", "-figure", "-gpu", "-layout", "-nn", "-tensor", "-trace", "-wgsl", "-xla"];
+
+/// The command, with a built visualizer beside it, so that its user needs no WASM compiler.
+pub fn archive(workshop: &Workshop, out: &Path) -> Result<()> {
+    workshop.cargo("build --locked --release")?;
+    let name = format!("stridewise-{}-{}", env!("CARGO_PKG_VERSION"), workshop.host()?);
+    let (stage, program) = (workshop.folder("dist"), workshop.built("stridewise"));
+    let contents = stage.join(&name);
+    _ = fs::remove_dir_all(&stage);
+    run(workshop.command(&program, "viz --export").arg(contents.join("visualizer")))?;
+    let papers = ["README.md", "LICENSE-MIT", "LICENSE-APACHE"].map(|name| workshop.source(name));
+    for file in papers.iter().chain([&program]) {
+        fs::copy(file, contents.join(file.file_name().context("a file has a name")?))?;
+    }
+    copy_folder(&workshop.source("docs"), &contents.join("docs"))?;
+
+    fs::create_dir_all(out)?;
+    let kind = if cfg!(windows) { "zip" } else { "tar.gz" };
+    let archive = std::path::absolute(out.join(format!("{name}.{kind}")))?;
+    run(workshop.command("tar", "-caf").arg(&archive).arg("-C").arg(&stage).arg(&name))?;
+    println!("{}", archive.display());
+    Ok(())
+}
+
+/// The visualizer, the API reference, the manual, and the lessons with their outputs.
+pub fn site(workshop: &Workshop, out: &Path) -> Result<()> {
+    let out = std::path::absolute(out)?;
+    ensure!(
+        out.read_dir().map_or(true, |mut entries| entries.next().is_none()),
+        "{} is not empty: delete it, or choose another folder with --out",
+        out.display()
+    );
+    workshop.set_up()?;
+    run(workshop
+        .command(workshop.built("stridewise"), "viz --export")
+        .arg(out.join("visualizer")))?;
+
+    let reference = workshop.folder("reference");
+    _ = fs::remove_dir_all(reference.join("doc"));
+    let mut rustdoc = workshop.command("cargo", "doc --locked --no-deps --lib --features gpu");
+    rustdoc.args(LIBRARY.map(|part| format!("--package=stridewise{part}")));
+    run(rustdoc.arg("--target-dir").arg(&reference).env("RUSTDOCFLAGS", "-D warnings"))?;
+    copy_folder(&reference.join("doc"), &out.join("api"))?;
+
+    let python = workshop.python("python", REQUIREMENTS)?;
+    run(workshop.command(python, "tests/website.py").arg(&out))?;
+    println!("{}", out.display());
+    Ok(())
+}
+
+fn copy_folder(from: &Path, to: &Path) -> Result<()> {
+    fs::create_dir_all(to)?;
+    for entry in from.read_dir()? {
+        let entry = entry?;
+        match entry.path().is_dir() {
+            true => copy_folder(&entry.path(), &to.join(entry.file_name()))?,
+            false => _ = fs::copy(entry.path(), to.join(entry.file_name()))?,
+        }
+    }
+    Ok(())
+}
