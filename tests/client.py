@@ -4,7 +4,7 @@ import json
 import os
 import re
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -59,8 +59,17 @@ class Cell:
 
 
 class Kernel:
-    def __init__(self, name: str = "stridewise", cwd: Path | None = None, **variables: str) -> None:
+    def __init__(
+        self,
+        name: str = "stridewise",
+        cwd: Path | None = None,
+        through: Sequence[str] = (),
+        **variables: str,
+    ) -> None:
+        """Starts a kernel. `through` is a command that is handed the kernel's own."""
         self.manager = KernelManager(kernel_name=name)
+        assert self.manager.kernel_spec
+        self.manager.kernel_spec.argv[:0] = through
         self.manager.start_kernel(cwd=cwd, env=os.environ | variables)
         self.client = self.manager.client()
         self.client.start_channels()

@@ -1,4 +1,4 @@
-"""What needs a simulator: the cache model beside cachegrind, and the NEON kernels under qemu."""
+"""What needs a simulator: cachegrind, valgrind, and qemu for the NEON kernels."""
 
 import os
 import shutil
@@ -66,3 +66,15 @@ def test_neon_agrees_with_the_reference(monkeypatch):
     tests = ["--test", "backends_agree", "--test", "accuracy", "--test", "ladders"]
     ran = run("cargo", "test", "--locked", "-p", "stridewise-tensor", "--target", ARM, *tests)
     assert ran.stdout.count("test result: ok.") == 3
+
+
+@needs(valgrind="valgrind")
+@pytest.mark.timeout(3600)
+def test_valgrind_finds_no_fault_in_the_kernels(monkeypatch):
+    """The script is given huge pages, and the suite has odd sizes and negative strides."""
+    script = "x = torch.ones(1201, 1203).flip(0).T.contiguous()[1::2].sum()"
+    run("valgrind", "--quiet", "--error-exitcode=9", command(), "eval", "-", input=script)
+    host = run("rustc", "--print", "host-tuple").stdout.strip().upper().replace("-", "_")
+    monkeypatch.setenv(f"CARGO_TARGET_{host}_RUNNER", "valgrind --quiet --error-exitcode=9")
+    ran = run("cargo", "test", "--locked", "-p", "stridewise-tensor", "--test", "backends_agree")
+    assert "test result: ok." in ran.stdout

@@ -166,7 +166,11 @@ fn message_for(output: Output, execution_count: ExecutionCount, cell_id: &str) -
     match output {
         Output::Text { is_error: false, text } => StreamContent::stdout(&text).into(),
         Output::Text { is_error: true, text } => StreamContent::stderr(&text).into(),
-        Output::Result(media) => ExecuteResult::new(execution_count, bundle(media)).into(),
+        Output::Result(media) => {
+            // `None` would be sent as null, which the protocol does not allow.
+            let transient = Some(Transient { display_id: None });
+            ExecuteResult { transient, ..ExecuteResult::new(execution_count, bundle(media)) }.into()
+        }
         Output::Figure { id, is_update, media } => {
             let transient = Transient { display_id: id.map(|id| format!("{cell_id}-{id}")) };
             let (data, metadata) = (bundle(media), Default::default());

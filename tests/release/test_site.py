@@ -1,0 +1,55 @@
+"""The site works from any path of a plain file server."""
+
+import re
+import shutil
+import subprocess
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+from playwright.sync_api import expect
+
+from client import ROOT
+from course import LESSONS
+
+pytestmark = pytest.mark.timeout(3600)
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("host") / "some/path"
+    subprocess.run(["cargo", "xtask", "site", "--out", folder], cwd=ROOT, check=True)
+    return folder
+
+
+def test_each_link_of_each_page_leads_somewhere(site):
+    pages = [site / "index.html", *site.glob("docs/*.html"), *site.glob("lessons/*.html")]
+    assert len(list(site.glob("lessons/*.html"))) == len(LESSONS) + 1
+    for page in pages:
+        for name, anchor in re.findall(
+            r'(?:href|src)="([\w./-]*)(?:#([\w-]+))?"', page.read_text()
+        ):
+            target = page.parent / name if name else page
+            assert target.is_file(), f"{page} links to {name}"
+            assert not anchor or f'id="{anchor}"' in target.read_text()
+
+
+def test_a_lessons_figure_is_live(site, page):
+    handler = partial(SimpleHTTPRequestHandler, directory=site.parent.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        page.goto(f"http://127.0.0.1:{server.server_port}/some/path/lessons/")
+        page.get_by_role("link", name="Strides and views").click()
+        figure = page.locator(".stridewise-figure").first
+        figure.scroll_into_view_if_needed()
+        expect(figure.locator("img")).to_be_hidden(timeout=60_000)
+        expect(figure.frame_locator("iframe").locator("canvas")).to_be_visible()
+        server.shutdown()
+
+
+@pytest.mark.skipif(not shutil.which("micromamba"), reason="needs micromamba, to fetch actionlint")
+def test_the_workflow_passes_actionlint(tmp_path):
+    create = ["micromamba", "create", "--yes", "--override-channels", "--channel", "conda-forge"]
+    subprocess.run([*create, "--prefix", tmp_path / "tools", "actionlint"], check=True)
+    subprocess.run([tmp_path / "tools/bin/actionlint"], cwd=ROOT, check=True)
