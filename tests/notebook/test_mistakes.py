@@ -42,6 +42,11 @@ def test_a_compile_error_points_into_the_cell(kernel):
         ("let c = a + 1.0; a.sum()", "lend it as &a", "let c = &a + 1.0; a.sum()"),
         ("let lengths = a.shape();", "x.shape().to_vec()", "let lengths = a.shape().to_vec();"),
         ("let alias = &a;", "x.clone()", "let alias = a.clone();"),
+        (
+            "let words = ('a'..='c').map(String::from);",
+            "`words` cannot be kept",
+            "let words: Vec<String> = ('a'..='c').map(String::from).collect();",
+        ),
         ("a[:, 0]", "a.slice(s![:, 0])", "a.slice(s![:, 0])"),
         ("let d = a[0, 1];", "a.slice(s![0, 1])", "let d = a.slice(s![0, 1]);"),
         ("a @ b", "a.matmul(&b)", "a.matmul(&b)"),

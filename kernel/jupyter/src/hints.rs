@@ -79,6 +79,11 @@ pub fn for_error(error: &CompilationError, gone: &BTreeMap<String, Gone>) -> Opt
         return Some(fix.to_owned());
     }
     Some(match error.code()? {
+        "E0308" => format!(
+            "`{}` cannot be kept for later cells, as its type has no name: collect() an iterator \
+             into a Vec, or put the lines that use it in braces",
+            variable_being_kept(error)?
+        ),
         "E0382" if is_about_tensors => format!(
             "using `{name}` by value moves it: lend it as &{name}, or pass {name}.clone(), which \
              shares the storage"
@@ -118,6 +123,13 @@ pub fn for_error(error: &CompilationError, gone: &BTreeMap<String, Gone>) -> Opt
         }
         _ => return None,
     })
+}
+
+/// evcxr ends a cell with a line for each variable, which stores it under a guess at its type.
+fn variable_being_kept(error: &CompilationError) -> Option<&str> {
+    let line = error.json["spans"][0]["text"][0]["text"].as_str()?;
+    let (_, call) = line.split_once("evcxr_variable_store.put_variable")?;
+    Some(call.split_once("stringify!(")?.1.split_once(')')?.0)
 }
 
 #[cfg(test)]
