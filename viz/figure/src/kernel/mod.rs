@@ -10,7 +10,7 @@ use stridewise_trace::{Cache, CacheLevel, Trace};
 
 use self::lane::{Lane, MISS_TICKS};
 use crate::scene::{Act, Timeline};
-use crate::text::{BODY, TOP};
+use crate::text::{BODY, TOP, counted};
 use crate::{Color, Drawing, View};
 
 const MAX_RACERS: usize = 3;
@@ -102,8 +102,9 @@ impl Kernels {
                 Lane::new(format!("trace {}", number + 1), "", trace.clone(), &cache)
             }
         };
+        let (sets, lines) = (counted(sets, "set"), counted(ways, "line"));
         let rules = format!(
-            "Each thread has {bytes} bytes of cache: {sets} sets of {ways} lines of {line_bytes}. An \
+            "Each thread has {bytes} bytes of cache: {sets} of {lines} of {line_bytes}. An \
              instruction takes 1 tick, and a miss {MISS_TICKS} more."
         );
         Ok(Race { lanes: racers.iter().enumerate().map(lane).collect::<Result<_>>()?, rules })
