@@ -59,6 +59,10 @@ impl Shared {
             ("PATH", env::join_paths(path)?),
             ("CARGO_HOME", self.store().join("cargo").into()),
         ];
+        // evcxr asks rustup, if there is one, before it looks on the `PATH`.
+        if toolchain.is_dir() {
+            settings.push(("RUSTUP_TOOLCHAIN", toolchain.into()));
+        }
         if env::var_os("STRIDEWISE_DATA").is_none() && self.data().is_dir() {
             settings.push(("STRIDEWISE_DATA", self.data().into()));
         }
