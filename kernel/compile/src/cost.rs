@@ -7,7 +7,7 @@ use std::fmt;
 use std::iter::Sum;
 use std::ops::Add;
 
-use stridewise_layout::{PerAxis, in_bytes};
+use stridewise_layout::{PerAxis, counted, in_bytes};
 use stridewise_tensor::Strided;
 use stridewise_tensor::backend::{Fused, Kernel};
 
@@ -159,8 +159,7 @@ impl fmt::Display for Cost {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Cost { kernels, lines, .. } = *self;
         let (bytes, time) = (in_bytes(self.bytes.into()), self.seconds() * 1e6);
-        let [more_kernels, more_lines] = [kernels, lines].map(|n| if n == 1 { "" } else { "s" });
-        write!(f, "{kernels} kernel{more_kernels}, {bytes} moved, ")?;
-        write!(f, "{lines} cache line{more_lines}, about {time:.1} µs")
+        let (kernels, lines) = (counted(kernels, "kernel"), counted(lines, "cache line"));
+        write!(f, "{kernels}, {bytes} moved, {lines}, about {time:.1} µs")
     }
 }

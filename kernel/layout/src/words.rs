@@ -5,9 +5,13 @@ pub fn joined(items: impl IntoIterator<Item: ToString>, separator: &str) -> Stri
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
-/// `1 slot`, or `2 slots`.
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+/// `1 slot`, `2 slots` or `2 misses`.
+#[doc(hidden)]
+pub fn counted(count: impl ToString, noun: &str) -> String {
+    match count.to_string() {
+        one if one == "1" => format!("1 {noun}"),
+        many => format!("{many} {noun}{}", if noun.ends_with('s') { "es" } else { "s" }),
+    }
 }
 
 /// At most two decimals, and none that is a needless zero.
@@ -24,7 +28,7 @@ pub fn rounded(number: f64) -> f64 {
 pub fn in_bytes(bytes: u128) -> String {
     const UNITS: [&str; 6] = ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
     match (bytes.max(1).ilog(1024) as usize).min(UNITS.len()) {
-        0 => counted(bytes as u64, "byte"),
+        0 => counted(bytes, "byte"),
         power => {
             format!("{} {}", rounded(bytes as f64 / 1024_f64.powi(power as i32)), UNITS[power - 1])
         }

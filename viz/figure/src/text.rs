@@ -1,5 +1,7 @@
 //! Words on a drawing. The font is monospaced, so measuring is counting.
 
+pub use stridewise_layout::counted;
+
 use crate::drawing::MARGIN;
 use crate::{Align, Color, Drawing, Point, Shape};
 
@@ -28,13 +30,6 @@ pub fn shortened(text: &str, size: f32, width: f32) -> String {
         Some(_) => text.chars().take(columns - 1).chain(['…']).collect(),
         None => text.to_owned(),
     }
-}
-
-/// `4096` and `cell` as `4096 cells`.
-pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    let count = count.try_into().unwrap_or(u64::MAX);
-    let ending = if noun.ends_with('s') { "es" } else { "s" };
-    format!("{count} {noun}{}", if count == 1 { "" } else { ending })
 }
 
 /// `[1, 0]` as `1,0`.
