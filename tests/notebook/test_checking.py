@@ -180,7 +180,7 @@ def test_a_cell_is_checked_and_a_wrong_kernel_is_drawn(course):
         assert "passed" in kernel.run(answer("relu", "x.max(0.0)")).printed
         assert "relu.rs:4:5" in kernel.run(answer("relu", "y")).printed
         (figure,) = kernel.run(answer("column_sums", COLUMNS)).figures
-        assert "trace 2" in figure["text/plain"]
+        assert "your kernel: " in figure["text/plain"] and "a right one: " in figure["text/plain"]
         racy = answer("gpu_scan", "").replace("// todo", RACY_SCAN)
         assert "race" in kernel.run(racy).figures[0]["image/svg+xml"]
         assert "Hint 2 of 3" in kernel.run(":hint relu 2").printed

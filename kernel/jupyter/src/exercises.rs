@@ -14,11 +14,6 @@ pub fn show(reply: anyhow::Result<Reply>, publish: &dyn Fn(Output)) -> Result<()
     publish(Output::Text { is_error: false, text: reply.text + "\n" });
     // The words say enough where a wrong answer is too wild to be drawn.
     if let Some(figure) = reply.scene.and_then(figure_of).filter(|it| Playable::new(it).is_ok()) {
-        if matches!(figure, Figure::Kernel(_)) {
-            let text =
-                "\nIn the figure, trace 1 is yours, and trace 2 is a right one.\n".to_owned();
-            publish(Output::Text { is_error: false, text });
-        }
         publish(Output::Figure { id: None, is_update: false, media: notebook::media(&figure) });
     }
     Ok(())
@@ -30,6 +25,7 @@ fn figure_of(scene: Scene) -> Option<Figure> {
         Scene::Traces { traces, line_bytes, lines } => {
             let mut race = Kernels::race(&serde_json::from_value::<Vec<Trace>>(traces).ok()?);
             (race.line_bytes, race.sets, race.ways) = (line_bytes, 1, lines);
+            race.names = vec!["your kernel".to_owned(), "a right one".to_owned()];
             race.figure()
         }
     })

@@ -16,7 +16,9 @@ fn a_race_counts_the_misses_that_can_be_worked_out_on_paper() {
     assert!(end.contains("320 misses, 192 hits") && end.contains("128 misses, 384 hits"));
     assert!(end.contains(&format!("done in {} ticks", 512 + 8 * 320)));
     race.ways = 64;
-    assert!(Figure::Kernel(race).summary().starts_with("naive: 512 accesses, 128 misses"));
+    race.names = vec!["mine".to_owned()];
+    let summary = Figure::Kernel(race).summary();
+    assert!(summary.starts_with("mine: 512 accesses, 128 misses") && summary.contains("\ntiled: "));
 }
 
 #[test]

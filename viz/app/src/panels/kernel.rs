@@ -34,7 +34,7 @@ impl Edit<'_> {
 }
 
 /// Up to three rungs of one ladder race. A fourth takes the place of the first.
-fn rungs(ui: &mut Ui, name: &str, ladder: &[Rung], Kernels { racers, .. }: &mut Kernels) {
+fn rungs(ui: &mut Ui, name: &str, ladder: &[Rung], Kernels { racers, names, .. }: &mut Kernels) {
     ui.weak(name);
     ui.horizontal_wrapped(|ui| {
         for &rung in ladder {
@@ -43,6 +43,7 @@ fn rungs(ui: &mut Ui, name: &str, ladder: &[Rung], Kernels { racers, .. }: &mut 
             if !ui.add(button).on_hover_text(rung.idea()).clicked() {
                 continue;
             }
+            names.clear();
             racers.retain(
                 |racer| matches!(racer, Racer::Rung(own) if *own != rung && ladder.contains(own)),
             );

@@ -10,7 +10,7 @@ use stridewise_trace::{Cache, CacheLevel, Trace};
 
 use self::lane::{Lane, MISS_TICKS};
 use crate::scene::{Act, Timeline};
-use crate::text::{BODY, TOP, counted};
+use crate::text::{BODY, TOP, clip, counted};
 use crate::{Color, Drawing, View};
 
 const MAX_RACERS: usize = 3;
@@ -30,6 +30,9 @@ const LEAST_LANE: f32 = 230.0;
 pub struct Kernels {
     /// One, two or three.
     pub racers: Vec<Racer>,
+    /// What to call them, in order. One that has no name here goes by its rung or its number.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub names: Vec<String>,
     /// The side of the matrices that a rung is run on.
     pub side: usize,
     /// The side of its tiles, if it lets that be chosen.
@@ -70,7 +73,7 @@ impl Kernels {
     /// A race on small matrices, through a cache that is smaller still.
     pub fn race(racers: impl IntoIterator<Item: Into<Racer>>) -> Kernels {
         let racers = racers.into_iter().map(Into::into).collect();
-        Kernels { racers, side: 16, tile: 4, line_bytes: 16, sets: 4, ways: 8 }
+        Kernels { racers, names: Vec::new(), side: 16, tile: 4, line_bytes: 16, sets: 4, ways: 8 }
     }
 
     /// The longest side that its rungs are played on.
@@ -82,7 +85,7 @@ impl Kernels {
     }
 
     pub(crate) fn act(&self) -> Result<impl Act + use<>> {
-        let Kernels { ref racers, side, tile, line_bytes, sets, ways } = *self;
+        let Kernels { ref racers, ref names, side, tile, line_bytes, sets, ways } = *self;
         if !(1..=MAX_RACERS).contains(&racers.len()) {
             return Err(Error::new(format!("a race has 1 to {MAX_RACERS} kernels")));
         }
@@ -94,13 +97,14 @@ impl Kernels {
         }
         let bytes = line_bytes * sets * ways;
         let cache = Cache::new(line_bytes, [CacheLevel { bytes, ways, is_shared: false }])?;
-        let lane = |(number, racer): (usize, &Racer)| match racer {
-            Racer::Rung(rung) => {
-                Lane::new(rung.to_string(), rung.idea(), rung.trace(side, tile)?, &cache)
-            }
-            Racer::Recorded(trace) => {
-                Lane::new(format!("trace {}", number + 1), "", trace.clone(), &cache)
-            }
+        let lane = |(number, racer): (usize, &Racer)| {
+            let (usual_name, idea, trace) = match racer {
+                Racer::Rung(rung) => (rung.to_string(), rung.idea(), rung.trace(side, tile)?),
+                Racer::Recorded(trace) => (format!("trace {}", number + 1), "", trace.clone()),
+            };
+            let mut name = names.get(number).cloned().unwrap_or(usual_name);
+            clip(&mut name);
+            Lane::new(name, idea, trace, &cache)
         };
         let (sets, lines) = (counted(sets, "set"), counted(ways, "line"));
         let rules = format!(
