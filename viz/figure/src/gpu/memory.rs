@@ -79,6 +79,15 @@ impl Sheet {
     }
 }
 
+/// As much of a number as can be read in `width`. Only decimals may be cut off, since the start of
+/// `12345` or of `1.5e9` would pass for a smaller number.
+fn leading_digits(number: &str, width: f32) -> String {
+    const LEAST_SIZE: f32 = 6.5;
+    let start = shortened(number, LEAST_SIZE, width);
+    let keeps_its_size = start == number || start.contains('.') && !number.contains('e');
+    if keeps_its_size { start } else { "…".to_owned() }
+}
+
 impl Stepped {
     /// Returns where it ends, and what there is to say of the word under the pointer.
     pub(super) fn draw_memory(
@@ -198,9 +207,9 @@ impl Stepped {
             let (text, Some(cell)) = (variable.shown(word, bits), sheet.cell_of(word)) else {
                 continue;
             };
+            let text = leading_digits(&text, cell.size[0] - 3.0);
             let size = ((cell.size[0] - 3.0) / text_width(&text, 1.0)).min(10.0);
             let is_lit = colors.get(&word).is_some_and(|&color| color != Color::RULE);
-            let (text, size) = if size < 6.5 { ("…".to_owned(), 10.0) } else { (text, size) };
             drawing.text(
                 cell.center(),
                 Align::Center,
@@ -256,5 +265,17 @@ impl Stepped {
             );
         }
         sentences.join(" ")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::leading_digits;
+
+    #[test]
+    fn a_number_is_cut_only_among_its_decimals() {
+        let shown =
+            ["-1.2", "1.2345", "12345", "123.45", "1.25e9"].map(|it| leading_digits(it, 17.0));
+        assert_eq!(shown, ["-1.2", "1.2…", "…", "…", "…"]);
     }
 }
