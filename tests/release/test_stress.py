@@ -6,6 +6,7 @@ import shutil
 import signal
 import statistics
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -104,12 +105,20 @@ def test_the_300th_cell_is_about_as_quick_as_the_first(tmp_path):
     assert late < 2 * early
 
 
+# A child's peak memory starts from its parent's, so the parent must be smaller than pytest.
+METER = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(status, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
+
+
 def cost_of(*words):
     """Seconds of CPU, and peak memory."""
-    child = subprocess.Popen([command(), *words], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
+    ran = subprocess.run([sys.executable, "-ISc", METER, command(), *words], **PIPED)
+    status, seconds, memory = map(float, ran.stdout.splitlines()[-1].split())
     assert status == 0
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss
+    return seconds, memory
 
 
 def script(folder, scale):
