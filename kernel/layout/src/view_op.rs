@@ -10,6 +10,7 @@ use crate::{Error, Integers, Result, Slice, Strided, resolve_axis};
 /// A way to rearrange a tensor's elements that computes nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum ViewOp {
     /// Put the axes in this order.
     Permute(Vec<i64>),

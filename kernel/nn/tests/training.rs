@@ -119,7 +119,7 @@ fn adam_and_adamw_follow_their_papers() {
 
 #[test]
 fn every_pattern_is_balanced_seeded_and_learnable() {
-    for pattern in Pattern::ALL {
+    for &pattern in Pattern::ALL {
         let (train, test) = (pattern.sample(400, 1), pattern.sample(400, 2));
         assert_eq!(train.inputs, pattern.sample(400, 1).inputs);
         assert_ne!(train.inputs, test.inputs);

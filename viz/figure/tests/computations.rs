@@ -73,7 +73,7 @@ fn a_permutation_is_inverted() {
 
 #[test]
 fn every_pattern_is_learned_and_time_runs_backwards_too() {
-    for pattern in Pattern::ALL {
+    for &pattern in Pattern::ALL {
         let figure = Figure::Training(Training::on(pattern));
         let mut scene = Scene::new(&figure).unwrap();
         let readout = scene.still().readout;

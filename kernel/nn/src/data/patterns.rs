@@ -14,6 +14,7 @@ use super::Dataset;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Pattern {
     /// Class 1 is the right half. One input is enough.
     Split,
@@ -31,7 +32,7 @@ pub enum Pattern {
 
 impl Pattern {
     /// All six, easiest first.
-    pub const ALL: [Pattern; 6] = [
+    pub const ALL: &[Pattern] = &[
         Pattern::Split,
         Pattern::Diagonal,
         Pattern::Band,

@@ -254,5 +254,6 @@ fn undo(op: &ViewOp, gradient: &Tensor, shape: &[usize]) -> Result<Tensor> {
         | ViewOp::View(_)
         | ViewOp::Reshape(_)
         | ViewOp::Flatten(..) => gradient.reshaped(shape),
+        _ => unreachable!("{op} needs a gradient here"),
     }
 }

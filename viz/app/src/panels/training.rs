@@ -13,7 +13,7 @@ impl Edit<'_> {
                 ui,
                 "data",
                 pattern,
-                Pattern::ALL.map(|own| (own, format!("{own:?}").to_lowercase())),
+                Pattern::ALL.iter().map(|&own| (own, format!("{own:?}").to_lowercase())),
             );
         }
         ui.spacing_mut().slider_width = 180.0;
