@@ -113,14 +113,11 @@ fn draw_totals(drawing: &mut Drawing, lane: &Lane, tick: u64, top: f32, longest:
     let room = drawing.size[0] - 2.0 * MARGIN;
     let bar = |share: f64| Rect { corner: [MARGIN, top], size: [room * share as f32, 10.0] };
     let run = tick.min(lane.ticks) as f64 / longest.max(1.0);
-    let work = (reads + writes + instructions) as f64;
+    // A miss is hatched whole, its own tick too, so that a kernel with no hit shows no blue.
+    let (quick, slow) = (reads + writes + instructions - misses, misses * (1 + super::MISS_TICKS));
     drawing.fill(bar(1.0), 0.0, Color::CARD);
     drawing.hatch([bar(run)], Color::VERMILION);
-    drawing.fill(
-        bar(run * work / (work + (misses * super::MISS_TICKS) as f64).max(1.0)),
-        0.0,
-        Color::BLUE,
-    );
+    drawing.fill(bar(run * quick as f64 / (quick + slow).max(1) as f64), 0.0, Color::BLUE);
 
     let clock = match tick < lane.ticks {
         true => format!("tick {tick}"),
