@@ -14,6 +14,7 @@ const GATHER: Duration = Duration::from_millis(50);
 /// More text than this from one cell would freeze the browser, so the rest is dropped.
 const MAX_TEXT_BYTES: usize = 1 << 20;
 const PATIENCE: Duration = Duration::from_secs(1);
+const MAX_COMPLAINT_BYTES: usize = 4096;
 
 /// Something for the notebook to show.
 pub enum Output {
@@ -34,8 +35,20 @@ pub struct Testimony {
     pub panics: Vec<Panic>,
     pub was_interrupted: bool,
     pub kept: Vec<String>,
-    /// The last line on standard error, which is where evcxr prints the error of a failed `?`.
+    /// The last message on standard error, which is where evcxr prints the error of a failed `?`.
     pub last_complaint: Option<String>,
+}
+
+impl Testimony {
+    /// The library's errors go on in indented lines.
+    fn hear(&mut self, line: &str) {
+        match &mut self.last_complaint {
+            Some(begun) if line.starts_with("  ") && begun.len() < MAX_COMPLAINT_BYTES => {
+                begun.extend(["\n", line]);
+            }
+            complaint => *complaint = Some(line.to_owned()),
+        }
+    }
 }
 
 pub struct Relay<'a> {
@@ -94,7 +107,7 @@ impl<'a> Relay<'a> {
             .and_then(|(text, json)| Some((text, serde_json::from_str(json).ok()?)));
         let Some((unfinished_line, event)) = marked else {
             if is_error {
-                self.testimony.last_complaint = Some(line.to_owned());
+                self.testimony.hear(line);
             }
             return self.gather(is_error, &format!("{line}\n"));
         };
