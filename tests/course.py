@@ -1,13 +1,14 @@
 """Uses a course folder as a learner would: through the command, and through its notebooks."""
 
 import json
+import os
 import subprocess
 import time
 import tomllib
 
 import nbformat
 
-from client import ROOT, Kernel, command
+from client import ROOT, Kernel, command, places
 
 EXERCISES = ROOT / "lessons" / "exercises"
 LESSONS = sorted(path.name for path in (ROOT / "lessons").glob("*.ipynb"))
@@ -17,6 +18,15 @@ def stridewise(*arguments, cwd=None, status=0):
     ran = subprocess.run([command(), *arguments], cwd=cwd, capture_output=True, text=True)
     assert status in (None, ran.returncode), ran.stdout + ran.stderr
     return ran
+
+
+def full_data(folder):
+    """For STRIDEWISE_DATA. The reviews are downloaded, unless SENTENCE_POLARITY names a copy."""
+    (folder / "fashion-mnist").symlink_to(places()["data"])
+    if "SENTENCE_POLARITY" in os.environ:
+        for name in ["rt-polarity.neg", "rt-polarity.pos"]:
+            (folder / name).symlink_to(os.path.abspath(f"{os.environ['SENTENCE_POLARITY']}/{name}"))
+    return str(folder)
 
 
 def new(folder, *flags):

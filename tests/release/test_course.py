@@ -12,8 +12,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from client import places
-from course import LESSONS, file_of, new, outcomes, run_lesson, stridewise
+from course import LESSONS, file_of, full_data, new, outcomes, run_lesson, stridewise
 
 TARGETS = {"01": (r"test accuracy (\S+)", 0.86), "15": (r"pictures: (\S+)", 0.86)}
 
@@ -25,12 +24,7 @@ def solved(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("data")
-    (folder / "fashion-mnist").symlink_to(places()["data"])
-    if "SENTENCE_POLARITY" in os.environ:
-        for name in ["rt-polarity.neg", "rt-polarity.pos"]:
-            (folder / name).symlink_to(os.path.abspath(f"{os.environ['SENTENCE_POLARITY']}/{name}"))
-    return str(folder)
+    return full_data(tmp_path_factory.mktemp("data"))
 
 
 @pytest.mark.parametrize("name", LESSONS)

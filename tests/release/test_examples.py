@@ -33,7 +33,7 @@ def test_reviews_are_told_apart():
     assert accuracy(example("sentiment", *folder)) >= 0.74
 
 
-@pytest.mark.parametrize("case", map(json.loads, CONTINUATIONS), ids=lambda case: case["prompt"])
+@pytest.mark.parametrize("case", [*map(json.loads, CONTINUATIONS)], ids=lambda case: case["prompt"])
 def test_gpt2_goes_on_as_pytorchs_does(case):
     ran = example("gpt2", case["prompt"], str(len(case["new_ids"])))
     assert f"tokens {case['new_ids']}" in ran.stderr

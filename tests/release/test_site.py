@@ -1,5 +1,6 @@
 """The site works from any path of a plain file server."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from client import ROOT
-from course import LESSONS
+from course import LESSONS, full_data
 
 pytestmark = pytest.mark.timeout(3600)
 
@@ -19,7 +20,8 @@ pytestmark = pytest.mark.timeout(3600)
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("host") / "some/path"
-    subprocess.run(["cargo", "xtask", "site", "--out", folder], cwd=ROOT, check=True)
+    settings = os.environ | {"STRIDEWISE_DATA": full_data(tmp_path_factory.mktemp("data"))}
+    subprocess.run(["cargo", "xtask", "site", "--out", folder], cwd=ROOT, env=settings, check=True)
     return folder
 
 
@@ -33,6 +35,12 @@ def test_each_link_of_each_page_leads_somewhere(site):
             target = page.parent / name if name else page
             assert target.is_file(), f"{page} links to {name}"
             assert not anchor or f'id="{anchor}"' in target.read_text()
+
+
+def test_the_reference_links_to_each_crate_that_the_library_hands_on(site):
+    front = (site / "api/stridewise/index.html").read_text()
+    for name in ["compile", "figure", "gpu", "layout", "nn", "trace", "wgsl", "xla"]:
+        assert f'href="../stridewise_{name}/index.html"' in front
 
 
 def test_a_lessons_figure_is_live(site, page):

@@ -8,9 +8,9 @@ use anyhow::{Context, Result, ensure};
 use crate::checks::REQUIREMENTS;
 use crate::workshop::{Workshop, run};
 
-/// The crates that `stridewise` hands on to its users.
+/// The crates that `stridewise` hands on to its users, each after those that it uses.
 const LIBRARY: [&str; 10] =
-    ["", "-compile", "-figure", "-gpu", "-layout", "-nn", "-tensor", "-trace", "-wgsl", "-xla"];
+    ["-layout", "-trace", "-tensor", "-wgsl", "-gpu", "-nn", "-xla", "-compile", "-figure", ""];
 
 /// The command, with a built visualizer beside it, so that its user needs no WASM compiler.
 pub fn archive(workshop: &Workshop, out: &Path) -> Result<()> {
@@ -49,9 +49,13 @@ pub fn site(workshop: &Workshop, out: &Path) -> Result<()> {
 
     let reference = workshop.folder("reference");
     _ = fs::remove_dir_all(reference.join("doc"));
-    let mut rustdoc = workshop.command("cargo", "doc --locked --no-deps --lib --features gpu");
-    rustdoc.args(LIBRARY.map(|part| format!("--package=stridewise{part}")));
-    run(rustdoc.arg("--target-dir").arg(&reference).env("RUSTDOCFLAGS", "-D warnings"))?;
+    // One at a time, since rustdoc links only to crates whose pages are there already.
+    for part in LIBRARY {
+        let features = if part.is_empty() { "--features gpu" } else { "" };
+        let arguments = format!("doc --locked --no-deps --lib -p stridewise{part} {features}");
+        let mut rustdoc = workshop.command("cargo", &arguments);
+        run(rustdoc.arg("--target-dir").arg(&reference).env("RUSTDOCFLAGS", "-D warnings"))?;
+    }
     copy_folder(&reference.join("doc"), &out.join("api"))?;
 
     let python = workshop.python("python", REQUIREMENTS)?;
