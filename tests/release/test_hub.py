@@ -67,7 +67,8 @@ def test_a_new_user_of_a_hub_starts_warm(hub, monkeypatch):
         disk = megabytes_in(hub / "temp")
         print(f"first result in {seconds:.0f} s, {memory:.0f} MB of memory, {disk:.0f} MB of disk")
         print(f"the installation takes {megabytes_in(prefix):.0f} MB")
-        assert root.uids().real == 65534 and memory < 1000 and disk < 200
+        assert root.uids().real == 65534 and seconds < 60
+        assert memory < 1000 and disk < 200
         crates = [it for it in (hub / "temp").rglob("*.rlib") if "libctx" not in it.name]
         assert crates and [it.name for it in crates if not it.is_symlink()] == []
         assert kernel.run("FashionMnist::load()?.test.len()").result == "10000"
