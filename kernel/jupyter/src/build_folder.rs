@@ -1,7 +1,9 @@
 //! The temporary folder in which one kernel compiles its cells.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, io};
 
 use anyhow::{Context, Result};
@@ -38,6 +40,12 @@ incremental = true
 const PREFIX: &str = "stridewise-kernel-";
 /// The file that a kernel keeps locked. The system lets go of it however the kernel ends.
 const HEARTBEAT: &str = "alive";
+/// The variable that lists where the system looks for shared objects.
+const SEARCH_PATH: &str = cfg_select! {
+    windows => "PATH",
+    target_os = "macos" => "DYLD_FALLBACK_LIBRARY_PATH",
+    _ => "LD_LIBRARY_PATH",
+};
 
 pub struct BuildFolder {
     _heartbeat: File,
@@ -64,9 +72,31 @@ impl BuildFolder {
             io::Result::Ok(BuildFolder { _heartbeat, root })
         };
         let folder = create().with_context(|| format!("making a folder in {}", place.display()))?;
-        // SAFETY: both callers are documented to run before the process has a second thread.
-        unsafe { env::set_var("EVCXR_TMPDIR", folder.package()) };
+        let search_path = folder.search_path()?;
+        for (name, value) in [("EVCXR_TMPDIR", folder.package().into()), (SEARCH_PATH, search_path)]
+        {
+            // SAFETY: both callers are documented to run before the process has a second thread.
+            unsafe { env::set_var(name, value) };
+        }
         Ok(folder)
+    }
+
+    /// A cell links to two shared objects: our library and Rust's. It has paths to them from where
+    /// it was built, but Cargo may hand it to evcxr in another folder.
+    fn search_path(&self) -> Result<OsString> {
+        // With no rustc, the kernel must still start, so that evcxr can tell the first cell why.
+        let ask = |question: &str| {
+            let mut rustc = Command::new("rustc");
+            let ran = rustc.args(["--print", question]).current_dir(self.root()).output();
+            Some(PathBuf::from(String::from_utf8_lossy(&ran.ok()?.stdout).trim()))
+        };
+        let host = ask("host-tuple").unwrap_or_default();
+        let products = self.package().join("target").join(host).join("debug");
+        // glibc never looks again in a folder that it once found missing.
+        fs::create_dir_all(&products)?;
+        let inherited = env::var_os(SEARCH_PATH);
+        let ours = [products].into_iter().chain(ask("target-libdir"));
+        Ok(env::join_paths(ours.chain(inherited.iter().flat_map(env::split_paths)))?)
     }
 
     /// Readies the folder for evcxr, with whatever has been compiled into `prebuilt`.

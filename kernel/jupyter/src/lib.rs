@@ -57,8 +57,11 @@ pub struct Library {
 /// This sets an environment variable, so it must be called before any thread is started.
 pub fn prebuild(library: &Library) -> Result<()> {
     let folder = BuildFolder::create()?;
+    let mut session = session::Session::start(library, &folder, false)?;
+    session.try_out()?;
     // rust-analyzer may want crates that Cargo did not, and a kernel may have no network.
-    session::Session::start(library, &folder, false)?.warm_up();
+    session.warm_up();
+    drop(session);
     folder.save_as(&library.prebuilt)
 }
 

@@ -1,7 +1,6 @@
 //! One evcxr context with the library loaded: it runs cells and knows what became of variables.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs, thread};
 
@@ -64,6 +63,14 @@ impl Session {
 
     pub fn entrust_to(&self, interrupter: &Interrupter) {
         interrupter.watch(self.context.process_handle());
+    }
+
+    /// Runs a cell that calls the library. To have compiled one does not show that it will load.
+    pub fn try_out(&mut self) -> Result<()> {
+        self.context.execute("Tensor::zeros([1]).sum();").map(drop).map_err(|error| {
+            let complaints = Vec::from_iter(self.streams.stderr.try_iter()).join("\n");
+            anyhow!("the library was compiled, but a cell cannot use it: {error}\n{complaints}")
+        })
     }
 
     /// rust-analyzer reads the library only when it first needs a type. This makes it need one.
@@ -215,20 +222,5 @@ impl Session {
 fn cell_process(folder: &BuildFolder) -> Result<Command> {
     let mut command = Command::new(env::current_exe()?);
     command.env(INTERRUPT_FILE, folder.interrupt_file());
-    // Cells link to Rust's standard library as a shared object. Windows is evcxr's to arrange.
-    let variable =
-        if cfg!(target_os = "macos") { "DYLD_FALLBACK_LIBRARY_PATH" } else { "LD_LIBRARY_PATH" };
-    if let Ok(answer) =
-        Command::new("rustc").args(["--print", "target-libdir"]).current_dir(folder.root()).output()
-    {
-        let standard = PathBuf::from(String::from_utf8_lossy(&answer.stdout).trim());
-        let inherited = env::var_os(variable);
-        command.env(
-            variable,
-            env::join_paths(
-                [standard].into_iter().chain(inherited.iter().flat_map(env::split_paths)),
-            )?,
-        );
-    }
     Ok(command)
 }
