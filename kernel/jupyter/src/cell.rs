@@ -46,8 +46,7 @@ impl<'a> Cell<'a> {
     /// The byte in the user's text for a line and a column of the instrumented text, both from 1.
     pub fn position(&self, line: usize, column: usize) -> Option<usize> {
         let our_line = self.text[..self.code_start].lines().count() + 1;
-        let line =
-            if line < our_line { line } else { Some(line - 1).filter(|_| line > our_line)? };
+        let line = if line < our_line { line } else { (line > our_line).then(|| line - 1)? };
         let start: usize = self.text.split_inclusive('\n').take(line - 1).map(str::len).sum();
         Some(start + byte_of(&self.text[start..], column - 1))
     }

@@ -113,7 +113,7 @@ impl Sheet<'_> {
 /// The last line that is not blank is surely numbers, so whatever parts those is the delimiter.
 fn delimiter_of(text: &str) -> u8 {
     let last = text.rsplit(['\n', '\r']).find(|line| !line.trim().is_empty()).unwrap_or_default();
-    [b'\t', b';'].into_iter().find(|mark| last.as_bytes().contains(mark)).unwrap_or(b',')
+    "\t;".bytes().find(|mark| last.as_bytes().contains(mark)).unwrap_or(b',')
 }
 
 /// How many cells a row has, without the empty ones at its end.
