@@ -14,7 +14,6 @@ from course import LESSONS, new, outcomes, run_lesson, solve, stridewise
 from servers import serving
 
 HOUR = 3600
-LIBRARY = ["layout", "trace", "tensor", "wgsl", "gpu", "nn", "xla", "compile", "figure", "script"]
 
 
 def cargo(*words, **options):
@@ -93,7 +92,10 @@ def test_the_small_installation_explains_evaluates_and_checks(tmp_path, monkeypa
 
 @pytest.mark.timeout(HOUR)
 def test_the_librarys_crates_can_be_packaged(tmp_path):
-    crates = [f"--package=stridewise-{name}" for name in LIBRARY] + ["--package=stridewise"]
+    tree = cargo("tree", "--package=stridewise", "--all-features", "--prefix=none", cwd=ROOT)
+    names = {line.split()[0] for line in tree.splitlines() if line.startswith("stridewise")}
+    crates = [f"--package={name}" for name in names]
+    assert "stridewise-gpu" in names
     cargo("package", *crates, "--target-dir", tmp_path / "target", cwd=clone_into(tmp_path))
     assert len(list(tmp_path.glob("target/package/*.crate"))) == len(crates)
 

@@ -54,7 +54,7 @@ pub use reshape::resolve_lengths;
 pub use slice::{Slice, Slices, Step};
 pub use strided::{MAX_RANK, Strided};
 pub use view_op::{Outcome, ViewOp};
-pub use words::{counted, in_bytes};
+pub use words::{counted, in_bytes, joined};
 pub use write::Translation;
 
 /// One value for each axis. Up to rank 4 it needs no allocation.

@@ -1,6 +1,7 @@
 //! Lists, counts and sizes as they are written in sentences.
 
 /// `[2, 3]` as `2,3`, or with any other separator.
+#[doc(hidden)]
 pub fn joined(items: impl IntoIterator<Item: ToString>, separator: &str) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }

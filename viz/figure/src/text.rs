@@ -1,6 +1,6 @@
 //! Words on a drawing. The font is monospaced, so measuring is counting.
 
-pub use stridewise_layout::counted;
+pub use stridewise_layout::{counted, joined};
 
 use crate::drawing::MARGIN;
 use crate::{Align, Color, Drawing, Point, Shape};
@@ -30,11 +30,6 @@ pub fn shortened(text: &str, size: f32, width: f32) -> String {
         Some(_) => text.chars().take(columns - 1).chain(['…']).collect(),
         None => text.to_owned(),
     }
-}
-
-/// `[1, 0]` as `1,0`.
-pub fn listed(numbers: &[impl ToString]) -> String {
-    Vec::from_iter(numbers.iter().map(ToString::to_string)).join(",")
 }
 
 /// Drops the end of a name or a value that is longer than any picture has room for. A link may

@@ -5,7 +5,7 @@ use stridewise_layout::{Result, in_bytes};
 use stridewise_tensor::DType;
 
 use super::{Row, Sheet, Tone};
-use crate::text::listed;
+use crate::text::joined;
 
 pub const LEGEND: &str = "Click a node to open its layout. The bar in it is its predicted time. \
     On the right, time runs down too: each column is a buffer, and each stripe a life in it.";
@@ -62,5 +62,5 @@ fn in_xla(node: &Node) -> String {
         DType::I64 => "s64".to_owned(),
         float => float.to_string(),
     };
-    format!("{element}[{}]{{{}}}", listed(&node.shape), listed(&node.order))
+    format!("{element}[{}]{{{}}}", joined(&node.shape, ","), joined(&node.order, ","))
 }

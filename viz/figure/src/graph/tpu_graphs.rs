@@ -4,7 +4,7 @@ use stridewise_layout::{Error, Result};
 use stridewise_xla::{Choice, TpuGraph, TpuNode};
 
 use super::{Row, Sheet, Tone};
-use crate::text::{counted, listed};
+use crate::text::{counted, joined};
 
 pub const LEGEND: &str = "Click a node to open its layout. Its number is its row in node_feat, and \
     the bar in it is its count of elements.";
@@ -21,8 +21,8 @@ pub(super) fn sheets(graph: &TpuGraph, run: usize) -> Result<Vec<Sheet>> {
 fn shape_of(node: &TpuNode, order: &[usize]) -> String {
     match &*node.dtype {
         "tuple" | "token" => node.dtype.clone(),
-        dtype if order.is_empty() => format!("{dtype}[{}]", listed(&node.shape)),
-        dtype => format!("{dtype}[{}]{{{}}}", listed(&node.shape), listed(order)),
+        dtype if order.is_empty() => format!("{dtype}[{}]", joined(&node.shape, ",")),
+        dtype => format!("{dtype}[{}]{{{}}}", joined(&node.shape, ","), joined(order, ",")),
     }
 }
 
@@ -102,11 +102,11 @@ fn decoded(graph: &TpuGraph, run: usize, choices: &[Choice]) -> Sheet {
         let orders = [("out", &choice.output), ("in", &choice.input), ("kernel", &choice.kernel)];
         let given = orders.into_iter().filter(|(_, order)| !order.is_empty());
         let given =
-            Vec::from_iter(given.map(|(name, order)| format!("{name} {{{}}}", listed(order))));
+            Vec::from_iter(given.map(|(name, order)| format!("{name} {{{}}}", joined(order, ","))));
         let (row, slots) = (&mut sheet.rows[number], choice.encode());
         row.tone = Tone::Chosen;
         row.detail = if given.is_empty() { "left to the compiler".into() } else { given.join(" ") };
-        let lists = Vec::from_iter(slots.chunks(TpuNode::MAX_RANK).map(listed)).join(" | ");
+        let lists = joined(slots.chunks(TpuNode::MAX_RANK).map(|list| joined(list, ",")), " | ");
         row.facts = format!("node_config_feat[{run}, {k}] is {lists}: {}.", row.detail);
         if !choice.output.is_empty() {
             row.shape = shape_of(&graph.nodes[number], &choice.output);

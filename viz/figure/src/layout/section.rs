@@ -9,7 +9,7 @@ use crate::indices::{last_index, ravel};
 use crate::marks::{Sample, UNUSED};
 use crate::scene::ease;
 use crate::strip::{Fold, Strip};
-use crate::text::{BODY, CAPTION, HEADLINE, listed, shortened};
+use crate::text::{BODY, CAPTION, HEADLINE, joined, shortened};
 use crate::{Align, Color, Drawing, Point, Rect, View};
 
 const STRIP_ROWS: usize = 3;
@@ -89,7 +89,7 @@ impl<'a> Section<'a> {
         let top = grid.center(view.width, top + readout[1] + 8.0);
         let top = grid.caption_window(drawing, top) + 28.0;
 
-        let side = (listed(&last).len() as f32 * 4.8 + 4.0).clamp(28.0, 43.0);
+        let side = (joined(&last, ",").len() as f32 * 4.8 + 4.0).clamp(28.0, 43.0);
         let fold = Fold::new(layout.size(), side, 8, view.width);
         let page = fold.page(layout.size(), STRIP_ROWS, 0);
         let strip_top = top + if page.end as u64 == layout.size() { 0.0 } else { 40.0 };
@@ -288,7 +288,7 @@ impl<'a> Section<'a> {
 
 fn slot_text(Tenants { indices, repeats, .. }: &Tenants) -> String {
     match (&indices[..], repeats) {
-        ([only], 1) => listed(only),
+        ([only], 1) => joined(only, ","),
         _ => {
             let more = if indices.len() == COUNTED { "+" } else { "" };
             format!("×{}{more}", repeats.saturating_mul(indices.len() as u64))
