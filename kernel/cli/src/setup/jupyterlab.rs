@@ -56,7 +56,16 @@ fn virtual_environment(prefix: &Path) -> Result<()> {
     let mut install = Command::new(program_in(prefix, "python"));
     install.args(["-m", "pip", "install", REQUIREMENT]);
     run_tool(install)?;
+    decline_news(prefix)?;
     mark_complete(prefix)
+}
+
+/// Otherwise lesson one opens under an offer of Jupyter's news, which `lab` never fetches.
+fn decline_news(prefix: &Path) -> Result<()> {
+    let folder = prefix.join("share/jupyter/lab/settings");
+    let overrides = r#"{"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}"#;
+    fs::create_dir_all(&folder)?;
+    Ok(fs::write(folder.join("overrides.json"), overrides)?)
 }
 
 fn program_in(prefix: &Path, name: &str) -> PathBuf {
