@@ -76,6 +76,8 @@ def test_a_tensor_that_an_earlier_cell_moved_is_explained(kernel):
 
 
 def test_cells_queued_behind_a_failure_are_not_run(kernel):
+    # A new kernel still owes replies to the questions that it was asked while it started.
+    kernel.run("()")
     for code in ['panic!("first");', "let behind = 1;"]:
         kernel.client.execute(code)
     replies = [kernel.client.get_shell_msg(timeout=60)["content"] for _ in range(2)]
