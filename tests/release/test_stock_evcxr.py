@@ -20,6 +20,8 @@ def test_the_library_computes_and_draws(tmp_path, monkeypatch):
     argv = [str(prefix / "bin" / "evcxr_jupyter"), "--control_file", "{connection_file}"]
     spec.write_text(json.dumps({"argv": argv, "display_name": "Rust", "language": "rust"}))
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+    # One cell compiles the whole library.
+    monkeypatch.setattr("client.PATIENCE", 1800)
 
     with Kernel("stock") as kernel:
         path = json.dumps(str(ROOT / "kernel" / "dylib"))
