@@ -10,12 +10,13 @@ use toml_edit::{Array, DocumentMut, value};
 use walkdir::WalkDir;
 
 /// The crates that are compiled later: for the kernel's cells, the browser, checks and Gradescope.
-const CRATES: [&str; 21] = [
+const CRATES: [&str; 22] = [
     "kernel/layout",
     "kernel/trace",
     "kernel/tensor",
     "kernel/wgsl",
     "kernel/gpu",
+    "kernel/files",
     "kernel/nn",
     "kernel/xla",
     "kernel/compile",

@@ -49,15 +49,13 @@ def on_matrices(rows: int, columns: int) -> Iterator[Case]:
         yield kernel(name, a)
 
 
-def kernels(
-    matrix: Shape, pictures: Shape, filters: int, product: Shape, heads: Shape
-) -> list[Case]:
+def kernels(matrix: Shape, images: Shape, filters: int, product: Shape, heads: Shape) -> list[Case]:
     return [
         *on_matrices(*matrix),
-        kernel("nchw_to_nhwc", pictures),
+        kernel("nchw_to_nhwc", images),
         kernel("matmul", product[:2], product[1:]),
         kernel("batched_matmul", heads, heads),
-        kernel("conv2d", pictures, (filters, pictures[1], 3, 3)),
+        kernel("conv2d", images, (filters, images[1], 3, 3)),
     ]
 
 

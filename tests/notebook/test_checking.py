@@ -118,7 +118,7 @@ POSITIONS = "(0..rows.len() * rows[0].len()).map(|i| rows[0][0] + i as f32).coll
         # The case shows what the exercise is about, and a compile error gets a fix.
         ("gpu_zip", TRANSPOSED, "unrecognized", "strides ["),
         ("relu", "x if x > 0.0 else 0.0", "compile-error", "fix: write Python's"),
-        ("max_pool", "x.reshape([pictures, -1, side])", "compile-error", "as i64, -1]"),
+        ("max_pool", "x.reshape([images, -1, side])", "compile-error", "as i64, -1]"),
     ],
 )
 def test_a_wrong_answer_is_diagnosed(course, name, body, misconception, words):

@@ -27,7 +27,7 @@ RESULTS = {
         "[1.0, 2.0, 3.0, 2.0, 1.0]",
         "[0.5000, 0.0000, 0.5000]",
     ],
-    "08": ["inf as written, 0.1269 from the library", "1.widen.weight [32, 16]"],
+    "08": ["inf as written, 0.1269 from the library", "1.up.weight [32, 16]"],
     "09": ["15 lines: 256 misses", "16 lines: 64 misses", "(0.0, 1.0)"],
     "10": ["tile 8: 1024 misses", "tile 64: 4608 misses"],
     "11": ["thread 1 reads row[0]", "our shader gives 136, and the library's 136"],

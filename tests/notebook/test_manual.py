@@ -50,3 +50,11 @@ def test_each_link_within_the_manual_has_its_heading(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings
             ]
+
+
+def test_the_reading_path_is_short_and_free_of_tracing():
+    page = (ROOT / "docs/reading-path.md").read_text()
+    files = [ROOT / name for name in re.findall(r"^\| `(kernel/\S+\.rs)`", page, re.MULTILINE)]
+    source = "".join(file.read_text() for file in files)
+    assert len(files) == 9 and len(source.splitlines()) < 1200
+    assert not re.search("is_tracing|tape::|Probe|figure", source)

@@ -27,7 +27,7 @@ def test_a_failed_question_mark_is_an_error(kernel):
     cell = kernel.attempt('let data = FashionMnist::read("nowhere")?;')
     assert cell.reply["status"] == "error"
     assert "there is no train-images-idx3-ubyte" in cell.reply["evalue"]
-    view = "Tensor::ones([3, 2]).t().try_rearrange(stridewise::ViewOp::View(vec![6]))?;"
+    view = "attempt(|| Tensor::ones([3, 2]).t().view([6]))?;"
     said = kernel.attempt(f'eprintln!("aside"); {view}').reply["evalue"]
     assert said.startswith("view([6]) needs a copy") and "use reshape([6])" in said
 

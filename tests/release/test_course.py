@@ -14,7 +14,7 @@ import pytest
 
 from course import LESSONS, file_of, full_data, new, outcomes, run_lesson, stridewise
 
-TARGETS = {"01": (r"test accuracy (\S+)", 0.86), "15": (r"pictures: (\S+)", 0.86)}
+TARGETS = {"01": (r"test accuracy (\S+)", 0.86), "15": (r"images: (\S+)", 0.86)}
 
 
 @pytest.fixture(scope="module")

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde_json::{Map, Value, json};
-use stridewise::layout::in_bytes;
 use stridewise::{DType, Device, Tensor};
+use stridewise::{attempt, layout::in_bytes};
 use stridewise_script::{Copied, Line, MAX_SOURCE_BYTES, Origin, Report, Run};
 
 use crate::streams;
@@ -146,8 +146,8 @@ fn values(tensor: &Tensor, room: &mut u64) -> Result<Value> {
         if value.is_finite() { json!(value) } else { json!(value.to_string().to_lowercase()) }
     };
     Ok(match tensor.dtype() {
-        DType::Bool => json!(tensor.try_to_vec::<bool>()?),
-        DType::I64 => json!(tensor.try_to_vec::<i64>()?),
-        DType::F32 | DType::F64 => tensor.try_to_vec()?.into_iter().map(float).collect(),
+        DType::Bool => json!(attempt(|| tensor.to_vec::<bool>())?),
+        DType::I64 => json!(attempt(|| tensor.to_vec::<i64>())?),
+        DType::F32 | DType::F64 => attempt(|| tensor.to_vec())?.into_iter().map(float).collect(),
     })
 }

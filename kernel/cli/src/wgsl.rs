@@ -79,7 +79,7 @@ fn values(buffer: &Variable) -> impl Iterator<Item = Value> {
     (0..).zip(buffer.values()).map(|(word, value)| match buffer.number_at(word) {
         Number::F32 if value.is_finite() => json!(value),
         Number::F32 => json!(value.to_string().to_lowercase()),
-        _ => json!(value as i64),
+        Number::I32 | Number::U32 | Number::Bool => json!(value as i64),
     })
 }
 

@@ -31,7 +31,9 @@ fn check(node: &Node, earlier: &[Node]) -> Result<()> {
         Op::Kernel(Kernel::Matmul) => count == 2 && node.shape.len() >= 2,
         Op::Kernel(Kernel::Reduce(_) | Kernel::Gather(_) | Kernel::Fused(_)) => count > 0,
         Op::Update(_, region) => alike > 0 && fits(region, node),
-        _ => (count, alike) == (1, 1),
+        Op::View | Op::Relayout | Op::Kernel(_) | Op::Check(_) | Op::Output | Op::Store(_) => {
+            (count, alike) == (1, 1)
+        }
     };
     match are_present && suit_the_op {
         true => Ok(()),

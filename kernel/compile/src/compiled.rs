@@ -15,15 +15,14 @@ use crate::{Example, Options, Outputs, Program, Stage};
 /// Each keeps its buffers, so shapes that never come back must not pile up.
 const MOST_VERSIONS: usize = 8;
 
-type Function<const INPUTS: usize> =
-    Box<dyn FnMut([&Tensor; INPUTS]) -> Result<Vec<Tensor>> + Send>;
+type Function<const INPUTS: usize> = Box<dyn FnMut([&Tensor; INPUTS]) -> Vec<Tensor> + Send>;
 
 /// A function of so many tensors, compiled. It prints as its program.
 ///
 /// ```
 /// # use stridewise_compile::{Compiled, compile};
 /// # use stridewise_tensor::Tensor;
-/// let mut slope: Compiled<1> = compile(
+/// let mut derivative: Compiled<1> = compile(
 ///     |[x]| {
 ///         let x = x.requires_grad();
 ///         (&x * &x).sum().backward();
@@ -32,7 +31,7 @@ type Function<const INPUTS: usize> =
 ///     [&[3]],
 /// );
 /// // Another shape: it is compiled again, and both are kept.
-/// assert_eq!(slope.run([&Tensor::from([1.0, 2.0])]), Tensor::from([2.0, 4.0]));
+/// assert_eq!(derivative.run([&Tensor::from([1.0, 2.0])]), Tensor::from([2.0, 4.0]));
 /// ```
 pub struct Compiled<const INPUTS: usize, Out = Tensor> {
     function: Function<INPUTS>,
@@ -60,7 +59,7 @@ impl Version {
     }
 }
 
-/// Runs `function` once, on stand-ins for its inputs that have shapes and no values, and makes a
+/// Runs `function` once, on meta tensors, which have shapes and no values, and makes a
 /// program of what it did. A mistake panics, and names the node.
 ///
 /// Tensors that the closure captures are read at each run, and may be changed in place, so a whole
@@ -72,35 +71,21 @@ pub fn compile<const INPUTS: usize, Out: Outputs>(
     mut function: impl FnMut([&Tensor; INPUTS]) -> Out + Send + 'static,
     examples: [&dyn Example; INPUTS],
 ) -> Compiled<INPUTS, Out> {
-    try_compile(move |inputs| Ok(function(inputs)), examples).or_panic()
-}
-
-/// Like [`compile`], for a function that returns its errors.
-///
-/// ```
-/// # use stridewise_compile::try_compile;
-/// assert!(try_compile(|[a, b]| a.try_matmul(b), [&[2, 3], &[2, 3]]).is_err());
-/// ```
-pub fn try_compile<const INPUTS: usize, Out: Outputs>(
-    mut function: impl FnMut([&Tensor; INPUTS]) -> Result<Out> + Send + 'static,
-    examples: [&dyn Example; INPUTS],
-) -> Result<Compiled<INPUTS, Out>> {
-    let function: Function<INPUTS> = Box::new(move |inputs| function(inputs).map(Out::into_list));
+    let function: Function<INPUTS> = Box::new(move |inputs| function(inputs).into_list());
     let mut compiled =
         Compiled { function, options: Options::new(), versions: Vec::new(), returns: PhantomData };
-    compiled.version_for(examples)?;
-    Ok(compiled)
+    compiled.version_for(examples).or_panic();
+    compiled
 }
 
 impl<const INPUTS: usize, Out: Outputs> Compiled<INPUTS, Out> {
     /// The function's results, which are not tracked. One that you still hold is never overwritten.
     #[track_caller]
     pub fn run(&mut self, inputs: [&Tensor; INPUTS]) -> Out {
-        self.try_run(inputs).or_panic()
+        self.replay(inputs).or_panic()
     }
 
-    /// Like [`Compiled::run`], but returns the error.
-    pub fn try_run(&mut self, inputs: [&Tensor; INPUTS]) -> Result<Out> {
+    fn replay(&mut self, inputs: [&Tensor; INPUTS]) -> Result<Out> {
         let Version { device, tape, stages, executable, has_run, .. } =
             self.version_for_tensors(inputs)?;
         *has_run = true;
@@ -131,18 +116,12 @@ impl<const INPUTS: usize, Out> Compiled<INPUTS, Out> {
         &self.options
     }
 
-    /// Compiles it again, with these passes and pins.
+    /// Compiles it again, with these passes and pins. If it fails, nothing has changed.
     #[track_caller]
     pub fn set_options(&mut self, options: Options) {
-        self.try_set_options(options).or_panic()
-    }
-
-    /// Like [`Compiled::set_options`], but returns the error, and then changes nothing.
-    pub fn try_set_options(&mut self, options: Options) -> Result<()> {
-        self.versions[0].stages = self.stages()[0].program.stages(&options)?;
+        self.versions[0].stages = self.stages()[0].program.stages(&options).or_panic();
         (self.options, self.versions[0].executable) = (options, None);
         self.versions.truncate(1);
-        Ok(())
     }
 
     pub(crate) fn version_for_tensors(
@@ -168,7 +147,7 @@ impl<const INPUTS: usize, Out> Compiled<INPUTS, Out> {
         let mut devices = examples.iter().filter_map(|example| example.2);
         let device = devices.next().cloned().unwrap_or_else(default_device);
         if let Some(other) = devices.find(|other| **other != device) {
-            return Err(Error::new(format!(
+            return Err(Error::device(format!(
                 "the inputs are on two devices, {} and {}",
                 device.name(),
                 other.name()

@@ -58,7 +58,13 @@ impl Cost {
             Op::Kernel(kernel) => (kernel, node.layout()),
             Op::Update(kernel, region) => (kernel, region.clone()),
             Op::View | Op::Relayout => (&Kernel::Copy, node.layout()),
-            _ => return Cost::default(),
+            Op::Input(_)
+            | Op::Captured(_)
+            | Op::Constant(..)
+            | Op::Draw(_)
+            | Op::Check(_)
+            | Op::Output
+            | Op::Store(_) => return Cost::default(),
         };
         let operands = &node.inputs[usize::from(matches!(node.op, Op::Update(..)))..];
         let shape = |slot: usize| operands.get(slot).map_or(&[][..], |edge| edge.view.shape());
@@ -73,7 +79,13 @@ impl Cost {
             Kernel::Matmul => 2 * shape(0).last().map_or(0, |&depth| depth as u64),
             Kernel::Fused(Fused::Convolve { .. }) => summed(1, 0),
             Kernel::Fused(Fused::WeightGradient { .. }) => summed(1, 1),
-            _ => product(shape(0)) / written.count().max(1),
+            Kernel::Map(_)
+            | Kernel::Zip(_)
+            | Kernel::ZipAssign(_)
+            | Kernel::AddScaled(_)
+            | Kernel::Reduce(_)
+            | Kernel::ScatterAdd(_)
+            | Kernel::Fused(_) => product(shape(0)) / written.count().max(1),
         };
         let operations = written.count().saturating_mul(for_each_element);
         Cost { kernels: 1, operations, ..traffic(&written, &written, node, node.dtype.bytes()) }

@@ -27,7 +27,7 @@ mod timing;
 mod tpu_graph;
 mod trace;
 
-pub use compiled::{Compiled, compile, try_compile};
+pub use compiled::{Compiled, compile};
 pub use cost::Cost;
 pub use passes::{Options, Pass, Stage};
 pub use program::{Edge, Node, Op, Program};

@@ -23,7 +23,7 @@ pub fn kind_of_kernel(kernel: &Kernel) -> &'static str {
         Kernel::Gather(_) => "gather",
         Kernel::ScatterAdd(_) => "scatter_add",
         Kernel::Fused(op) => op.name(),
-        _ => "copy",
+        Kernel::Copy => "copy",
     }
 }
 

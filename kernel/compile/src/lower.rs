@@ -59,7 +59,7 @@ pub fn steps_for(program: &Program, node: &Node) -> Result<Vec<Step>> {
             )]
         }
         Op::Kernel(kernel) => vec![Step::Kernel(kernel.clone(), out, inputs)],
-        _ => Vec::new(),
+        Op::Input(_) | Op::Captured(_) | Op::Constant(..) | Op::Draw(_) | Op::Output => Vec::new(),
     })
 }
 

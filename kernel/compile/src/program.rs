@@ -28,7 +28,7 @@ pub struct Node {
     pub op: Op,
     /// What that reads.
     pub inputs: Vec<Edge>,
-    /// Its element type.
+    /// Its dtype.
     pub dtype: DType,
     /// The length of each axis.
     pub shape: Vec<usize>,
@@ -52,7 +52,6 @@ pub struct Edge {
 /// What makes a node. Each number is that of a storage or an entry on the tape.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Op {
     /// An argument.
     Input(usize),

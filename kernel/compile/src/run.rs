@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use stridewise_tensor::backend::{Kernel, Seen};
+use stridewise_tensor::backend::{Kernel, StorageView};
 use stridewise_tensor::tape::{Entry, Tape};
 use stridewise_tensor::{DType, Device, Error, Result, Strided, Tensor};
 
@@ -54,18 +54,18 @@ impl Executable {
                 }
                 Op::Output => {
                     outputs.push((buffer, node.layout()));
-                    let blank = || Tensor::try_empty(device, node.dtype, &[length]);
-                    Source::Output([blank()?, blank()?])
+                    let blank = || Tensor::empty(device, node.dtype, &[length]);
+                    Source::Output([blank(), blank()])
                 }
-                _ => continue,
+                Op::View | Op::Relayout | Op::Kernel(_) | Op::Update(..) | Op::Check(_) => continue,
             });
         }
         let sources = sources.into_iter().zip(sizes).map(|(source, (dtype, length))| {
-            source.map_or_else(|| Tensor::try_empty(device, dtype, &[length]).map(Source::Kept), Ok)
+            source.unwrap_or_else(|| Source::Kept(Tensor::empty(device, dtype, &[length])))
         });
         Ok(Executable {
             device: device.clone(),
-            sources: sources.collect::<Result<_>>()?,
+            sources: sources.collect(),
             steps,
             outputs,
             written,
@@ -96,9 +96,8 @@ impl Executable {
             take_step(step, tape, &buffers).map_err(|error| error.note(name()))?;
             after(Some(*place))?;
         }
-        let output =
-            |(buffer, view): &Operand| buffers[*buffer].0.detach().try_as_strided(view.clone());
-        self.outputs.iter().map(output).collect()
+        let output = |(buffer, view): &Operand| buffers[*buffer].0.detach().as_layout(view.clone());
+        Ok(self.outputs.iter().map(output).collect())
     }
 }
 
@@ -115,13 +114,13 @@ impl Source {
                 }
                 let spare = match spare {
                     Some(spare) => spare,
-                    None => spare.insert(Tensor::try_empty(device, input.dtype(), input.shape())?),
+                    None => spare.insert(Tensor::empty(device, input.dtype(), input.shape())),
                 };
-                Kernel::Copy.write(Seen(spare, layout), &[input.into()])?;
+                Kernel::Copy.write(StorageView(spare, layout), &[input.into()])?;
                 spare
             }
             Source::Draw(entry) => match &tape.entries[*entry] {
-                Entry::Draw(draw, _) => return Ok((draw()?.try_to(device)?, 0)),
+                Entry::Draw(draw, _) => return Ok((draw()?.to(device), 0)),
                 _ => unreachable!("the node was made from this entry"),
             },
             Source::Output(pair) => {
@@ -129,7 +128,7 @@ impl Source {
                     pair.swap(0, 1);
                 }
                 if !pair[0].is_sole_owner() {
-                    pair[0] = Tensor::try_empty(device, pair[0].dtype(), pair[0].shape())?;
+                    pair[0] = Tensor::empty(device, pair[0].dtype(), pair[0].shape());
                 }
                 &mut pair[0]
             }
@@ -154,14 +153,16 @@ fn take_step(step: &Step, tape: &Tape, buffers: &[(Tensor, i64)]) -> Result<()> 
         Step::Kernel(kernel, out, inputs) => {
             let views: Vec<_> =
                 inputs.iter().map(|it| shifted(it, buffers)).collect::<Result<_>>()?;
-            let seen =
-                inputs.iter().zip(&views).map(|(input, view)| Seen(&buffers[input.0].0, view));
-            kernel.write(Seen(&buffers[out.0].0, &out.1), &Vec::from_iter(seen))
+            let seen = inputs
+                .iter()
+                .zip(&views)
+                .map(|(input, view)| StorageView(&buffers[input.0].0, view));
+            kernel.write(StorageView(&buffers[out.0].0, &out.1), &Vec::from_iter(seen))
         }
         Step::Check(entry, seen) => match &tape.entries[*entry] {
-            Entry::Check(check, _) => check(
-                &buffers[seen.0].0.detach().try_as_strided(shifted(seen, buffers)?.into_owned())?,
-            ),
+            Entry::Check(check, _) => {
+                check(&buffers[seen.0].0.detach().as_layout(shifted(seen, buffers)?.into_owned()))
+            }
             _ => unreachable!("the node was made from this entry"),
         },
     }

@@ -14,7 +14,7 @@ use stridewise_tensor::{DType, Device, Tensor};
     message = "expected a tensor, a shape such as [2, 3], or a pair such as (DType::I64, [64])"
 )]
 pub trait Example {
-    /// Its element type and shape, and its device if it has one.
+    /// Its dtype and shape, and its device if it has one.
     #[doc(hidden)]
     fn describe(&self) -> (DType, &[usize], Option<&Device>);
 }

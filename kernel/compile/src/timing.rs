@@ -47,8 +47,7 @@ pub fn measure(
     inputs: &[&Tensor],
 ) -> Result<Vec<f64>> {
     let mut executable = Executable::new(program, tape, device)?;
-    let saved = executable.written.iter().map(|it| Ok((it.clone(), it.try_copy()?)));
-    let saved = saved.collect::<Result<Vec<_>>>()?;
+    let saved = Vec::from_iter(executable.written.iter().map(|it| (it.clone(), it.copy())));
     let (mut samples, begun) = (Vec::new(), Instant::now());
     while samples.len() < 3 || begun.elapsed() < ENOUGH {
         let (mut times, mut last) = (vec![0.0; program.nodes.len()], Instant::now());
@@ -60,7 +59,7 @@ pub fn measure(
             }
             Ok(())
         });
-        saved.iter().try_for_each(|(tensor, values)| tensor.try_assign(values))?;
+        saved.iter().for_each(|(tensor, values)| tensor.assign(values));
         outcome?;
         samples.push(times);
     }

@@ -56,7 +56,7 @@ fn as_tpu_graph(program: &Program) -> TpuGraph {
         let dtype = match node.dtype {
             DType::Bool => "pred".to_owned(),
             DType::I64 => "s64".to_owned(),
-            float => float.to_string(),
+            float @ (DType::F32 | DType::F64) => float.to_string(),
         };
         let mut theirs = TpuNode::new(opcode_of(node), &dtype, &node.shape, &node.order);
         theirs.is_root = matches!(node.op, Op::Output | Op::Store(_));

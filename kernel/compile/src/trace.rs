@@ -5,9 +5,12 @@
 
 use std::collections::HashMap;
 
-use stridewise_tensor::backend::{Formula, Kernel, Term};
 use stridewise_tensor::tape::{Entry, Place, Tape, Traced};
 use stridewise_tensor::{DType, Error, Result, Scalar, Strided, ZipOp};
+use stridewise_tensor::{
+    attempt,
+    backend::{Formula, Kernel, Term},
+};
 
 use crate::listing::{kind_of_kernel, kind_of_view};
 use crate::rebase::agree;
@@ -165,7 +168,12 @@ fn as_value(kernel: &Kernel) -> Option<(Kernel, bool)> {
         }
         Kernel::ScatterAdd(_) => return None,
         Kernel::Formula(ref formula) if formula.terms.contains(&Old) => return None,
-        _ => return Some((kernel.clone(), false)),
+        Kernel::Copy
+        | Kernel::Formula(_)
+        | Kernel::Reduce(_)
+        | Kernel::Matmul
+        | Kernel::Gather(_)
+        | Kernel::Fused(_) => return Some((kernel.clone(), false)),
     };
     let reads_old = matches!(kernel, Kernel::ZipAssign(_) | Kernel::AddScaled(_));
     Some((Kernel::Formula(Formula { terms }), reads_old))
@@ -174,8 +182,8 @@ fn as_value(kernel: &Kernel) -> Option<(Kernel, bool)> {
 fn only_number(traced: &Traced) -> Result<Option<Scalar>> {
     Ok(match (traced.real.as_ref().filter(|_| traced.length == 1), traced.dtype) {
         (None, _) | (_, DType::Bool) => None,
-        (Some(real), DType::I64) => Some(real.try_to_vec::<i64>()?[0].into()),
-        (Some(real), _) => Some(real.try_to_vec::<f64>()?[0].into()),
+        (Some(real), DType::I64) => Some(attempt(|| real.to_vec::<i64>())?[0].into()),
+        (Some(real), DType::F32 | DType::F64) => Some(attempt(|| real.to_vec::<f64>())?[0].into()),
     })
 }
 

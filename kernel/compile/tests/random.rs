@@ -65,10 +65,10 @@ fn next(random: &mut Generator, values: &[Tensor]) -> Tensor {
             out
         }
         19 => {
-            let (pictures, weight) =
+            let (images, weight) =
                 (x.reshape([1, 1, x.numel() / last, last]), shaped(random, values, &[2, 1, 3, 3]));
             let sliding = Sliding::new().padding(1);
-            pictures.conv2d(&weight, None, &sliding).tanh().max_pool2d(3, &sliding.stride(2))
+            images.conv2d(&weight, None, &sliding).tanh().max_pool2d(3, &sliding.stride(2))
         }
         20 => x * Tensor::rand(&shape[..]).to(x.device()),
         21 => x + x.argmax(keepdim(axis)).float() * 0.0,

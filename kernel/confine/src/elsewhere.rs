@@ -6,18 +6,18 @@ use std::process::{Child, Command};
 
 use tempfile::TempDir;
 
-use crate::Means;
+use crate::Mechanism;
 
 /// None can be made here.
-pub enum Enclosure {}
+pub enum Sandbox {}
 
 #[expect(missing_docs, reason = "they are documented in linux.rs")]
-impl Enclosure {
-    pub fn new(_: Means, _program: &Path, _files: &[PathBuf]) -> io::Result<Enclosure> {
+impl Sandbox {
+    pub fn new(_: Mechanism, _program: &Path, _files: &[PathBuf]) -> io::Result<Sandbox> {
         Err(refusal())
     }
 
-    pub fn means(&self) -> Means {
+    pub fn means(&self) -> Mechanism {
         match *self {}
     }
 
@@ -31,7 +31,7 @@ impl Enclosure {
 }
 
 /// Fails.
-pub fn seal(_: Means) -> io::Result<()> {
+pub fn seal(_: Mechanism) -> io::Result<()> {
     Err(refusal())
 }
 

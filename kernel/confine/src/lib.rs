@@ -1,7 +1,7 @@
 //! Keeps a student's answer away from all files but its own, by the system's own means.
 //!
 //! An answer can reach for files twice: while it is compiled, by `include_str!` or `#[path]`, and
-//! while it runs. So the grader starts rustc in an [`Enclosure`], and the judge calls [`seal`]
+//! while it runs. So the grader starts rustc in an [`Sandbox`], and the judge calls [`seal`]
 //! before it calls the answer.
 
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
@@ -11,12 +11,12 @@ mod system;
 use std::io;
 
 use serde::{Deserialize, Serialize};
-pub use system::{Enclosure, seal};
+pub use system::{Sandbox, seal};
 use tempfile::TempDir;
 
 /// How a process is confined. The better one comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Means {
+pub enum Mechanism {
     /// It is the user `nobody`, and its root folder holds only what it needs. Only root can do this.
     Jail,
     /// Linux refuses it all other files. Any user can ask for this, from Linux 5.19 on.

@@ -15,35 +15,35 @@ use rustix::process::{Gid, Uid, chdir, chroot};
 use rustix::thread::{set_thread_gid, set_thread_groups, set_thread_uid};
 use tempfile::TempDir;
 
-use crate::{Means, private_folder, scratch};
+use crate::{Mechanism, private_folder, scratch};
 
 const NOBODY: u32 = 65534;
 
 /// Starts a program so that it can read some files, and work in one folder.
-pub struct Enclosure {
+pub struct Sandbox {
     /// The program's shared libraries are among them.
     readable: Vec<PathBuf>,
     /// Holds the jail's root, with a link to each of those files.
     jail: Option<TempDir>,
 }
 
-impl Enclosure {
+impl Sandbox {
     /// One for `program`, which may read `files`. A folder to be listed comes after its files.
     /// Only starting the program shows whether the means work.
-    pub fn new(means: Means, program: &Path, files: &[PathBuf]) -> io::Result<Enclosure> {
+    pub fn new(means: Mechanism, program: &Path, files: &[PathBuf]) -> io::Result<Sandbox> {
         let readable =
             [vec![program.to_owned()], files.to_vec(), shared_libraries(program)?].concat();
         let jail = match means {
-            Means::Jail if rustix::process::geteuid().is_root() => Some(jail_with(&readable)?),
-            Means::Jail => return Err(io::Error::other("only root can change users")),
-            Means::Landlock => None,
+            Mechanism::Jail if rustix::process::geteuid().is_root() => Some(jail_with(&readable)?),
+            Mechanism::Jail => return Err(io::Error::other("only root can change users")),
+            Mechanism::Landlock => None,
         };
-        Ok(Enclosure { readable, jail })
+        Ok(Sandbox { readable, jail })
     }
 
     /// How it confines.
-    pub fn means(&self) -> Means {
-        if self.jail.is_some() { Means::Jail } else { Means::Landlock }
+    pub fn means(&self) -> Mechanism {
+        if self.jail.is_some() { Mechanism::Jail } else { Mechanism::Landlock }
     }
 
     /// A new folder for the program to work in.
@@ -54,7 +54,7 @@ impl Enclosure {
         chown(&folder, Some(NOBODY), Some(NOBODY)).map(|()| folder)
     }
 
-    /// Starts `command` in a `folder` from [`Enclosure::scratch`], with none of our environment.
+    /// Starts `command` in a `folder` from [`Sandbox::scratch`], with none of our environment.
     #[expect(unsafe_code, reason = "a child's root can be changed only between fork and exec")]
     pub fn spawn(&self, command: &mut Command, folder: &Path) -> io::Result<Child> {
         // Without /proc and /etc, the loader has to be told where to look.
@@ -75,10 +75,12 @@ impl Enclosure {
 }
 
 /// From now on this process can open no file. It must have one thread, and be in an empty folder.
-pub fn seal(means: Means) -> io::Result<()> {
+pub fn seal(means: Mechanism) -> io::Result<()> {
     match means {
-        Means::Jail => Ok(chroot(".").and_then(|()| chdir("/")).and_then(|()| become_nobody())?),
-        Means::Landlock => restrict(&[], &[]),
+        Mechanism::Jail => {
+            Ok(chroot(".").and_then(|()| chdir("/")).and_then(|()| become_nobody())?)
+        }
+        Mechanism::Landlock => restrict(&[], &[]),
     }
 }
 

@@ -8,8 +8,8 @@ use stridewise_tensor::{Device, Error, OrPanic, Result};
 use stridewise_wgsl::{Limits, device_on};
 use wgpu::DeviceType;
 
+use crate::errors::DeviceErrors;
 use crate::runner::{Gpu, limits_of};
-use crate::trouble::Trouble;
 
 /// The variable that chooses an adapter by a part of its name, here as in other wgpu programs.
 const CHOICE: &str = "WGPU_ADAPTER_NAME";
@@ -41,7 +41,6 @@ pub struct Adapter {
 
 /// What an adapter really is, from the most wanted to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum AdapterKind {
     /// A card with its own memory.
     Discrete,
@@ -114,12 +113,12 @@ impl Adapter {
         self.open_as(None).map(|(device, _)| device)
     }
 
-    fn open_as(&self, name: Option<&str>) -> Result<(Device, Trouble)> {
+    fn open_as(&self, name: Option<&str>) -> Result<(Device, DeviceErrors)> {
         static OPENED: AtomicUsize = AtomicUsize::new(1);
         let numbered = || format!("gpu:{}", OPENED.fetch_add(1, Ordering::Relaxed));
         let gpu = Gpu::open(&self.inner)?;
-        let trouble = gpu.trouble.clone();
-        Ok((device_on(&name.map_or_else(numbered, str::to_owned), gpu)?, trouble))
+        let errors = gpu.errors.clone();
+        Ok((device_on(&name.map_or_else(numbered, str::to_owned), gpu)?, errors))
     }
 }
 
@@ -150,9 +149,9 @@ pub trait GpuDevice {
 
 impl GpuDevice for Device {
     fn try_gpu() -> Result<Device> {
-        static USUAL: Mutex<Option<(Device, Trouble)>> = Mutex::new(None);
+        static USUAL: Mutex<Option<(Device, DeviceErrors)>> = Mutex::new(None);
         let mut usual = USUAL.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((device, _)) = usual.as_ref().filter(|(_, trouble)| !trouble.is_lost()) {
+        if let Some((device, _)) = usual.as_ref().filter(|(_, errors)| !errors.is_lost()) {
             return Ok(device.clone());
         }
         let opened = Adapter::preferred()?.open_as(usual.is_none().then_some("gpu"))?;

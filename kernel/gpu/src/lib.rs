@@ -12,10 +12,10 @@
 
 mod adapter;
 mod batch;
+mod errors;
 mod pipeline;
 mod pool;
 mod receipts;
 mod runner;
-mod trouble;
 
 pub use adapter::{Adapter, AdapterKind, GpuDevice};

@@ -9,9 +9,9 @@ use stridewise_wgsl::{Dispatch, Limits, Memory, Role, Runner, Shader};
 use wgpu::{BindGroupEntry, BindingResource, Buffer, BufferBinding, BufferUsages};
 
 use crate::batch::{Batch, Command};
+use crate::errors::{DeviceErrors, out_of_memory};
 use crate::pipeline::Pipeline;
 use crate::pool::{Pool, Pooled, new_buffer, size_class};
-use crate::trouble::{Trouble, out_of_memory};
 
 /// An upload up to this size travels with its batch.
 const SMALL_WORDS: usize = 1 << 14;
@@ -23,7 +23,7 @@ pub struct Gpu {
     queue: wgpu::Queue,
     limits: Limits,
     pool: Pool,
-    pub trouble: Trouble,
+    pub errors: DeviceErrors,
     state: Mutex<State>,
 }
 
@@ -57,9 +57,9 @@ impl Gpu {
                 Error::new(format!("{} cannot be opened: {cause}", adapter.get_info().name))
                     .note("`stridewise devices` lists the others")
             })?;
-        let (trouble, batch) = (Trouble::watching(&device), Batch::new(&device));
+        let (errors, batch) = (DeviceErrors::watching(&device), Batch::new(&device));
         let state = Mutex::new(State { batch, pipelines: FxHashMap::default(), outbox: None });
-        Ok(Gpu { device, queue, limits: limits_of(adapter), pool: Pool::default(), trouble, state })
+        Ok(Gpu { device, queue, limits: limits_of(adapter), pool: Pool::default(), errors, state })
     }
 
     /// While one thread holds this, any error that wgpu reports is that thread's.
@@ -72,7 +72,7 @@ impl Gpu {
         if batch.is_full() {
             batch.submit(&self.device, &self.queue);
         }
-        self.trouble.check()
+        self.errors.check()
     }
 
     fn finish(&self, batch: &mut Batch) -> Result<()> {
@@ -80,7 +80,7 @@ impl Gpu {
             batch.submit(&self.device, &self.queue);
         }
         let outcome = self.device.poll(wgpu::PollType::wait_indefinitely());
-        self.trouble.check()?;
+        self.errors.check()?;
         outcome.map(drop).map_err(|cause| Error::new(format!("the GPU does not answer: {cause}")))
     }
 
@@ -96,7 +96,7 @@ impl Gpu {
         let size = bytes + 4;
         let outbox = state.outbox.take().filter(|outbox| outbox.size() >= size);
         let outbox = outbox.unwrap_or_else(|| new_buffer(&self.device, size_class(size), usage));
-        self.trouble.check()?;
+        self.errors.check()?;
         state.batch.push(Command::Receipt { to: outbox.clone(), offset: bytes });
         state.batch.push(Command::Copy { from: from.clone(), offset, to: outbox.clone(), bytes });
         state.batch.submit(&self.device, &self.queue);
@@ -107,13 +107,13 @@ impl Gpu {
         let (receipt, values) =
             bytemuck::cast_slice::<_, u32>(&mapped).split_last().expect("it has a word");
         if *receipt != state.batch.receipts.expected {
-            self.trouble.lose("when it dropped work that it had been given");
+            self.errors.lose("when it dropped work that it had been given");
         }
         words.extend_from_slice(values);
         drop(mapped);
         outbox.unmap();
         state.outbox = Some(outbox);
-        self.trouble.check()
+        self.errors.check()
     }
 }
 
@@ -142,7 +142,7 @@ impl Runner for Gpu {
             self.finish(&mut state.batch)?;
             pooled = self.pool.create(&self.device, size);
         }
-        self.trouble.check()?;
+        self.errors.check()?;
         let refusal =
             || out_of_memory(&format!(": there is no room for {} MiB more", mebibytes(words)));
         Ok(Arc::new(pooled.ok_or_else(refusal)?))
@@ -163,7 +163,7 @@ impl Runner for Gpu {
             self.queue.write_buffer(to, offset, bytemuck::cast_slice(part));
         }
         batch.submit(&self.device, &self.queue);
-        self.trouble.check()
+        self.errors.check()
     }
 
     fn read(&self, memory: &Memory, count: u64) -> Result<Vec<u32>> {
@@ -172,7 +172,7 @@ impl Runner for Gpu {
             let bytes = 4 * (count - start).min(PART_WORDS as u64);
             self.read_part(state, buffer_of(memory), 4 * start, &mut words, bytes)?;
         }
-        self.trouble.check().map(|()| words)
+        self.errors.check().map(|()| words)
     }
 
     fn dispatch(
@@ -182,7 +182,7 @@ impl Runner for Gpu {
         let State { batch, pipelines, .. } = &mut *self.state();
         if !pipelines.contains_key(shader) {
             let pipeline = Pipeline::new(&self.device, shader)?;
-            self.trouble.check()?;
+            self.errors.check()?;
             pipelines.insert(shader.clone(), pipeline);
         }
         let (arena, mut windows) = (batch.arena.clone(), windows.iter());
@@ -214,7 +214,7 @@ impl Runner for Gpu {
         };
         let groups = pipelines[shader].groups.iter().zip(&entries).map(bind).collect();
         // One bad command would spoil its whole batch.
-        self.trouble.check()?;
+        self.errors.check()?;
         self.push(
             batch,
             Command::Dispatch { pipeline: pipelines[shader].compiled.clone(), groups, workgroups },
@@ -252,17 +252,17 @@ mod tests {
     #[test]
     fn a_lost_device_says_so_for_ever() {
         let gpu = Gpu::open(&crate::Adapter::preferred().unwrap().inner).unwrap();
-        let (inner, trouble) = (gpu.device.clone(), gpu.trouble.clone());
+        let (inner, errors) = (gpu.device.clone(), gpu.errors.clone());
         let x = Tensor::ones([4]).to(&device_on("doomed", gpu).unwrap());
         let doubled = &x * 2;
         inner.destroy();
         for outcome in [
-            doubled.try_to_vec::<f32>().map(drop),
-            x.try_add(1).map(drop),
+            stridewise_tensor::attempt(|| doubled.to_vec::<f32>()).map(drop),
+            stridewise_tensor::attempt(|| &x + 1).map(drop),
             x.device().synchronize(),
         ] {
             assert!(outcome.unwrap_err().to_string().contains("Device::gpu() opens it anew"));
         }
-        assert!(trouble.is_lost());
+        assert!(errors.is_lost());
     }
 }

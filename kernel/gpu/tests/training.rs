@@ -4,7 +4,7 @@
 
 use stridewise_gpu::Adapter;
 use stridewise_nn::*;
-use stridewise_tensor::{Device, Generator, Tensor, manual_seed};
+use stridewise_tensor::{Device, Generator, Tensor, attempt, manual_seed};
 
 fn losses<O: Optimizer>(device: &Device, optimizer: fn(Vec<Tensor>) -> O) -> Tensor {
     manual_seed(1);
@@ -50,7 +50,7 @@ fn a_bad_label_is_raised_at_the_next_read() {
     let gpu = Adapter::preferred().unwrap().open().unwrap();
     let loss =
         cross_entropy(&Tensor::zeros([2, 3]).to(&gpu), &Tensor::new(vec![0_i64, 3], [2]).to(&gpu));
-    let message = loss.try_to_vec::<f32>().unwrap_err().to_string();
+    let message = attempt(|| loss.to_vec::<f32>()).unwrap_err().to_string();
     assert!(
         message.contains("position 3 is outside an axis of length 3") && message.contains("label")
     );
@@ -76,7 +76,7 @@ fn tied_weights_stay_tied_and_a_failed_move_changes_nothing() {
     let bias = Tensor::zeros([2]).cast(stridewise_tensor::DType::F64);
     let second = vec![Linear { weight: first.weight.clone(), bias: Some(bias) }];
     let mut model = Tied { first, second };
-    assert!(model.try_move_to(&gpu).unwrap_err().to_string().contains("second.0.bias"));
+    assert!(attempt(|| model.move_to(&gpu)).unwrap_err().to_string().contains("second.0.bias"));
     assert!(model.state().iter().all(|(_, tensor)| *tensor.device() == Device::cpu()));
     model.second[0].bias = None;
     let model = model.to(&gpu);

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use anyhow::{Result, anyhow};
-use stridewise_confine::{Enclosure, Means};
+use stridewise_confine::{Mechanism, Sandbox};
 use stridewise_prebuilt::Prebuilt;
 
 use crate::{Material, compile, files};
@@ -17,7 +17,7 @@ pub struct Judge {
     /// The same for `judge`.
     pub with_judge: Vec<OsString>,
     /// For answers that are not those of whoever asks.
-    pub enclosure: Option<Enclosure>,
+    pub enclosure: Option<Sandbox>,
 }
 
 impl Judge {
@@ -40,10 +40,10 @@ impl Judge {
         let mut needed = files::under(&compiler.standard_library)?;
         needed.push(compiler.standard_library.clone());
         needed.extend(self.library.files_of("support")?);
-        for means in [Means::Jail, Means::Landlock] {
+        for means in [Mechanism::Jail, Mechanism::Landlock] {
             let mut attempt = || {
                 let rustc = rustc.get_program().as_ref();
-                self.enclosure = Some(Enclosure::new(means, rustc, &needed)?);
+                self.enclosure = Some(Sandbox::new(means, rustc, &needed)?);
                 compile::nothing(self)
             };
             match attempt() {

@@ -9,7 +9,6 @@ mod cells;
 mod commands;
 mod compile;
 mod course;
-mod desk;
 mod exercise;
 mod files;
 mod folder;
@@ -20,6 +19,7 @@ mod judge;
 mod ledger;
 mod marker;
 mod merge;
+mod notebook_grader;
 mod outcome;
 mod reports;
 mod roster;
@@ -33,7 +33,7 @@ use stridewise_prebuilt::Provider;
 
 pub use cells::ExerciseCell;
 pub use commands::Command;
-pub use desk::{Desk, Reply, Scene};
+pub use notebook_grader::{NotebookGrader, Reply, Scene};
 
 /// Where the course's own files are.
 #[derive(Clone)]

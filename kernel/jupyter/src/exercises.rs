@@ -4,14 +4,19 @@ use stridewise::figure::{Figure, Kernels, Scene as Playable};
 use stridewise::trace::Trace;
 use stridewise::wgsl::Trial;
 use stridewise::{Show, notebook};
-use stridewise_grader::{Desk, ExerciseCell, Scene};
+use stridewise_grader::{ExerciseCell, NotebookGrader, Scene};
 
 use crate::failure::Failure;
 use crate::relay::{Output, Publish};
 
 /// A wrong answer is no error, so later cells still run.
-pub fn check(desk: &mut Desk, name: &str, answer: &str, publish: Publish) -> Result<(), Failure> {
-    let reply = desk.check(name, answer).map_err(failure_of)?;
+pub fn check(
+    grader: &mut NotebookGrader,
+    name: &str,
+    answer: &str,
+    publish: Publish,
+) -> Result<(), Failure> {
+    let reply = grader.check(name, answer).map_err(failure_of)?;
     publish(Output::Text { is_error: false, text: reply.text + "\n" });
     // The words say enough where a wrong answer is too wild to be drawn.
     if let Some(figure) = reply.scene.and_then(figure_of).filter(|it| Playable::new(it).is_ok()) {
@@ -20,10 +25,14 @@ pub fn check(desk: &mut Desk, name: &str, answer: &str, publish: Publish) -> Res
     Ok(())
 }
 
-pub fn hints(desk: &Desk, cell: &ExerciseCell, publish: Publish) -> Result<(), Failure> {
+pub fn hints(
+    grader: &NotebookGrader,
+    cell: &ExerciseCell,
+    publish: Publish,
+) -> Result<(), Failure> {
     for words in &cell.hints {
         let gap = if cell.check.is_some() { "\n" } else { "" };
-        let hint = desk.hint(words, cell.check).map_err(failure_of)?;
+        let hint = grader.hint(words, cell.check).map_err(failure_of)?;
         publish(Output::Text { is_error: false, text: format!("{gap}{hint}\n") });
     }
     Ok(())

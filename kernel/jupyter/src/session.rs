@@ -18,7 +18,7 @@ use crate::failure::Failure;
 use crate::instrument::{self, SENTINEL};
 use crate::interrupter::Interrupter;
 use crate::relay::{CellOutcome, Output, Publish, Relay};
-use crate::variables::{Gone, Losses, Variables, listing, variables_of};
+use crate::variables::{DropReason, Losses, Variables, listing, variables_of};
 use crate::{outline, rustc_wrapper};
 
 /// evcxr tries `evcxr_display` on a cell's last expression. If that does not compile, as for a
@@ -156,7 +156,7 @@ impl Session {
             (self.definitions, self.has_seen_question_mark) = Default::default();
             self.load_library().map_err(|error| Failure::new("KernelError", error))?;
         }
-        self.losses.note(before.keys(), &self.variables(), &Gone::Cleared);
+        self.losses.note(before.keys(), &self.variables(), &DropReason::Cleared);
         Ok(outputs)
     }
 
@@ -174,7 +174,7 @@ impl Session {
             self.context.execute(&code).map_err(|error| Failure::new("KernelError", error))?;
         }
         for (&name, &part) in &stale {
-            self.losses.note([name], &self.variables(), &Gone::Redefined(part.clone()));
+            self.losses.note([name], &self.variables(), &DropReason::Redefined(part.clone()));
         }
         let (progress, result) = self.compile_and_run(cell, client);
         match progress {
@@ -211,8 +211,8 @@ impl Session {
         let failure = match result {
             Ok(outputs) if self.context.variables_and_types().any(|(name, _)| name == SENTINEL) => {
                 publish_result(outputs, client);
-                self.losses.note(before.keys(), &self.variables(), &Gone::Moved);
-                self.losses.note(&outcome.recompiled, &self.variables(), &Gone::Recompiled);
+                self.losses.note(before.keys(), &self.variables(), &DropReason::Moved);
+                self.losses.note(&outcome.recompiled, &self.variables(), &DropReason::Recompiled);
                 return (progress, Ok(()));
             }
             Ok(_) => {
@@ -229,7 +229,7 @@ impl Session {
             }
             Err(Error::SubprocessTerminated(how)) => Failure::of_crash(&how),
             Err(Error::CompilationErrors(errors)) => {
-                self.losses.note(&outcome.recompiled, &self.variables(), &Gone::Recompiled);
+                self.losses.note(&outcome.recompiled, &self.variables(), &DropReason::Recompiled);
                 return (
                     Progress::Refused,
                     Err(Failure::of_compiling(cell, &errors, &self.losses)),
@@ -240,7 +240,8 @@ impl Session {
                 return (Progress::Refused, Err(Failure::new("CompileError", other).with_fix(fix)));
             }
         };
-        let lost = self.losses.note(before.keys().chain(&bindings), &self.variables(), &Gone::Lost);
+        let lost =
+            self.losses.note(before.keys().chain(&bindings), &self.variables(), &DropReason::Lost);
         let failure = match lost.is_empty() {
             true => failure,
             false => failure.note(format!("Not defined now: {}", lost.join(", "))),

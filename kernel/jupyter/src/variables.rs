@@ -24,7 +24,7 @@ pub fn listing(variables: &Variables) -> EvalOutputs {
 
 /// Why a variable that once existed is no longer there.
 #[derive(Clone)]
-pub enum Gone {
+pub enum DropReason {
     Moved,
     Lost,
     Cleared,
@@ -34,23 +34,27 @@ pub enum Gone {
     Recompiled,
 }
 
-impl Gone {
+impl DropReason {
     pub fn fix(&self, name: &str) -> String {
         let cause = match self {
-            Gone::Moved => format!("an earlier cell moved `{name}`: write &{name} there, and"),
-            Gone::Lost => format!("`{name}` was lost when a cell failed:"),
-            Gone::Cleared => format!("`{name}` was dropped by :clear or :restart:"),
-            Gone::Redefined(part) => {
+            DropReason::Moved => {
+                format!("an earlier cell moved `{name}`: write &{name} there, and")
+            }
+            DropReason::Lost => format!("`{name}` was lost when a cell failed:"),
+            DropReason::Cleared => format!("`{name}` was dropped by :clear or :restart:"),
+            DropReason::Redefined(part) => {
                 format!("`{name}` holds the old `{part}`, and cannot outlive its redefinition:")
             }
-            Gone::Recompiled => format!("`{name}` was dropped when :dep changed its type's crate:"),
+            DropReason::Recompiled => {
+                format!("`{name}` was dropped when :dep changed its type's crate:")
+            }
         };
         format!("{cause} run the cell that made it again")
     }
 }
 
 #[derive(Default)]
-pub struct Losses(pub BTreeMap<String, Gone>);
+pub struct Losses(pub BTreeMap<String, DropReason>);
 
 impl Losses {
     /// Remembers which of `names` are not `present`, and returns those.
@@ -58,7 +62,7 @@ impl Losses {
         &mut self,
         names: impl IntoIterator<Item = &'a String>,
         present: &Variables,
-        why: &Gone,
+        why: &DropReason,
     ) -> Vec<String> {
         self.0.retain(|name, _| !present.contains_key(name));
         let missing = names.into_iter().filter(|name| !present.contains_key(*name));

@@ -9,7 +9,7 @@ use crossbeam_channel::Receiver;
 use jupyter_protocol::JupyterMessageContent as Content;
 use jupyter_protocol::*;
 use serde_json::json;
-use stridewise_grader::{Desk, ExerciseCell, Material};
+use stridewise_grader::{ExerciseCell, Material, NotebookGrader};
 use stridewise_prebuilt::Prebuilt;
 
 use crate::build_folder::BuildFolder;
@@ -24,7 +24,7 @@ use crate::{assist, exercises};
 pub struct Worker {
     /// If evcxr could not start, each cell is told why.
     session: Result<Session, String>,
-    desk: Desk,
+    grader: NotebookGrader,
     requests: Receiver<JupyterMessage>,
     /// Requests that were waiting when a cell failed. Their cells are not run.
     doomed: VecDeque<JupyterMessage>,
@@ -52,7 +52,7 @@ impl Worker {
         }
         let mut worker = Worker {
             session,
-            desk: Desk::new(course),
+            grader: NotebookGrader::new(course),
             requests,
             doomed: VecDeque::new(),
             outbox,
@@ -105,7 +105,7 @@ impl Worker {
         let client = Client { publish: &publish, interrupter: &self.interrupter };
         let cell = ExerciseCell::of(&execute.code);
         let outcome = match (cell.check, &mut self.session) {
-            (Some(name), _) => exercises::check(&mut self.desk, name, &cell.text, &publish),
+            (Some(name), _) => exercises::check(&mut self.grader, name, &cell.text, &publish),
             _ if cell.text.trim().is_empty() => Ok(()),
             (None, Ok(session)) => {
                 guarded(|| run(session, &cell.text, client)).unwrap_or_else(|| {
@@ -118,7 +118,7 @@ impl Worker {
                     .note("Run `stridewise setup`, and then restart the kernel."))
             }
         };
-        let outcome = outcome.and(exercises::hints(&self.desk, &cell, &publish));
+        let outcome = outcome.and(exercises::hints(&self.grader, &cell, &publish));
         let reply = ExecuteReply {
             execution_count,
             user_expressions: Some(Default::default()),

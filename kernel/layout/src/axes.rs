@@ -1,7 +1,7 @@
 //! Naming axes, and the views that reorder, add or remove them. Each changes only the lengths, the
 //! strides and the start.
 
-use crate::strided::per_axis;
+use crate::per_axis::per_axis;
 use crate::{Error, PerAxis, Result, Strided};
 
 /// The axis that `axis` names, where -1 is the last.
@@ -15,7 +15,7 @@ pub fn resolve_axis(axis: i64, shape: &[usize]) -> Result<usize> {
     if (-rank..rank).contains(&axis) {
         return Ok(axis.rem_euclid(rank) as usize);
     }
-    Err(Error::new(format!("shape {shape:?} has no axis {axis}")).note(match rank {
+    Err(Error::index(format!("shape {shape:?} has no axis {axis}")).note(match rank {
         0 => "a scalar has no axes".to_owned(),
         1 => "its only axis is 0, or -1 counting from the end".to_owned(),
         _ => format!("its axes are 0 to {}, or -{rank} to -1 counting from the end", rank - 1),
@@ -29,7 +29,7 @@ pub fn resolve_axes(axes: &[i64], shape: &[usize]) -> Result<PerAxis<usize>> {
     for &axis in axes {
         let axis = resolve_axis(axis, shape)?;
         if resolved.contains(&axis) {
-            return Err(Error::new(format!("axis {axis} is named twice")));
+            return Err(Error::index(format!("axis {axis} is named twice")));
         }
         resolved.push(axis);
     }
@@ -46,7 +46,7 @@ impl Strided {
     /// ```
     pub fn permute(&self, order: &[i64]) -> Result<Strided> {
         if order.len() != self.rank() {
-            return Err(Error::new(format!("shape {:?} has rank {}", self.shape, self.rank()))
+            return Err(Error::shape(format!("shape {:?} has rank {}", self.shape, self.rank()))
                 .note("a permutation names every axis exactly once")
                 .note("to swap two axes and leave the rest, use transpose"));
         }
@@ -115,7 +115,7 @@ impl Strided {
     pub fn unsqueeze(&self, axis: i64) -> Result<Strided> {
         let places = self.rank() as i64 + 1;
         if !(-places..places).contains(&axis) {
-            return Err(Error::new(format!("shape {:?} has no such place", self.shape))
+            return Err(Error::index(format!("shape {:?} has no such place", self.shape))
                 .note(format!("the new axis can be -{places} to {}", places - 1)));
         }
         let mut shape = self.shape.clone();
@@ -150,7 +150,7 @@ impl Strided {
         let axis = resolve_axis(axis, &self.shape)?;
         let room = self.shape[axis] as i64;
         if !(0..=room).contains(&length) {
-            return Err(Error::new(format!(
+            return Err(Error::shape(format!(
                 "a window of length {length} does not fit axis {axis}"
             ))
             .note(format!("in shape {:?}, that axis has length {room}", self.shape)));

@@ -1,6 +1,7 @@
 //! Broadcasting repeats an element without storing it again: its axis gets stride 0.
 
-use crate::strided::{check_size, copied, per_axis};
+use crate::per_axis::{copied, per_axis};
+use crate::strided::check_size;
 use crate::{Error, PerAxis, Result, Strided, resolve_lengths};
 
 const RULE: &str = "shapes line up from the right";
@@ -28,7 +29,7 @@ pub fn broadcast_shapes(left: &[usize], right: &[usize]) -> Result<PerAxis<usize
 }
 
 fn mismatch(left: &[usize], right: &[usize], clash: String) -> Error {
-    let error = Error::new(format!("shapes {left:?} and {right:?} do not broadcast"))
+    let error = Error::shape(format!("shapes {left:?} and {right:?} do not broadcast"))
         .note(format!("{RULE}, and each pair must be equal or include a 1, but {clash}"));
     let (short, long) = if left.len() < right.len() { (left, right) } else { (right, left) };
     if long.len() == short.len() + 1 && long.starts_with(short) {
@@ -48,7 +49,8 @@ impl Strided {
     /// ```
     pub fn broadcast_to(&self, shape: &[usize]) -> Result<Strided> {
         check_size(shape)?;
-        let refusal = || Error::new(format!("shape {:?} cannot stretch to {shape:?}", self.shape));
+        let refusal =
+            || Error::shape(format!("shape {:?} cannot stretch to {shape:?}", self.shape));
         let Some(added) = shape.len().checked_sub(self.rank()) else {
             return Err(refusal().note("broadcasting adds axes and never removes one"));
         };

@@ -13,7 +13,7 @@ impl Strided {
     /// ```
     pub fn channels_last(shape: &[usize]) -> Result<Strided> {
         if !matches!(shape.len(), 4 | 5) {
-            return Err(Error::new(format!(
+            return Err(Error::shape(format!(
                 "channels_last is for rank 4 or 5, not {}",
                 shape.len()
             )));

@@ -15,7 +15,6 @@ use crate::{Error, Result};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Notation {
     /// `shape=(2, 3), strides=(4, 8), dtype=float32`, in bytes.
     NumPy,

@@ -10,8 +10,8 @@ use crate::{Error, PerAxis, Result, Strided};
 #[inline]
 pub(crate) fn resolve_length(length: i64) -> Result<usize> {
     usize::try_from(length).map_err(|_| match length {
-        ..0 => Error::new(format!("an axis cannot have length {length}")),
-        _ => Error::new(format!("a length of {length} is past the limit of 2³² in a browser")),
+        ..0 => Error::shape(format!("an axis cannot have length {length}")),
+        _ => Error::limit(format!("a length of {length} is past the limit of 2³² in a browser")),
     })
 }
 
@@ -41,7 +41,7 @@ impl Strided {
         let mut shape = resolve_lengths(&known)?;
         let product: u64 = shape.iter().map(|&length| length as u64).product();
         let count = self.count();
-        let refusal = || Error::new(format!("shape {:?} has {count} elements", self.shape));
+        let refusal = || Error::shape(format!("shape {:?} has {count} elements", self.shape));
         let mut open_axes = (0..lengths.len()).filter(|&axis| lengths[axis] == -1);
         match (open_axes.next(), open_axes.next()) {
             (None, _) if product == count => {}
@@ -57,7 +57,7 @@ impl Strided {
                 return Err(refusal()
                     .note(format!("-1 stands for {count} ÷ {product}, which is no whole number")));
             }
-            (Some(_), Some(_)) => return Err(Error::new("only one length can be -1")),
+            (Some(_), Some(_)) => return Err(Error::shape("only one length can be -1")),
         }
         Ok(shape)
     }

@@ -85,7 +85,7 @@ impl Strided {
             slices.iter().filter(|slice| !matches!(slice, Slice::NewAxis | Slice::Ellipsis));
         let given = given.count();
         let Some(missing) = self.rank().checked_sub(given) else {
-            return Err(Error::new(format!("shape {:?} has rank {}", self.shape, self.rank()))
+            return Err(Error::index(format!("shape {:?} has rank {}", self.shape, self.rank()))
                 .note(format!("give at most one slice for each axis, not {given}")));
         };
         let mut parts = slices.split(|slice| *slice == Slice::Ellipsis);
@@ -103,10 +103,14 @@ impl Strided {
         let room = self.shape[axis] as i64;
         let from = if start < 0 { start + room } else { start };
         if !(0..=room).contains(&from) || !(0..=room - from).contains(&length) {
-            return Err(Error::new(format!(
-                "axis {axis} has no {length} positions from {start} on"
-            ))
-            .note(format!("in shape {:?}, that axis has length {room}", self.shape)));
+            let wanted = match length {
+                ..0 => return Err(Error::index(format!("a length cannot be {length}"))),
+                0 | 1 => format!("position {start} does"),
+                2.. => format!("positions {start} to {} do", start.saturating_add(length - 1)),
+            };
+            return Err(Error::index(format!(
+                "{wanted} not fit in axis {axis}, whose length is {room}"
+            )));
         }
         self.slice(&Slice::along(axis, from..from + length))
     }
@@ -116,7 +120,7 @@ fn resolve_position(position: i64, axis: usize, length: i64) -> Result<i64> {
     if (-length..length).contains(&position) {
         return Ok(position.rem_euclid(length));
     }
-    Err(Error::new(format!("axis {axis} has no position {position}")).note(match length {
+    Err(Error::index(format!("axis {axis} has no position {position}")).note(match length {
         0 => "it is empty".to_owned(),
         _ => format!("its length is {length}, so the last position is {}", length - 1),
     }))

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::digits::extremes;
 use crate::model::mode::Leaf;
+use crate::per_axis::{copied, per_axis};
+use crate::stored::Unchecked;
 use crate::{Error, PerAxis, Result, indices};
 
 /// The most axes that a layout may have.
@@ -183,7 +185,7 @@ impl Strided {
         (0..self.rank()).filter(|&axis| self.shape[axis] > 1)
     }
 
-    /// Each axis as one digit.
+    /// Each axis as a length and a stride, for the general layouts in `model/`.
     pub(crate) fn leaves(&self) -> impl Iterator<Item = Leaf> {
         let axes = self.shape.iter().zip(&self.strides);
         axes.map(|(&length, &stride)| Leaf { length: length as u64, stride })
@@ -197,62 +199,17 @@ impl Strided {
 #[inline]
 pub(crate) fn check_size(shape: &[usize]) -> Result<()> {
     if shape.len() > MAX_RANK {
-        return Err(Error::new(format!("{} axes are past the limit of {MAX_RANK}", shape.len())));
+        return Err(Error::limit(format!("{} axes are past the limit of {MAX_RANK}", shape.len())));
     }
     let times = |count: i64, &length: &usize| count.checked_mul(length.max(1).try_into().ok()?);
     match shape.iter().try_fold(1, times) {
         Some(_) => Ok(()),
-        None => Err(Error::new(format!("shape {shape:?} is past the limit of 2⁶³ elements"))),
+        None => Err(Error::limit(format!("shape {shape:?} is past the limit of 2⁶³ elements"))),
     }
-}
-
-/// Every op clones several layouts, and the derived form would push their numbers one at a time.
-impl Clone for Strided {
-    #[inline]
-    fn clone(&self) -> Strided {
-        Strided { shape: copied(&self.shape), strides: copied(&self.strides), start: self.start }
-    }
-}
-
-#[inline(always)]
-pub(crate) fn copied<T: Copy + Default>(numbers: &[T]) -> PerAxis<T> {
-    per_axis(numbers.len(), |axis| numbers[axis])
-}
-
-/// One number for each axis. Unlike `collect`, this keeps them in registers until all are known.
-#[inline(always)]
-pub(crate) fn per_axis<T: Copy + Default>(rank: usize, number: impl Fn(usize) -> T) -> PerAxis<T> {
-    if rank > 4 {
-        return (0..rank).map(number).collect();
-    }
-    let at = |axis: usize| if axis < rank { number(axis) } else { T::default() };
-    PerAxis::from_buf_and_len([at(0), at(1), at(2), at(3)], rank)
 }
 
 impl fmt::Display for Strided {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "shape {:?}, strides {:?}, start {}", self.shape, self.strides, self.start)
-    }
-}
-
-/// What a file or a link holds. It becomes a layout only through [`Strided::new`].
-#[derive(Serialize, Deserialize)]
-struct Unchecked {
-    shape: Vec<usize>,
-    strides: Vec<i64>,
-    start: i64,
-}
-
-impl TryFrom<Unchecked> for Strided {
-    type Error = Error;
-
-    fn try_from(parts: Unchecked) -> Result<Strided> {
-        Strided::new(&parts.shape, &parts.strides, parts.start)
-    }
-}
-
-impl From<Strided> for Unchecked {
-    fn from(Strided { shape, strides, start }: Strided) -> Unchecked {
-        Unchecked { shape: shape.into_vec(), strides: strides.into_vec(), start }
     }
 }

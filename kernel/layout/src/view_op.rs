@@ -10,7 +10,6 @@ use crate::{Error, Integers, Result, Slice, Strided, resolve_axis};
 /// A way to rearrange a tensor's elements that computes nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum ViewOp {
     /// Put the axes in this order.
     Permute(Vec<i64>),
@@ -111,7 +110,7 @@ impl Strided {
             (ViewOp::View(lengths), Outcome::Copy { reason, .. }) => {
                 let (shape, strides) = (self.shape(), self.strides());
                 let bytes = u128::from(self.count()) * element_bytes as u128;
-                Err(Error::new(format!(
+                Err(Error::needs_copy(format!(
                     "{op} needs a copy: shape {shape:?} has strides {strides:?}"
                 ))
                 .note(reason)
@@ -135,7 +134,7 @@ impl Strided {
     fn flatten(&self, first: i64, last: i64) -> Result<Outcome> {
         let (first, last) = (resolve_axis(first, &self.shape)?, resolve_axis(last, &self.shape)?);
         if first > last {
-            return Err(Error::new(format!("axis {first} comes after axis {last}")));
+            return Err(Error::index(format!("axis {first} comes after axis {last}")));
         }
         let lengths = self.shape.widen_all();
         let merged = lengths[first..=last].iter().product();

@@ -17,7 +17,6 @@
 
 mod audit;
 pub mod data;
-pub mod files;
 pub mod functional;
 mod layers;
 mod loss;
@@ -31,5 +30,6 @@ pub use loss::*;
 pub use module::{AsPart, Module, Part};
 pub use optimizers::{Adam, AdamW, Optimizer, Sgd};
 pub use rate::Rate;
+pub use stridewise_files as files;
 #[doc(hidden)]
 pub use stridewise_tensor::Tensor;

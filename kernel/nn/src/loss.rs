@@ -1,13 +1,18 @@
-//! How wrong a model is: as a smooth loss for training, and as a share for people.
+//! How wrong a model is: as a smooth loss for training, and as a fraction for people.
 //!
 //! No loss broadcasts. That would quietly compare every prediction with every target.
 
 use stridewise_layout::broadcast_shapes;
-use stridewise_tensor::{
-    Axes, DType, Error, MapOp, OrPanic, ReduceOp, Result, Tensor, ViewOp, ZipOp,
-};
+use stridewise_tensor::{DType, Error, Result, Tensor, attempt, run_op};
 
-/// How the losses of single examples become one result.
+/// How the losses of single examples become one result. Each loss is also a method of this.
+///
+/// ```
+/// # use stridewise_nn::Reduction;
+/// # use stridewise_tensor::Tensor;
+/// let (predictions, targets) = (Tensor::from([1.0, 2.0]), Tensor::from([1.0, 5.0]));
+/// assert_eq!(Reduction::None.mse_loss(&predictions, &targets), Tensor::from([0.0, 9.0]));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reduction {
     /// Their average.
@@ -20,12 +25,77 @@ pub enum Reduction {
 
 impl Reduction {
     /// The result for `losses`.
-    pub fn apply(self, losses: Tensor) -> Result<Tensor> {
+    #[track_caller]
+    pub fn apply(self, losses: Tensor) -> Tensor {
         match self {
-            Reduction::Mean => losses.try_mean(Axes::ALL),
-            Reduction::Sum => losses.try_reduce(ReduceOp::Sum, Axes::ALL),
-            Reduction::None => Ok(losses),
+            Reduction::Mean => losses.mean(),
+            Reduction::Sum => losses.sum(),
+            Reduction::None => losses,
         }
+    }
+
+    /// [`mse_loss`], with this reduction.
+    #[track_caller]
+    pub fn mse_loss(self, predictions: &Tensor, targets: &Tensor) -> Tensor {
+        run_op("mse_loss", &[predictions, targets], || {
+            check_pairs(predictions, targets)?;
+            let differences = predictions - targets;
+            Ok(self.apply(&differences * &differences))
+        })
+    }
+
+    /// [`binary_cross_entropy`], with this reduction.
+    #[track_caller]
+    pub fn binary_cross_entropy(self, probabilities: &Tensor, targets: &Tensor) -> Tensor {
+        run_op("binary_cross_entropy", &[probabilities, targets], || {
+            check_pairs(probabilities, targets)?;
+            let of_no = -probabilities + 1;
+            let is_inside = (probabilities.detach() * of_no.detach()).greater_equal(0);
+            is_inside.check_values(|is_inside| {
+                match attempt(|| is_inside.to_vec())?.contains(&false) {
+                    true => Err(Error::new("a probability is from 0 to 1")
+                        .note("for logits, use binary_cross_entropy_with_logits")),
+                    false => Ok(()),
+                }
+            });
+            // As in PyTorch, being certain and wrong costs 100, and not infinity.
+            let cost = |probability: &Tensor| {
+                let is_zero = probability.equal(0);
+                is_zero.if_else(100, (-(probability + &is_zero).log()).minimum(100))
+            };
+            Ok(self.apply(blend(targets, cost(probabilities), cost(&of_no))))
+        })
+    }
+
+    /// [`binary_cross_entropy_with_logits`], with this reduction.
+    #[track_caller]
+    pub fn binary_cross_entropy_with_logits(self, logits: &Tensor, targets: &Tensor) -> Tensor {
+        run_op("binary_cross_entropy_with_logits", &[logits, targets], || {
+            check_pairs(logits, targets)?;
+            Ok(self.apply(blend(targets, (-logits).softplus(), logits.softplus())))
+        })
+    }
+
+    /// [`cross_entropy`], with this reduction.
+    #[track_caller]
+    pub fn cross_entropy(self, logits: &Tensor, labels: &Tensor) -> Tensor {
+        run_op("cross_entropy", &[logits, labels], || {
+            Ok(self.nll_loss(&logits.log_softmax(class_axis(logits, labels)?), labels))
+        })
+    }
+
+    /// The negative log likelihood: the cross-entropy, given the logarithms of the probabilities.
+    #[track_caller]
+    pub fn nll_loss(self, logarithms: &Tensor, labels: &Tensor) -> Tensor {
+        run_op("nll_loss", &[logarithms, labels], || {
+            let axis = class_axis(logarithms, labels)?;
+            let classes = logarithms.shape()[axis as usize];
+            let picked =
+                attempt(|| logarithms.gather(axis, &labels.unsqueeze(axis))).map_err(|error| {
+                    error.note(format!("the {classes} classes are numbered from 0"))
+                })?;
+            Ok(-self.apply(picked.squeeze(axis)))
+        })
     }
 }
 
@@ -38,50 +108,16 @@ impl Reduction {
 /// ```
 #[track_caller]
 pub fn mse_loss(predictions: &Tensor, targets: &Tensor) -> Tensor {
-    try_mse_loss(predictions, targets, Reduction::Mean).or_panic()
-}
-
-/// Like [`mse_loss`], but returns the error.
-pub fn try_mse_loss(
-    predictions: &Tensor,
-    targets: &Tensor,
-    reduction: Reduction,
-) -> Result<Tensor> {
-    check_pairs(predictions, targets).map_err(|error| error.during("mse_loss"))?;
-    let differences = predictions.try_sub(targets)?;
-    reduction.apply(differences.try_mul(&differences)?)
+    Reduction::Mean.mse_loss(predictions, targets)
 }
 
 /// The average of −ln(probability given to the right answer), for answers of 0 or 1.
 #[track_caller]
 pub fn binary_cross_entropy(probabilities: &Tensor, targets: &Tensor) -> Tensor {
-    try_binary_cross_entropy(probabilities, targets, Reduction::Mean).or_panic()
+    Reduction::Mean.binary_cross_entropy(probabilities, targets)
 }
 
-/// Like [`binary_cross_entropy`], but returns the error.
-pub fn try_binary_cross_entropy(
-    probabilities: &Tensor,
-    targets: &Tensor,
-    reduction: Reduction,
-) -> Result<Tensor> {
-    check_pairs(probabilities, targets).map_err(|error| error.during("binary_cross_entropy"))?;
-    let of_no = probabilities.try_map(MapOp::Neg)?.try_add(1)?;
-    let is_inside = probabilities.detach().try_mul(of_no.detach())?.try_greater_equal(0)?;
-    is_inside.try_check(|is_inside| match is_inside.try_to_vec()?.contains(&false) {
-        true => Err(Error::new("binary_cross_entropy: a probability is from 0 to 1")
-            .note("for scores, use binary_cross_entropy_with_logits")),
-        false => Ok(()),
-    })?;
-    // As in PyTorch, being certain and wrong costs 100, and not infinity.
-    let cost = |probability: &Tensor| {
-        let is_zero = probability.try_zip(ZipOp::Equal, 0)?;
-        let cost = probability.try_add(&is_zero)?.try_map(MapOp::Log)?.try_map(MapOp::Neg)?;
-        is_zero.try_if_else(100, cost.try_zip(ZipOp::Minimum, 100)?)
-    };
-    reduction.apply(blend(targets, cost(probabilities)?, cost(&of_no)?)?)
-}
-
-/// [`binary_cross_entropy`] of the sigmoid of `scores`. Unlike that, it is accurate for any score.
+/// [`binary_cross_entropy`] of the sigmoid of `logits`. Unlike that, it is accurate for any logit.
 ///
 /// ```
 /// # use stridewise_nn::binary_cross_entropy_with_logits;
@@ -90,26 +126,14 @@ pub fn try_binary_cross_entropy(
 /// assert_eq!(loss.item(), 500.0);
 /// ```
 #[track_caller]
-pub fn binary_cross_entropy_with_logits(scores: &Tensor, targets: &Tensor) -> Tensor {
-    try_binary_cross_entropy_with_logits(scores, targets, Reduction::Mean).or_panic()
-}
-
-/// Like [`binary_cross_entropy_with_logits`], but returns the error.
-pub fn try_binary_cross_entropy_with_logits(
-    scores: &Tensor,
-    targets: &Tensor,
-    reduction: Reduction,
-) -> Result<Tensor> {
-    check_pairs(scores, targets)
-        .map_err(|error| error.during("binary_cross_entropy_with_logits"))?;
-    let if_yes = scores.try_map(MapOp::Neg)?.try_softplus()?;
-    reduction.apply(blend(targets, if_yes, scores.try_softplus()?)?)
+pub fn binary_cross_entropy_with_logits(logits: &Tensor, targets: &Tensor) -> Tensor {
+    Reduction::Mean.binary_cross_entropy_with_logits(logits, targets)
 }
 
 /// `targets · if_yes + (1 − targets) · if_no`.
-fn blend(targets: &Tensor, if_yes: Tensor, if_no: Tensor) -> Result<Tensor> {
-    let targets = targets.try_cast(if_yes.dtype())?;
-    if_yes.try_mul(&targets)?.try_sub(if_no.try_mul(targets.try_sub(1)?)?)
+fn blend(targets: &Tensor, if_yes: Tensor, if_no: Tensor) -> Tensor {
+    let targets = targets.cast(if_yes.dtype());
+    if_yes * &targets - if_no * (targets - 1)
 }
 
 fn check_pairs(predictions: &Tensor, targets: &Tensor) -> Result<()> {
@@ -117,8 +141,9 @@ fn check_pairs(predictions: &Tensor, targets: &Tensor) -> Result<()> {
     if ours == theirs {
         return Ok(());
     }
-    let error =
-        Error::new(format!("predictions of shape {ours:?} do not fit targets of shape {theirs:?}"));
+    let error = Error::shape(format!(
+        "predictions of shape {ours:?} do not fit targets of shape {theirs:?}"
+    ));
     Err(match broadcast_shapes(ours, theirs) {
         Ok(both) => error
             .note(format!(
@@ -132,7 +157,7 @@ fn check_pairs(predictions: &Tensor, targets: &Tensor) -> Result<()> {
 
 /// The average of −ln(probability given to the right class).
 ///
-/// `scores` is `[examples, classes]`, before any softmax, and `labels` is `[examples]`. Both may
+/// `logits` is `[examples, classes]`, before any softmax, and `labels` is `[examples]`. Both may
 /// have further axes at the end.
 ///
 /// ```
@@ -142,29 +167,11 @@ fn check_pairs(predictions: &Tensor, targets: &Tensor) -> Result<()> {
 /// assert!((undecided.item() - 10_f64.ln()).abs() < 1e-6);
 /// ```
 #[track_caller]
-pub fn cross_entropy(scores: &Tensor, labels: &Tensor) -> Tensor {
-    try_cross_entropy(scores, labels, Reduction::Mean).or_panic()
+pub fn cross_entropy(logits: &Tensor, labels: &Tensor) -> Tensor {
+    Reduction::Mean.cross_entropy(logits, labels)
 }
 
-/// Like [`cross_entropy`], but returns the error.
-pub fn try_cross_entropy(scores: &Tensor, labels: &Tensor, reduction: Reduction) -> Result<Tensor> {
-    let loss = class_axis(scores, labels)
-        .and_then(|axis| try_nll_loss(&scores.try_log_softmax(axis)?, labels, reduction));
-    loss.map_err(|error| error.during("cross_entropy"))
-}
-
-/// [`try_cross_entropy`] for scores that are the logarithms of probabilities already.
-pub fn try_nll_loss(logarithms: &Tensor, labels: &Tensor, reduction: Reduction) -> Result<Tensor> {
-    let axis = class_axis(logarithms, labels)?;
-    let classes = logarithms.shape()[axis as usize];
-    let rule = |error: Error| error.note(format!("the {classes} classes are numbered from 0"));
-    let picked = logarithms
-        .try_gather(axis, &labels.try_rearrange(ViewOp::Unsqueeze(axis))?)
-        .map_err(rule)?;
-    reduction.apply(picked.try_rearrange(ViewOp::Squeeze(axis))?)?.try_map(MapOp::Neg)
-}
-
-/// The share of examples whose highest score is at their label.
+/// The fraction of examples whose highest logit is at their label.
 ///
 /// ```
 /// # use stridewise_nn::accuracy;
@@ -172,29 +179,30 @@ pub fn try_nll_loss(logarithms: &Tensor, labels: &Tensor, reduction: Reduction) 
 /// assert_eq!(accuracy(&Tensor::from([[0.1, 0.9], [0.2, 0.8]]), &Tensor::from([1, 0])), 0.5);
 /// ```
 #[track_caller]
-pub fn accuracy(scores: &Tensor, labels: &Tensor) -> f64 {
-    let right = class_axis(scores, labels)
-        .and_then(|axis| scores.try_argmax(axis)?.try_zip(ZipOp::Equal, labels));
-    right.map_err(|error| error.during("accuracy")).or_panic().sum().item() / labels.numel() as f64
+pub fn accuracy(logits: &Tensor, labels: &Tensor) -> f64 {
+    run_op("accuracy", &[logits, labels], || {
+        let is_right = logits.argmax(class_axis(logits, labels)?).equal(labels);
+        Ok(is_right.sum().item() / labels.numel() as f64)
+    })
 }
 
-/// Checks that `labels` has one class number for each set of scores.
-fn class_axis(scores: &Tensor, labels: &Tensor) -> Result<i64> {
-    let (score_shape, label_shape) = (scores.shape(), labels.shape());
-    let axis = match (score_shape, label_shape) {
+/// Checks that `labels` has one class number for each set of logits.
+fn class_axis(logits: &Tensor, labels: &Tensor) -> Result<i64> {
+    let (logit_shape, label_shape) = (logits.shape(), labels.shape());
+    let axis = match (logit_shape, label_shape) {
         ([_], []) => 0,
         ([examples, _, rest @ ..], [count, others @ ..]) if examples == count && rest == others => {
             1
         }
         _ => {
-            return Err(Error::new(format!(
-                "scores of shape {score_shape:?} do not fit labels of shape {label_shape:?}"
+            return Err(Error::shape(format!(
+                "logits of shape {logit_shape:?} do not fit labels of shape {label_shape:?}"
             ))
-            .note("scores are [examples, classes], and labels are [examples]"));
+            .note("logits are [examples, classes], and labels are [examples]"));
         }
     };
     if labels.dtype() != DType::I64 {
-        return Err(Error::new(format!(
+        return Err(Error::dtype(format!(
             "labels are class numbers, so i64, not {}",
             labels.dtype()
         ))

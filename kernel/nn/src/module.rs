@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use stridewise_tensor::{Device, Error, OrPanic, Result, Tensor, no_grad};
+use stridewise_tensor::{Device, Error, OrPanic, Result, Tensor, attempt, no_grad};
 
 use crate::files::{about, read_safetensors, write_safetensors};
 use crate::{audit, moving};
@@ -59,14 +59,14 @@ pub trait Module: fmt::Debug + Send + Sync {
     where
         Self: Sized,
     {
-        self.try_move_to(device).or_panic();
+        self.move_to(device);
         self
     }
 
-    /// Like [`Module::to`], but in place. If it returns an error, no tensor has moved.
-    fn try_move_to(&mut self, device: &Device) -> Result<()> {
-        audit::check_parts(self)?;
-        moving::move_to(self, device)
+    /// Like [`Module::to`], but in place. If it fails, no tensor has moved.
+    #[track_caller]
+    fn move_to(&mut self, device: &Device) {
+        moving::move_to(self, device).or_panic();
     }
 
     /// Every tensor in the tree, tracked or not, under a name such as `0.weight`, as in PyTorch.
@@ -119,8 +119,7 @@ pub trait Module: fmt::Debug + Send + Sync {
     where
         Self: Sized,
     {
-        audit::check_parts(self)?;
-        write_safetensors(path, self.state())
+        write_safetensors(path, attempt(|| self.state())?)
     }
 
     /// Reads a safetensors file into the module's tensors. On any mismatch, none has changed.
@@ -133,8 +132,7 @@ pub trait Module: fmt::Debug + Send + Sync {
 
     /// Copies `state` into the module's tensors. Its names and shapes must be exactly theirs.
     fn load_state(&self, state: &BTreeMap<String, Tensor>) -> Result<()> {
-        audit::check_parts(self)?;
-        let own = self.state();
+        let own = attempt(|| self.state())?;
         let mut flaws =
             Vec::from_iter(own.iter().filter_map(|(name, tensor)| match state.get(name) {
                 None => Some(format!("{name} is missing")),
@@ -153,7 +151,7 @@ pub trait Module: fmt::Debug + Send + Sync {
             return Err(notes.fold(Error::new("the tensors do not match the model"), Error::note));
         }
         let copy = |(name, tensor): &(String, Tensor)| {
-            tensor.try_assign(state[name].try_to(tensor.device())?)
+            attempt(|| tensor.assign(state[name].to(tensor.device())))
         };
         no_grad(|| own.iter().try_for_each(copy))
     }
@@ -189,7 +187,6 @@ macro_rules! parts {
 
 /// A branch of a module's tree.
 #[derive(Clone)]
-#[non_exhaustive]
 pub enum Part<'a> {
     /// A parameter, or a tensor that is saved but not trained.
     Tensor(&'a Tensor),

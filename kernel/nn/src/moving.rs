@@ -1,6 +1,6 @@
 //! Moving a whole module to another device.
 
-use stridewise_tensor::{Device, Error, Result, Tensor};
+use stridewise_tensor::{Device, Error, Result, Tensor, attempt};
 
 use crate::Module;
 use crate::module::are_tied;
@@ -25,8 +25,8 @@ pub fn move_to<M: Module + ?Sized>(module: &mut M, device: &Device) -> Result<()
             .note("keep the parameter itself, and compute this in forward"));
         }
         if !moves.iter().any(|(moved, _)| are_tied(moved, &old)) {
-            let new = old.detach().try_to(device).map_err(|error| error.during(&name))?;
-            let new = if old.is_leaf() { new.try_requires_grad()? } else { new };
+            let new = attempt(|| old.detach().to(device)).map_err(|error| error.during(&name))?;
+            let new = if old.is_leaf() { attempt(|| new.requires_grad())? } else { new };
             moves.push((old, new));
         }
     }

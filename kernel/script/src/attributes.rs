@@ -2,7 +2,7 @@
 
 use std::f64::consts::{E, PI};
 
-use stridewise_tensor::{DType, Error, Result, Tensor, ViewOp};
+use stridewise_tensor::{DType, Error, Result, Tensor, attempt};
 
 use crate::convert::FromValue;
 use crate::functions::{METHOD, names_in, place_of};
@@ -46,9 +46,9 @@ impl Machine {
 
     fn property(&mut self, x: &Tensor, name: &str) -> Result<Value> {
         Ok(match name {
-            "T" => x.try_rearrange(ViewOp::Permute((0..x.rank() as i64).rev().collect()))?.into(),
+            "T" => x.permute(Vec::from_iter((0..x.rank()).rev())).into(),
             "mT" if x.rank() == 0 => x.clone().into(),
-            "mT" => x.try_rearrange(ViewOp::Transpose(-2, -1))?.into(),
+            "mT" => x.transpose(-2, -1).into(),
             "shape" => Value::list(ListKind::Size, x.shape().iter().copied())?,
             "ndim" => x.rank().into(),
             "dtype" => Value::DType(x.dtype()),
@@ -72,7 +72,7 @@ impl Machine {
 fn member(module: &str, name: &str) -> Result<Value> {
     let (path, is_torch) = (format!("{module:.40}.{name:.40}"), module.starts_with("torch"));
     let Some(place) = place_of(module) else {
-        return Err(Error::new(format!("`{path}` is not supported"))
+        return Err(Error::unsupported(format!("`{path}` is not supported"))
             .note("only torch and torch.nn.functional are"));
     };
     if let Some(&(_, constant)) = CONSTANTS.iter().find(|(known, _)| *known == name) {
@@ -102,7 +102,7 @@ impl Value {
         match (name, value) {
             ("grad", Value::None) => x.zero_grad(),
             ("requires_grad", _) if bool::from_value(value)? => {
-                *object.borrow_mut() = x.try_requires_grad()?
+                *object.borrow_mut() = attempt(|| x.requires_grad())?
             }
             ("requires_grad", _) if x.is_leaf() => *object.borrow_mut() = x.detach(),
             ("requires_grad", _) if x.is_tracked() => {
@@ -110,7 +110,7 @@ impl Value {
             }
             ("requires_grad", _) => {}
             _ => {
-                return Err(Error::new(
+                return Err(Error::unsupported(
                     "only `.requires_grad = ..` and `.grad = None` are supported",
                 ));
             }

@@ -2,7 +2,7 @@
 //! forms.
 
 use stridewise_layout::Outcome;
-use stridewise_tensor::{Axes, DType, Error, Reads, Result, Tensor, ViewOp, keepdim};
+use stridewise_tensor::{Axes, DType, Error, Reads, Result, Tensor, ViewOp, attempt, keepdim};
 
 use crate::Origin;
 use crate::convert::FromValue;
@@ -84,12 +84,12 @@ impl Call {
                 named.iter().position(|(given, _)| given == name).map(|at| named.remove(at).1);
             let value = match (by_position, by_name, default) {
                 (Some(_), Some(_), _) => {
-                    return Err(Error::new(format!("`{name}` is given twice")));
+                    return Err(Error::unrecognized(format!("`{name}` is given twice")));
                 }
                 (Some(value), ..) | (_, Some(value), _) => value,
                 (_, _, Some(default)) => literal(default),
                 _ if is_spread => Value::list(ListKind::Tuple, [0; 0])?,
-                _ => return Err(Error::new(format!("`{name}` is missing"))),
+                _ => return Err(Error::unrecognized(format!("`{name}` is missing"))),
             };
             bound.push((name, value));
         }
@@ -99,7 +99,7 @@ impl Call {
             return Err(unknown(format!("the keyword `{name:.40}` is not supported"), name, known));
         }
         if plain.next().is_some() {
-            Err(Error::new("there are too many arguments"))
+            Err(Error::unrecognized("there are too many arguments"))
         } else {
             Ok(Call(bound))
         }
@@ -107,28 +107,6 @@ impl Call {
 
     fn tensors(&self) -> Vec<Tensor> {
         self.0.iter().filter_map(|(_, value)| value.tensor()).collect()
-    }
-
-    /// The offsets in `out` that a mask or an index chooses: where writing ones to zeros shows.
-    fn places_written(&self, function: &Function, out: &Tensor) -> Option<Vec<i64>> {
-        let is_own = self.input().is_ok_and(|input| input.shares_storage(out));
-        self.0.iter().find(|(name, _)| is_own && matches!(*name, "mask" | "index"))?;
-        let mut probe = self.clone();
-        for (name, value) in &mut probe.0 {
-            match *name {
-                "input" => *value = Tensor::try_full(out.shape(), 0, DType::I64).ok()?.into(),
-                "value" | "src" => *value = Value::Int(1),
-                _ => {}
-            }
-        }
-        let is_hit = function.compute(&probe).ok()?.try_to_vec::<bool>().ok()?;
-        Some(
-            out.layout()
-                .offsets()
-                .zip(is_hit)
-                .filter_map(|(at, is_hit)| is_hit.then_some(at))
-                .collect(),
-        )
     }
 
     /// The same call, with `others` in place of its tensors.
@@ -167,7 +145,7 @@ impl Machine {
             _ => return Err(callee.is_not("a function")),
         };
         let (function, is_in_place) = find(place, name)?;
-        name.clone_into(&mut self.events.op);
+        name.clone_into(&mut self.log.op);
         let mut take = |keyword: &str| {
             let at = named.iter().position(|(name, _)| name == keyword)?;
             Some(named.remove(at).1)
@@ -209,7 +187,7 @@ impl Machine {
             Body::Any(body) => return body(self, call),
             Body::Rearrange(body) => return self.rearrange(call, body(call)?),
             Body::Create(body) => {
-                (body(self, call)?.try_to(&self.device)?, Origin::New, "makes new values")
+                (body(self, call)?.to(&self.device), Origin::New, "makes new values")
             }
             Body::Copy(body) => (body(call)?, Origin::Copy, "copies"),
             _ => (function.compute(call)?, Origin::New, "computes new values"),
@@ -226,24 +204,24 @@ impl Machine {
         reason: String,
     ) -> Value {
         if call.tensors().iter().all(|input| !input.shares_storage(&result)) {
-            self.events.made(&result, origin, reason);
+            self.log.made(&result, origin, reason);
         }
         result.into()
     }
 
     pub(crate) fn rearrange(&mut self, call: &Call, op: ViewOp) -> Result<Value> {
         let x = call.input()?;
-        let result = x.try_rearrange(op.clone())?;
+        let result = attempt(|| x.apply_view(op.clone()))?;
         match (x.layout().apply(&op, 0)?, &op) {
             (Outcome::Copy { reason, .. }, _) => {
-                self.events.made(&result, Origin::Copy, format!("{op}: {reason}"))
+                self.log.made(&result, Origin::Copy, format!("{op}: {reason}"))
             }
             (_, ViewOp::Contiguous) => {
-                self.events.spared = Some("it was contiguous already".to_owned());
+                self.log.spared = Some("it was contiguous already".to_owned());
                 return call.value("input");
             }
             (_, ViewOp::Reshape(_) | ViewOp::Flatten(..)) => {
-                self.events.spared = Some(format!("strides alone can give {op}"));
+                self.log.spared = Some(format!("strides alone can give {op}"));
             }
             _ => {}
         }
@@ -258,34 +236,28 @@ impl Machine {
                 function.compute(&call.with_tensors(kept))
             })
         };
-        let outcome = match (&function.body, target) {
-            (Body::Rearrange(body), Value::Tensor(object)) => {
-                let view = out.try_rearrange(body(call)?)?;
-                *object.borrow_mut() = view;
-                return Ok(());
-            }
-            (&Body::Map(op), _) => call.input()?.try_map_into(op, &out),
-            (&Body::Zip(op), _) => {
-                call.zip_operands(op).and_then(|(op, a, b)| a.try_zip_into(op, b, &out))
-            }
-            (Body::Each(_), _) => compute(Reads::SameIndex),
+        if let (Body::Rearrange(body), Value::Tensor(object)) = (function.body, target) {
+            let op = body(call)?;
+            *object.borrow_mut() = attempt(|| out.apply_view(op))?;
+            return Ok(());
+        }
+        let is_own = inputs
+            .first()
+            .is_some_and(|first| first.shares_storage(&out) && first.layout() == out.layout());
+        let is_selective = is_own
+            && function.has_in_place()
+            && call.0.iter().any(|(name, _)| matches!(*name, "mask" | "index"));
+        self.write_to(&out, is_selective, || match function.body {
+            Body::Map(op) => call.input().map(|x| x.map_into(op, &out)),
+            Body::Zip(op) => call.zip_operands(op).map(|(op, a, b)| a.zip_into(op, b, &out)),
+            Body::Each(_) => compute(Reads::SameIndex),
             // Such a method reads its own elements only where it writes them.
-            _ if function.has_in_place()
-                && inputs.first().is_some_and(|first| {
-                    first.shares_storage(&out) && first.layout() == out.layout()
-                }) =>
-            {
+            _ if function.has_in_place() && is_own => {
                 out.try_compute(Reads::SameIndex, &[&out], |old| {
                     function.compute(&call.with_tensors(old))
                 })
             }
             _ => compute(Reads::Anywhere),
-        };
-        self.note_refusal(outcome, &out, &inputs)?;
-        if self.watcher.is_some() && function.has_in_place() {
-            self.events.picked = call.places_written(function, &out);
-        }
-        self.events.written.push(out);
-        Ok(())
+        })
     }
 }

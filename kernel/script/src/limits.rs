@@ -1,6 +1,6 @@
 //! Whose refusal an error is. A learner must not take one of our limits for a rule of PyTorch's.
 
-use stridewise_tensor::Error;
+use stridewise_tensor::{Error, ErrorKind};
 
 /// Ends the message for a name that PyTorch has, and we do not.
 pub const IN_PYTORCH: &str = "PyTorch accepts this name, but it is missing here";
@@ -41,34 +41,23 @@ pub enum Blame {
 }
 
 impl Blame {
-    /// The error, which then says so if the limit is ours.
+    /// The error, which then says so if it is past a limit of ours.
     pub fn explained(error: Error) -> Error {
-        match Blame::of(&error) == Blame::OurLimit && !error.to_string().contains(IN_PYTORCH) {
-            true => error.note("PyTorch accepts this: the limit is Stridewise's"),
-            false => error,
+        match error.kind() {
+            ErrorKind::Limit | ErrorKind::Unsupported => {
+                error.note("PyTorch accepts this: the limit is Stridewise's")
+            }
+            _ => error,
         }
     }
 
-    /// The first line of an error quotes the script, and the others are in our own words.
+    /// Whose refusal `error` is.
     pub fn of(error: &Error) -> Blame {
-        let message = error.to_string();
-        let words = message.split_once('\n').map_or(&message[..], |(_, rest)| rest);
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| words.contains(phrase));
-        if says(&[
-            IN_PYTORCH,
-            "past the limit",
-            "that is supported",
-            "are supported",
-            "straight-line",
-            "only torch and",
-        ]) {
-            Blame::OurLimit
-        } else if says(&["not supported", "should come", "here it takes"]) {
-            Blame::Unknown
-        } else if says(&["would race"]) {
-            Blame::Race
-        } else {
-            Blame::Mistake
+        match error.kind() {
+            ErrorKind::Limit | ErrorKind::Unsupported => Blame::OurLimit,
+            ErrorKind::Unrecognized => Blame::Unknown,
+            ErrorKind::Race => Blame::Race,
+            _ => Blame::Mistake,
         }
     }
 }

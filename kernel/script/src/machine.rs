@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use stridewise_layout::{deferring, so_far};
 use stridewise_tensor::{Device, Error, Generator, Result, Slice, Tensor, no_grad};
 
 use crate::Backward;
 use crate::convert::FromValue;
 use crate::functions::{PYTHON, names_in};
 use crate::journal::Watcher;
-use crate::report::{Events, Line, Origin, Report};
-use crate::suggest::unknown;
+use crate::report::{Line, LineLog, Origin, Report};
+use crate::suggest::with_nearest;
 use crate::syntax::{Action, Argument, Atom, Expression, Link, Statement};
 use crate::value::{ListKind, MAX_ITEMS, Value};
 
@@ -22,7 +23,7 @@ pub struct Machine {
     variables: BTreeMap<String, Value>,
     pub device: Device,
     pub generator: Generator,
-    pub events: Events,
+    pub log: LineLog,
     pub watcher: Option<Watcher>,
     pub backward: Vec<Backward>,
     pub statements_run: usize,
@@ -50,7 +51,7 @@ impl Machine {
                 .into(),
             device: device.clone(),
             generator: Generator::new(0),
-            events: Events::default(),
+            log: LineLog::default(),
             watcher: None,
             backward: Vec::new(),
             statements_run: 0,
@@ -72,7 +73,9 @@ impl Machine {
 
     fn spend(&mut self, items: usize) -> Result<()> {
         let refusal = || {
-            Error::new(format!("its lists and text are past the limit of {ALLOWANCE} items in all"))
+            Error::limit(format!(
+                "its lists and text are past the limit of {ALLOWANCE} items in all"
+            ))
         };
         self.allowance = self.allowance.checked_sub(items).ok_or_else(refusal)?;
         Ok(())
@@ -82,21 +85,21 @@ impl Machine {
         if let Some(watcher) = &mut self.watcher {
             watcher.begin(place);
         }
-        let mut act_and_wait = || -> Result<Vec<Report>> {
+        let act_and_wait = || -> Result<Vec<Report>> {
             let named =
                 if *is_in_no_grad { no_grad(|| self.act(action)) } else { self.act(action) }?;
             self.note_writes("the write")?;
             self.device.synchronize()?;
             Ok(named)
         };
-        let named = act_and_wait().map_err(|error| place.blame(error))?;
+        let named = deferring(act_and_wait).map_err(|error| place.blame(error))?;
         self.note_names();
         let mut results = self.report_writes();
         // `x.add_(1)` also has a value, but the write says all there is to say.
         if results.is_empty() || matches!(action, Action::Assign(..)) {
             results.extend(named);
         }
-        let Events { printed, copies, .. } = std::mem::take(&mut self.events);
+        let LineLog { printed, copies, .. } = std::mem::take(&mut self.log);
         self.statements_run += 1;
         Ok(Line { number: place.number, text: place.text.clone(), printed, results, copies })
     }
@@ -128,7 +131,7 @@ impl Machine {
 
     pub fn print(&mut self, text: &str) -> Result<()> {
         self.spend(text.len())?;
-        self.events.printed += text;
+        self.log.printed += text;
         Ok(())
     }
 
@@ -157,7 +160,7 @@ impl Machine {
                 }
                 targets.iter().zip(&items).try_for_each(|(target, item)| match target {
                     Argument::Plain(target) => self.assign(target, item, reports),
-                    _ => Err(Error::new("* is not supported on the left of =")),
+                    _ => Err(Error::unrecognized("* is not supported on the left of =")),
                 })
             }
             (start, Some((Link::Index(index), owner))) => {
@@ -188,12 +191,12 @@ impl Machine {
             }
             _ => {
                 let (left, right) = (self.evaluate(target)?, self.evaluate(right)?);
-                let result = self.binary_in_place(operator, &left, &right)?;
+                let result = deferring(|| self.binary_in_place(operator, &left, &right))?;
                 return self.assign(target, &result, &mut Vec::new());
             }
         };
         let (left, right) = (self.take_step(&owner, step.clone())?, self.evaluate(right)?);
-        let result = self.binary_in_place(operator, &left, &right)?;
+        let result = deferring(|| self.binary_in_place(operator, &left, &right))?;
         // A write through a property or a view has already reached the tensor that it is of.
         match (step, left.tensor().filter(|_| operator != "@")) {
             (Application::Index(_), Some(part))
@@ -238,13 +241,15 @@ impl Machine {
         self.spend(value.weight()).map(|()| value)
     }
 
+    /// An op that fails leaves a placeholder, which must not get past this step.
     pub fn apply(&mut self, owner: &Value, step: Application) -> Result<Value> {
-        match step {
+        let value = match step {
             Application::Attribute(name) => self.attribute(owner, name),
             Application::Call(arguments) => self.call(owner, arguments),
             Application::Index(index) => self.get_item(owner, &index),
             Application::Binary(operator, right) => self.binary(operator, owner, &right),
-        }
+        };
+        so_far().and(value)
     }
 
     fn atom(&mut self, atom: &Atom) -> Result<Value> {
@@ -254,7 +259,8 @@ impl Machine {
             Atom::Tuple(items) => Value::list(ListKind::Tuple, self.arguments(items)?.0),
             Atom::List(items) => Value::list(ListKind::List, self.arguments(items)?.0),
             Atom::Prefix(operator, operand) => {
-                self.evaluate(operand).and_then(|operand| self.prefix(operator, &operand))
+                let operand = self.evaluate(operand)?;
+                deferring(|| self.prefix(operator, &operand))
             }
             Atom::Slice(bounds) => {
                 let [from, to, step] = bounds.each_ref().map(|bound| match bound {
@@ -280,8 +286,8 @@ impl Machine {
         match self.variables.get(name) {
             Some(value) => Ok(value.clone()),
             None if builtins().any(|builtin| builtin == name) => Ok(Value::Path(name.into())),
-            None => Err(unknown(
-                format!("`{name:.40}` is not defined"),
+            None => Err(with_nearest(
+                Error::new(format!("`{name:.40}` is not defined")),
                 name,
                 self.variables.keys().cloned().chain(builtins()),
             )),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use stridewise_tensor::{Element, Error, MapOp, Operand, Result, Scalar, Tensor, ViewOp, ZipOp};
+use stridewise_tensor::{Element, Error, Operand, Result, Scalar, Tensor, ZipOp};
 
 use crate::Origin;
 use crate::convert::FromValue;
@@ -40,19 +40,17 @@ impl Machine {
         let Some(tensor) = left.tensor().or(right.tensor()) else {
             return plain(operator, left, right);
         };
-        let (a, b) = (left.beside(&tensor)?, right.beside(&tensor)?);
+        let (a, b) = (left.promote(&tensor), right.promote(&tensor));
+        check_power(zip_op(operator), &a, right)?;
         let result = match operator {
-            "@" => a.try_matmul(&b),
-            "**" if left.tensor().is_none() => {
-                a.try_zip(ZipOp::Pow, b)?.try_rearrange(ViewOp::Contiguous)
-            }
-            ">" => a.try_greater(b),
-            ">=" => a.try_greater_equal(b),
-            "&" | "|" | "^" => a.try_logic(zip_op(operator), b),
-            _ => check_power(zip_op(operator), &a, right)
-                .and_then(|()| a.try_zip(zip_op(operator), b)),
+            "@" => a.matmul(&b),
+            "**" if left.tensor().is_none() => a.pow(b).contiguous(),
+            ">" => a.greater(b),
+            ">=" => a.greater_equal(b),
+            "&" | "|" | "^" => a.logic(zip_op(operator), b),
+            _ => a.zip(zip_op(operator), b),
         };
-        Ok(self.computed(result?, operator))
+        Ok(self.computed(result, operator))
     }
 
     pub(crate) fn binary_in_place(
@@ -64,21 +62,22 @@ impl Machine {
         let Some(target) = left.tensor().filter(|_| operator != "@") else {
             return self.binary(operator, left, right);
         };
-        let outcome = match operator {
-            "&" | "|" | "^" => target.try_assign(target.try_logic(zip_op(operator), right)?),
-            _ => check_power(zip_op(operator), &target, right)
-                .and_then(|()| target.try_zip_assign(zip_op(operator), right)),
-        };
-        self.note_refusal(outcome, &target, right.tensor().as_slice())?;
-        self.events.written.push(target);
+        check_power(zip_op(operator), &target, right)?;
+        self.write_to(&target, false, || {
+            match operator {
+                "&" | "|" | "^" => target.assign(target.logic(zip_op(operator), right)),
+                _ => _ = target.zip_(zip_op(operator), right),
+            }
+            Ok(())
+        })?;
         Ok(left.clone())
     }
 
     pub(crate) fn prefix(&mut self, operator: &str, operand: &Value) -> Result<Value> {
         match (operator, operand.tensor(), operand) {
             ("+", ..) => Ok(operand.clone()),
-            ("-", Some(x), _) => Ok(self.computed(x.try_map(MapOp::Neg)?, operator)),
-            (_, Some(x), _) => Ok(self.computed(x.try_logic(ZipOp::Equal, false)?, operator)),
+            ("-", Some(x), _) => Ok(self.computed(-x, operator)),
+            (_, Some(x), _) => Ok(self.computed(!x, operator)),
             ("-", _, Value::Float(float)) => Ok((-float).into()),
             ("-", ..) => plain("-", &0.into(), operand),
             _ => Ok((!i64::from_value(operand)?).into()),
@@ -86,7 +85,7 @@ impl Machine {
     }
 
     fn computed(&mut self, result: Tensor, operator: &str) -> Value {
-        self.events.made(&result, Origin::New, format!("{operator} computes new values"));
+        self.log.made(&result, Origin::New, format!("{operator} computes new values"));
         result.into()
     }
 }
@@ -158,7 +157,7 @@ fn arithmetic(op: ZipOp, a: Scalar, b: Scalar) -> Result<Value> {
             Ok(approximate.into())
         }
         _ if approximate.abs() >= i64::MAX as f64 => {
-            Err(Error::new("an integer is past the limit of 2⁶³"))
+            Err(Error::limit("an integer is past the limit of 2⁶³"))
         }
         _ => Ok(op.apply(i64::from_scalar(a), i64::from_scalar(b)).into()),
     }

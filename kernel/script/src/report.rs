@@ -54,7 +54,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// What PyTorch calls an element type.
+    /// What PyTorch calls a dtype.
     #[doc(hidden)]
     pub fn type_name(dtype: DType) -> &'static str {
         torch_name(dtype)
@@ -77,7 +77,7 @@ pub enum Origin {
 
 /// What has happened so far in the line that is running.
 #[derive(Default)]
-pub struct Events {
+pub struct LineLog {
     /// Each storage that was made, by its id. A later one may reuse an earlier one's.
     pub births: Vec<(usize, Origin, String)>,
     /// Why the last call that might have copied did not.
@@ -91,7 +91,7 @@ pub struct Events {
     pub printed: String,
 }
 
-impl Events {
+impl LineLog {
     pub fn made(&mut self, tensor: &Tensor, origin: Origin, reason: impl Into<String>) {
         let reason = reason.into();
         if origin == Origin::Copy {
@@ -111,8 +111,8 @@ impl Events {
 impl Machine {
     /// To be asked before the variable is bound, while the earlier names for its storage stand.
     pub(crate) fn report(&self, name: Option<&str>, tensor: &Tensor) -> Report {
-        let (origin, reason) = self.events.birth_of(tensor).unwrap_or_else(|| {
-            let why = self.events.spared.as_deref().unwrap_or("no element moves");
+        let (origin, reason) = self.log.birth_of(tensor).unwrap_or_else(|| {
+            let why = self.log.spared.as_deref().unwrap_or("no element moves");
             (Origin::View, format!("it shares storage with {}, and {why}", self.names_for(tensor)))
         });
         let (name, layout) = (name.map(str::to_owned), tensor.layout().clone());
@@ -121,8 +121,7 @@ impl Machine {
 
     /// The writes to storage that was there before the line ran.
     pub(crate) fn report_writes(&self) -> Vec<Report> {
-        let old =
-            self.events.written.iter().filter(|tensor| self.events.birth_of(tensor).is_none());
+        let old = self.log.written.iter().filter(|tensor| self.log.birth_of(tensor).is_none());
         let mut reports = Vec::from_iter(old.take(LISTED).map(|tensor| {
             let is_it = |(_, own): &(&str, Tensor)| {
                 own.shares_storage(tensor) && own.layout() == tensor.layout()

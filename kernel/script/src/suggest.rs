@@ -4,11 +4,17 @@ use stridewise_tensor::Error;
 
 use crate::limits::{IN_PYTORCH, is_in_pytorch};
 
-/// A refusal that offers the likeliest of `known` in place of `name`.
+/// The refusal of a name that is either missing here, or no name of PyTorch's at all.
 pub fn unknown(headline: String, name: &str, known: impl Iterator<Item = String>) -> Error {
-    let is_missing = is_in_pytorch(name) && !headline.contains("not defined");
-    let error =
-        if is_missing { Error::new(headline).note(IN_PYTORCH) } else { Error::new(headline) };
+    let error = match is_in_pytorch(name) {
+        true => Error::unsupported(headline).note(IN_PYTORCH),
+        false => Error::unrecognized(headline),
+    };
+    with_nearest(error, name, known)
+}
+
+/// Offers the likeliest of `known` in place of `name`.
+pub fn with_nearest(error: Error, name: &str, known: impl Iterator<Item = String>) -> Error {
     let short = |name: &str| name.chars().take(40).collect::<String>().to_lowercase();
     let likeness = |known: &String| {
         let (known, name) = (short(known), short(name));

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use stridewise_tensor::{DType, Error, Operand, Result, Scalar, Slice, Tensor};
+use stridewise_tensor::{DType, Error, Operand, OrRaise, Result, Scalar, Slice, Tensor, attempt};
 
 /// How deeply brackets, and the lists that they make, may nest.
 pub const MAX_DEPTH: usize = 64;
@@ -69,7 +69,7 @@ impl Value {
         let depth = 1 + inner().map(|list| list.depth).max().unwrap_or(0);
         let weight = inner().fold(items.len(), |weight, list| weight.saturating_add(list.weight));
         if depth > MAX_DEPTH || weight > MAX_ITEMS {
-            return Err(Error::new(format!(
+            return Err(Error::limit(format!(
                 "a list is past the limit of {MAX_ITEMS} items, {MAX_DEPTH} deep"
             )));
         }
@@ -163,7 +163,7 @@ impl List {
     }
 }
 
-/// What PyTorch calls an element type.
+/// What PyTorch calls a dtype.
 pub fn torch_name(dtype: DType) -> &'static str {
     match dtype {
         DType::Bool => "bool",
@@ -174,10 +174,10 @@ pub fn torch_name(dtype: DType) -> &'static str {
 }
 
 impl Operand for &Value {
-    fn beside(&self, other: &Tensor) -> Result<Tensor> {
+    fn promote(&self, other: &Tensor) -> Tensor {
         match self.scalar() {
-            Some(number) => number.beside(other),
-            None => self.tensor().ok_or_else(|| self.is_not("a tensor or a number")),
+            Some(number) => number.promote(other),
+            None => self.tensor().ok_or_else(|| self.is_not("a tensor or a number")).or_raise(),
         }
     }
 }
@@ -212,11 +212,11 @@ number_types!(bool, i32, i64, usize, f64);
 /// Each element of a tensor as a Python number.
 pub fn numbers(tensor: &Tensor) -> Result<Vec<Value>> {
     if tensor.layout().count() > MAX_ITEMS as u64 {
-        return Err(Error::new(format!("a list is past the limit of {MAX_ITEMS} items")));
+        return Err(Error::limit(format!("a list is past the limit of {MAX_ITEMS} items")));
     }
-    Ok(match tensor.dtype() {
-        DType::Bool => tensor.try_to_vec()?.into_iter().map(Value::Bool).collect(),
-        DType::I64 => tensor.try_to_vec()?.into_iter().map(Value::Int).collect(),
-        DType::F32 | DType::F64 => tensor.try_to_vec()?.into_iter().map(Value::Float).collect(),
+    attempt(|| match tensor.dtype() {
+        DType::Bool => tensor.to_vec().into_iter().map(Value::Bool).collect(),
+        DType::I64 => tensor.to_vec().into_iter().map(Value::Int).collect(),
+        DType::F32 | DType::F64 => tensor.to_vec().into_iter().map(Value::Float).collect(),
     })
 }

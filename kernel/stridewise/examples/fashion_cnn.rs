@@ -13,7 +13,7 @@ fn main() -> stridewise::Result<()> {
         Sequential::new().then(convolution).then(Relu).then(MaxPool2d::new(2))
     };
     let model = block(1, 8).then(block(8, 16)).then(Flatten).then(Linear::new(16 * 7 * 7, 10));
-    let scores = |images: &Tensor| model.forward(&images.unsqueeze(1));
+    let logits = |images: &Tensor| model.forward(&images.unsqueeze(1));
     let mut optimizer = Adam::new(model.parameters(), 0.002);
 
     for epoch in 1..=EPOCHS {
@@ -21,7 +21,7 @@ fn main() -> stridewise::Result<()> {
         optimizer.rate *= if epoch == EPOCHS { 0.25 } else { 1.0 };
         let (start, mut total_loss) = (Instant::now(), 0.0);
         for (images, labels) in train.batches(64).progress(format!("epoch {epoch}")) {
-            let loss = cross_entropy(&scores(&images), &labels);
+            let loss = cross_entropy(&logits(&images), &labels);
             optimizer.zero_grad();
             loss.backward();
             optimizer.step();
@@ -31,7 +31,7 @@ fn main() -> stridewise::Result<()> {
         println!("epoch {epoch}: loss {loss:.3} in {seconds:.3} s");
     }
 
-    let parts = test.batches_in_order(500).map(|(images, _)| no_grad(|| scores(&images)));
+    let parts = test.batches_in_order(500).map(|(images, _)| no_grad(|| logits(&images)));
     println!("test accuracy {:.3}", accuracy(&Tensor::cat(parts, 0), &test.labels));
     Ok(())
 }

@@ -16,7 +16,7 @@ fn main() {
     let (x, truth) = (Tensor::randn([POINTS, 3]), Tensor::from([2.0, -1.0, 0.5]));
     let (y, mut weights) = (x.matmul(&truth), Tensor::zeros([3]));
 
-    let mut slope_at = compile(
+    let mut gradient_at = compile(
         |[x, y, weights]| {
             let weights = weights.requires_grad();
             let loss = loss([x, y, &weights]);
@@ -26,9 +26,9 @@ fn main() {
         [&x, &y, &weights],
     );
     // The size of the step is an input. A number in the closure would be fixed for good.
-    let mut try_step = compile(
-        |[x, y, weights, slope, size]| {
-            let moved = weights - slope * size;
+    let mut trial_step = compile(
+        |[x, y, weights, gradient, size]| {
+            let moved = weights - gradient * size;
             [loss([x, y, &moved]), moved]
         },
         [&x, &y, &weights, &weights, &Tensor::from(1.0)],
@@ -36,11 +36,11 @@ fn main() {
 
     let mut size = 8.0_f32;
     for step in 0..MOST_STEPS {
-        let [before, slope] = slope_at.run([&x, &y, &weights]);
+        let [before, gradient] = gradient_at.run([&x, &y, &weights]);
         if before.item() < 1e-9 {
             break;
         }
-        let [after, moved] = try_step.run([&x, &y, &weights, &slope, &Tensor::from(size)]);
+        let [after, moved] = trial_step.run([&x, &y, &weights, &gradient, &Tensor::from(size)]);
         let is_taken = after.item() < before.item() / 2.0;
         let verdict = if is_taken { "taken" } else { "too long" };
         println!("{step:2}: a step of {size} gives a loss of {:.2e}: {verdict}", after.item());

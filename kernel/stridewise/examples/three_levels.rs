@@ -32,7 +32,7 @@ fn main() -> Result<()> {
     let levels: [(&str, &mut dyn FnMut() -> Result<Tensor>); 3] = [
         ("eager", &mut || Ok(eager(inputs))),
         ("explicit", &mut || explicit(inputs, buffers)),
-        ("compiled", &mut || compiled.try_run(inputs)),
+        ("compiled", &mut || Ok(compiled.run(inputs))),
     ];
     println!("{:8}{:>13}{:>8}", "per run", "allocations", "ms");
     for (name, level) in levels {

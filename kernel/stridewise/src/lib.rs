@@ -36,6 +36,7 @@ pub use stridewise_xla as xla;
 /// Runs the manual's examples as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../../../docs/reading-path.md")]
 #[doc = include_str!("../../../docs/layouts.md")]
 #[doc = include_str!("../../../docs/kernels.md")]
 #[doc = include_str!("../../../docs/compiling.md")]
@@ -58,7 +59,7 @@ pub mod prelude {
     pub use crate::nn::{
         Adam, AdamW, AvgPool1d, AvgPool2d, CausalAttention, Conv1d, Conv2d, Dropout, Embedding,
         Flatten, Gelu, KeyValueCache, LayerNorm, Linear, MaxPool1d, MaxPool2d, Module, Optimizer,
-        Relu, Sequential, Sgd, Sigmoid, Tanh, accuracy, binary_cross_entropy,
+        Reduction, Relu, Sequential, Sgd, Sigmoid, Tanh, accuracy, binary_cross_entropy,
         binary_cross_entropy_with_logits, cross_entropy, mse_loss, parts,
     };
     pub use crate::trace::{Cache, CacheLevel, Off, Probe, Trace, Warp};
@@ -68,5 +69,5 @@ pub mod prelude {
     pub use crate::{Axes, DType, Device, Generator, Graph, Pack, Sliding, Step, Tensor, Value, s};
     pub use crate::{LossCurve, Show, ShowLayout, ShowPoints, ShowTensor, WithProgress};
     pub use crate::{MapOp, ReduceOp, ZipOp};
-    pub use crate::{gradcheck, keepdim, manual_seed, no_grad, set_default_device};
+    pub use crate::{attempt, gradcheck, keepdim, manual_seed, no_grad, set_default_device};
 }

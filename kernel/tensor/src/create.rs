@@ -2,13 +2,13 @@
 
 use stridewise_layout::resolve_lengths;
 
-use crate::autograd::Trail;
-use crate::backend::{Buffer, Output};
+use crate::autograd::AutogradState;
+use crate::backend::Buffer;
 use crate::dtype::with_element;
 use crate::limit::check_room;
 use crate::state::default_device;
 use crate::storage::Storage;
-use crate::{DType, Device, Element, Error, Integers, OrPanic, Result, Scalar, Strided, Tensor};
+use crate::{DType, Device, Element, Error, Integers, OrRaise, Result, Scalar, Strided, Tensor};
 
 impl Tensor {
     /// A row-major tensor that takes `values` as its storage, and their type as its own.
@@ -19,12 +19,9 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn new<T: Element>(values: Vec<T>, shape: impl Integers) -> Tensor {
-        Tensor::try_new(values, shape).or_panic()
-    }
-
-    /// Like [`Tensor::new`], but returns the error.
-    pub fn try_new<T: Element>(values: Vec<T>, shape: impl Integers) -> Result<Tensor> {
-        Tensor::upload(&default_device(), values, &resolve_lengths(&shape.widen_all())?)
+        let upload =
+            || Tensor::upload(&default_device(), values, &resolve_lengths(&shape.widen_all())?);
+        upload().or_raise()
     }
 
     /// A tensor with `value` everywhere.
@@ -36,30 +33,28 @@ impl Tensor {
     #[track_caller]
     pub fn full(shape: impl Integers, value: impl Into<Scalar>) -> Tensor {
         let value = value.into();
-        Tensor::try_full(shape, value, value.dtype()).or_panic()
+        Tensor::full_as(shape, value, value.dtype())
     }
 
-    /// Like [`Tensor::full`] in any type, but returns the error.
-    pub fn try_full(
-        shape: impl Integers,
-        value: impl Into<Scalar>,
-        dtype: DType,
-    ) -> Result<Tensor> {
-        let shape = resolve_lengths(&shape.widen_all())?;
-        Tensor::full_on(&default_device(), dtype, &shape, value.into())
+    /// Like [`Tensor::full`], in any dtype.
+    #[track_caller]
+    pub fn full_as(shape: impl Integers, value: impl Into<Scalar>, dtype: DType) -> Tensor {
+        let shape = resolve_lengths(&shape.widen_all());
+        shape
+            .and_then(|shape| Tensor::full_on(&default_device(), dtype, &shape, value.into()))
+            .or_raise()
     }
 
     /// A row-major tensor whose elements `value` gives, by their position in storage.
     ///
     /// ```
     /// # use stridewise_tensor::Tensor;
-    /// assert_eq!(Tensor::try_from_fn([3], |i| i % 2 == 0), Ok(Tensor::from([true, false, true])));
+    /// assert_eq!(Tensor::from_fn([3], |i| i % 2 == 0), Tensor::from([true, false, true]));
     /// ```
-    pub fn try_from_fn<T: Element>(
-        shape: impl Integers,
-        value: impl FnMut(usize) -> T,
-    ) -> Result<Tensor> {
-        Tensor::generate(&default_device(), &resolve_lengths(&shape.widen_all())?, value)
+    #[track_caller]
+    pub fn from_fn<T: Element>(shape: impl Integers, value: impl FnMut(usize) -> T) -> Tensor {
+        let shape = resolve_lengths(&shape.widen_all());
+        shape.and_then(|shape| Tensor::generate(&default_device(), &shape, value)).or_raise()
     }
 
     /// An `f32` tensor of zeros.
@@ -74,27 +69,28 @@ impl Tensor {
         Tensor::full(shape, 1.0)
     }
 
-    /// Zeros with this tensor's shape, type and device.
+    /// Zeros with this tensor's shape, dtype and device.
     #[track_caller]
     pub fn zeros_like(&self) -> Tensor {
-        self.zeroed(self.shape(), self.dtype()).or_panic()
+        self.full_like(0)
     }
 
-    /// Ones with this tensor's shape, type and device.
+    /// Ones with this tensor's shape, dtype and device.
     #[track_caller]
     pub fn ones_like(&self) -> Tensor {
-        self.try_full_like(1).or_panic()
+        self.full_like(1)
     }
 
-    /// A row-major tensor of `value`, with this tensor's shape, type and device.
-    pub fn try_full_like(&self, value: impl Into<Scalar>) -> Result<Tensor> {
-        Tensor::full_on(self.device(), self.dtype(), self.shape(), value.into())
+    /// A row-major tensor of `value`, with this tensor's shape, dtype and device.
+    #[track_caller]
+    pub fn full_like(&self, value: impl Into<Scalar>) -> Tensor {
+        Tensor::full_on(self.device(), self.dtype(), self.shape(), value.into()).or_raise()
     }
 
     /// The identity matrix, in `f32`.
     #[track_caller]
     pub fn eye(side: usize) -> Tensor {
-        Tensor::try_from_fn([side, side], |at| f32::from(at % (side + 1) == 0)).or_panic()
+        Tensor::from_fn([side, side], |at| f32::from(at % (side + 1) == 0))
     }
 
     /// `count` evenly spaced `f32` numbers, from `first` to `last`.
@@ -106,7 +102,7 @@ impl Tensor {
     #[track_caller]
     pub fn linspace(first: f64, last: f64, count: usize) -> Tensor {
         let step = (last - first) / (count.max(2) - 1) as f64;
-        Tensor::try_from_fn([count], |at| (first + step * at as f64) as f32).or_panic()
+        Tensor::from_fn([count], |at| (first + step * at as f64) as f32)
     }
 
     /// The integers from 0 up to but not including `count`.
@@ -117,7 +113,7 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn arange(count: usize) -> Tensor {
-        Tensor::generate(&default_device(), &[count], |position| position as i64).or_panic()
+        Tensor::generate(&default_device(), &[count], |position| position as i64).or_raise()
     }
 
     pub(crate) fn upload<T: Element>(
@@ -128,11 +124,12 @@ impl Tensor {
         let (layout, length) = (Strided::row_major(shape)?, values.len());
         if layout.count() != length as u64 {
             let needed = layout.count();
-            return Err(Error::new(format!("shape {shape:?} needs {needed} values, not {length}")));
+            return Err(Error::shape(format!(
+                "shape {shape:?} needs {needed} values, not {length}"
+            )));
         }
         check_room(length as u64, T::DTYPE)?;
-        let storage = Storage::new(device, T::DTYPE, length, device.upload(Buffer::new(values))?);
-        Ok(Tensor { storage, layout, trail: Trail::new() })
+        Ok(Tensor::of_buffer(device, T::DTYPE, layout, device.upload(Buffer::new(values))?))
     }
 
     /// A row-major tensor whose elements `value` gives, by position.
@@ -159,32 +156,35 @@ impl Tensor {
         shape: &[usize],
         value: Scalar,
     ) -> Result<Tensor> {
-        Tensor::constant(device, dtype, value)?.stretched(shape)?.row_major_copy(dtype)
+        Tensor::constant(device, dtype, value)?.broadcast_view(shape)?.row_major_copy(dtype)
     }
 
     /// A row-major tensor that may hold anything, like `torch.empty`.
-    pub fn try_empty(device: &Device, dtype: DType, shape: &[usize]) -> Result<Tensor> {
-        Tensor::filled_by(device, dtype, Strided::row_major(shape)?, |_| Ok(()))
+    #[track_caller]
+    pub fn empty(device: &Device, dtype: DType, shape: &[usize]) -> Tensor {
+        let allocate = |layout: Strided| {
+            check_room(layout.count(), dtype)?;
+            let buffer = device.allocate(dtype, layout.count())?;
+            Ok(Tensor::of_buffer(device, dtype, layout, buffer))
+        };
+        Strided::row_major(shape).and_then(allocate).or_raise()
     }
 
     /// A new tensor in `layout`, which has no gaps.
     #[inline]
-    pub(crate) fn filled_by(
+    pub(crate) fn of_buffer(
         device: &Device,
         dtype: DType,
         layout: Strided,
-        kernel: impl FnOnce(Output) -> Result<()>,
-    ) -> Result<Tensor> {
-        let count = layout.count();
-        check_room(count, dtype)?;
-        let mut buffer = device.allocate(dtype, count)?;
-        kernel(Output { buffer: &mut buffer, layout: &layout, dtype })?;
-        let storage = Storage::new(device, dtype, count as usize, buffer);
-        Ok(Tensor { storage, layout, trail: Trail::new() })
+        buffer: Buffer,
+    ) -> Tensor {
+        let storage = Storage::new(device, dtype, layout.count() as usize, buffer);
+        Tensor { storage, layout, autograd: AutogradState::new() }
     }
 
-    /// Row-major zeros on this tensor's device.
-    pub(crate) fn zeroed(&self, shape: &[usize], dtype: DType) -> Result<Tensor> {
-        Tensor::full_on(self.device(), dtype, shape, 0.into())
+    /// Row-major zeros with this tensor's dtype and device.
+    #[track_caller]
+    pub fn new_zeros(&self, shape: &[usize]) -> Tensor {
+        Tensor::full_on(self.device(), self.dtype(), shape, 0.into()).or_raise()
     }
 }

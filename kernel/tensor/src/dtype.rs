@@ -1,17 +1,17 @@
-//! The four element types. A tensor knows its own at run time, which keeps `Tensor` free of
+//! The four dtypes. A tensor knows its own at run time, which keeps `Tensor` free of
 //! generics; a kernel learns it once per call and then runs on plain slices.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// The type of a tensor's elements. Mixing two in one op gives the later one.
+/// The type of a tensor's elements. Mixing two in one op [promotes](DType::promote) them.
 ///
 /// ```
 /// # use stridewise_tensor::{DType, Tensor};
 /// assert_eq!((Tensor::from([1, 2]) + Tensor::ones([2])).dtype(), DType::F32);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DType {
     /// True or false, as comparisons give.
@@ -25,6 +25,9 @@ pub enum DType {
 }
 
 impl DType {
+    /// Every dtype.
+    pub const ALL: [DType; 4] = [DType::Bool, DType::I64, DType::F32, DType::F64];
+
     /// The bytes that one element occupies.
     pub fn bytes(self) -> usize {
         match self {
@@ -36,7 +39,47 @@ impl DType {
 
     /// Whether elements are floats. Only those have gradients.
     pub fn is_float(self) -> bool {
-        self >= DType::F32
+        match self {
+            DType::Bool | DType::I64 => false,
+            DType::F32 | DType::F64 => true,
+        }
+    }
+
+    /// The dtype in which two meet, by PyTorch's rules.
+    ///
+    /// ```
+    /// # use stridewise_tensor::DType;
+    /// assert_eq!(DType::I64.promote(DType::F32), DType::F32);
+    /// ```
+    pub fn promote(self, other: DType) -> DType {
+        use DType::*;
+        // The rows and the columns are in the order of the enum.
+        const TABLE: [[DType; DType::ALL.len()]; DType::ALL.len()] = [
+            [Bool, I64, F32, F64], // Bool
+            [I64, I64, F32, F64],  // I64
+            [F32, F32, F32, F64],  // F32
+            [F64, F64, F64, F64],  // F64
+        ];
+        TABLE[self as usize][other as usize]
+    }
+
+    /// The dtype in which kernels compute with this one, since they do no arithmetic on `bool`.
+    pub fn for_arithmetic(self) -> DType {
+        match self {
+            DType::Bool => DType::I64,
+            DType::I64 | DType::F32 | DType::F64 => self,
+        }
+    }
+
+    /// The dtype of a result that may have a fraction, such as a quotient or a square root.
+    pub fn for_fractions(self) -> DType {
+        if self.is_float() { self } else { DType::F32 }
+    }
+
+    /// Whether a result of `dtype` may be written into this one. It may lose precision, but a
+    /// float does not go into an integer, nor a number into `bool`.
+    pub fn can_hold(self, dtype: DType) -> bool {
+        self.is_float() || (!dtype.is_float() && (self != DType::Bool || dtype == DType::Bool))
     }
 }
 
@@ -155,7 +198,9 @@ macro_rules! with_element {
                 type $T = bool;
                 $body
             }
-            number => $crate::dtype::with_number!(number, $T => $body),
+            number @ ($crate::DType::I64 | $crate::DType::F32 | $crate::DType::F64) => {
+                $crate::dtype::with_number!(number, $T => $body)
+            }
         }
     };
 }
@@ -193,7 +238,7 @@ impl DType {
             return error;
         }
         error
-            .note("an f64 often comes from Tensor::new(vec![1.0], ..), since Rust takes a bare 1.0 as f64")
-            .note("write vec![1.0_f32] there; Tensor::from([1.0]) gives f32 by itself")
+            .advice("an f64 often comes from Tensor::new(vec![1.0], ..), since Rust takes a bare 1.0 as f64", "")
+            .advice("write vec![1.0_f32] there; Tensor::from([1.0]) gives f32 by itself", "")
     }
 }

@@ -21,10 +21,13 @@ mod dtype;
 pub mod ladder;
 mod limit;
 mod literal;
+mod locks;
+pub mod observe;
 mod ops;
 mod pack;
 mod print;
 mod random;
+mod read;
 mod state;
 mod storage;
 #[doc(hidden)]
@@ -39,14 +42,17 @@ pub use device::Device;
 pub use dtype::{DType, Element, Scalar};
 pub use limit::MemoryLimit;
 pub use literal::Nested;
-pub use ops::{Axes, Collision, Operand, Reads, Sliding, keepdim};
+pub use ops::{Axes, Index, Indices, Operand, Sliding, keepdim, run_op};
+#[doc(hidden)]
+pub use ops::{OrRaise, Placeholder, Selection};
 pub use pack::{Pack, PackIter};
 pub use random::Generator;
 pub use state::{
     allocations, default_device, interrupt, is_tracing, manual_seed, no_grad, set_default_device,
 };
 pub use stridewise_layout::{
-    Error, Integer, Integers, Layout, OrPanic, Result, Slice, Slices, Step, Strided, ViewOp, s,
+    Collision, Error, ErrorKind, Integer, Integers, Layout, OrPanic, Reads, Result, Slice, Slices,
+    Step, Strided, ViewOp, attempt, s,
 };
 pub use tensor::Tensor;
 pub use value::Value;

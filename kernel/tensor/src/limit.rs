@@ -9,12 +9,12 @@ use crate::{DType, Error, Result, Tensor};
 /// A number of bytes, which the tensors made under it may hold at one time.
 ///
 /// ```
-/// # use stridewise_tensor::{DType, MemoryLimit, Tensor};
+/// # use stridewise_tensor::{MemoryLimit, Tensor, attempt};
 /// MemoryLimit::new(1000).enforce(|| {
 ///     let kept = Tensor::zeros([200]);
-///     assert!(kept.try_add(1.0).is_err());
+///     assert!(attempt(|| &kept + 1.0).is_err());
 ///     drop(kept);
-///     assert!(Tensor::try_full([200], 0.0, DType::F32).is_ok());
+///     assert!(attempt(|| Tensor::zeros([200])).is_ok());
 /// });
 /// ```
 #[derive(Clone, Debug)]
@@ -39,7 +39,7 @@ impl MemoryLimit {
 
     fn refusal(&self, count: u64, dtype: DType) -> Error {
         let mebibytes = self.bytes as f64 / f64::from(1 << 20);
-        Error::new(format!(
+        Error::limit(format!(
             "{count} elements of {dtype} would take it past the limit of {mebibytes} MiB in all"
         ))
     }

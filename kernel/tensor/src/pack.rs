@@ -4,7 +4,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use stridewise_layout::{Slice, ViewOp, unravel};
+use stridewise_layout::{Slice, unravel};
 
 use crate::{Error, Integers, OrPanic, Result, Tensor};
 
@@ -80,7 +80,7 @@ impl Tensor {
             self.layout
                 .unfold(axis, length, step)
                 .map_err(|error| error.during(format!("{call}({shape:?})")))?;
-            tensor = tensor.try_rearrange(ViewOp::Unfold(axis, length, step))?;
+            tensor = tensor.unfold(axis, length, step);
         }
         Ok(Pack { tensor, outer_rank: self.rank() })
     }

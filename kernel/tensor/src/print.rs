@@ -73,11 +73,11 @@ fn ends(whole: &Tensor, cut: &[bool]) -> Result<Tensor> {
 /// Each element as text, all in one style.
 fn words(shown: &Tensor, decimals: Option<usize>) -> Result<Vec<String>> {
     match shown.dtype() {
-        DType::Bool => return Ok(shown.try_to_vec()?.iter().map(bool::to_string).collect()),
-        DType::I64 => return Ok(shown.try_to_vec()?.iter().map(i64::to_string).collect()),
+        DType::Bool => return Ok(shown.download()?.iter().map(bool::to_string).collect()),
+        DType::I64 => return Ok(shown.download()?.iter().map(i64::to_string).collect()),
         DType::F32 | DType::F64 => {}
     }
-    let values: Vec<f64> = shown.try_to_vec()?;
+    let values: Vec<f64> = shown.download()?;
     let sizes = || values.iter().map(|value| value.abs()).filter(|size| size.is_normal());
     let largest = sizes().fold(0.0, f64::max);
     let is_extreme = largest >= 1e8 || (largest > 0.0 && largest < 1e-3);

@@ -115,7 +115,7 @@ impl Tensor {
     pub fn randint(range: std::ops::Range<i64>, shape: impl Integers) -> Tensor {
         assert!(!range.is_empty(), "randint: the range {range:?} is empty");
         draw(DType::I64, shape, move |mut generator, shape| {
-            Tensor::try_from_fn(shape, |_| generator.0.i64(range.clone()))
+            Tensor::generate(&default_device(), shape, |_| generator.0.i64(range.clone()))
         })
     }
 

@@ -1,5 +1,5 @@
 //! All the global state there is: the default device and generator, grad mode, the memory limit,
-//! a graph, a tape or a census that is being recorded, spare memory, a count of allocations, the
+//! the observers, a census that is being taken, spare memory, a count of allocations, the
 //! helper threads and the interrupt flag.
 
 use std::cell::{Cell, RefCell};
@@ -7,10 +7,10 @@ use std::sync::{LazyLock, Mutex, PoisonError, RwLock};
 
 use rayon::ThreadPool;
 
-use crate::autograd::Witnessed;
 use crate::backend::cpu::threads::start_helpers;
 use crate::backend::memory::Spares;
-use crate::tape::{Recording, with_recording};
+use crate::observe::Observer;
+use crate::tape::with_recording;
 use crate::{Device, Error, Generator, MemoryLimit, OrPanic, Tensor};
 
 static DEFAULT_DEVICE: LazyLock<RwLock<Device>> = LazyLock::new(|| RwLock::new(Device::cpu()));
@@ -19,8 +19,10 @@ pub(crate) static HELPERS: LazyLock<Option<ThreadPool>> = LazyLock::new(start_he
 
 thread_local! {
     pub(crate) static SPARE_MEMORY: RefCell<Spares> = const { RefCell::new(Spares::new()) };
-    pub(crate) static WITNESSED: RefCell<Option<Vec<Witnessed>>> = const { RefCell::new(None) };
-    pub(crate) static TAPE: RefCell<Option<Box<Recording>>> = const { RefCell::new(None) };
+    pub(crate) static OBSERVERS: RefCell<Vec<Box<dyn Observer>>> = const { RefCell::new(Vec::new()) };
+    /// Whether there is any, which is quicker to ask.
+    pub(crate) static IS_OBSERVED: Cell<bool> = const { Cell::new(false) };
+    pub(crate) static IS_TRACING: Cell<bool> = const { Cell::new(false) };
     pub(crate) static CENSUS: RefCell<Option<Vec<Tensor>>> = const { RefCell::new(None) };
     pub(crate) static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
     static GRAD_ENABLED: Cell<bool> = const { Cell::new(true) };
@@ -95,7 +97,7 @@ pub(crate) fn is_grad_enabled() -> bool {
 #[inline]
 #[doc(hidden)]
 pub fn is_tracing() -> bool {
-    TAPE.try_with(|tape| tape.try_borrow().map_or(true, |tape| tape.is_some())).unwrap_or(false)
+    IS_TRACING.get()
 }
 
 /// How many storages this thread has made so far.

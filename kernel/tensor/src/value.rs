@@ -1,7 +1,7 @@
 //! Autograd for single numbers: the whole idea, with no shapes in the way.
 //!
 //! Each result remembers its inputs, and how fast it changes with each of them. The chain rule
-//! multiplies those slopes along every path to an input, and adds up the paths.
+//! multiplies those derivatives along every path to an input, and adds up the paths.
 
 use std::cell::Cell;
 use std::collections::HashSet;
@@ -33,9 +33,9 @@ impl Value {
         Value::from_op(data, [])
     }
 
-    /// The result of an op, given each input and the slope with respect to it.
+    /// The result of an op, given each input and the derivative with respect to it.
     pub fn from_op<const N: usize>(data: f64, inputs: [(&Value, f64); N]) -> Value {
-        let inputs = inputs.map(|(input, slope)| (input.clone(), slope)).into();
+        let inputs = inputs.map(|(input, derivative)| (input.clone(), derivative)).into();
         Value(Rc::new(Node { data: data.into(), grad: 0.0.into(), inputs }))
     }
 
@@ -66,8 +66,8 @@ impl Value {
         order.iter().filter(|value| !value.0.inputs.is_empty()).for_each(|value| value.zero_grad());
         self.0.grad.set(self.grad() + 1.0);
         for value in order.iter().rev() {
-            for (input, slope) in &value.0.inputs {
-                input.0.grad.set(input.grad() + slope * value.grad());
+            for (input, derivative) in &value.0.inputs {
+                input.0.grad.set(input.grad() + derivative * value.grad());
             }
         }
     }
@@ -89,8 +89,9 @@ impl Value {
 
     /// This number to a constant power.
     pub fn pow(&self, exponent: f64) -> Value {
-        let slope = if exponent == 0.0 { 0.0 } else { exponent * self.data().powf(exponent - 1.0) };
-        Value::from_op(self.data().powf(exponent), [(self, slope)])
+        let derivative =
+            if exponent == 0.0 { 0.0 } else { exponent * self.data().powf(exponent - 1.0) };
+        Value::from_op(self.data().powf(exponent), [(self, derivative)])
     }
 
     /// `e` to the power of this number.
@@ -106,8 +107,8 @@ impl Value {
 
     /// This number, or 0 if it is negative.
     pub fn relu(&self) -> Value {
-        let (y, slope) = if self.data() <= 0.0 { (0.0, 0.0) } else { (self.data(), 1.0) };
-        Value::from_op(y, [(self, slope)])
+        let (y, derivative) = if self.data() <= 0.0 { (0.0, 0.0) } else { (self.data(), 1.0) };
+        Value::from_op(y, [(self, derivative)])
     }
 
     /// This number squashed to between -1 and 1.
@@ -123,7 +124,7 @@ impl Value {
     }
 }
 
-/// Defines an operator from its result and its two slopes, for any mix of values and numbers.
+/// Defines an operator from its result and its two derivatives, for any mix of values and numbers.
 macro_rules! operator {
     ($op:ident::$method:ident, $rule:expr) => {
         operator!($op::$method, $rule, Value: Value, &Value, f64);

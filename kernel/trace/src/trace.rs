@@ -51,7 +51,6 @@ pub struct Event {
 /// What an instruction does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Action {
     /// Loads elements.
     Read(Span),

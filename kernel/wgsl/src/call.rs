@@ -2,7 +2,7 @@
 
 use naga::TypeInner;
 use stridewise_layout::{Error, Integers, OrPanic, Result, Strided};
-use stridewise_tensor::{DType, Tensor, no_grad};
+use stridewise_tensor::{DType, Tensor, attempt, no_grad};
 
 use crate::backend::{Operand, Shaders, map_by};
 use crate::interface::describe_layout;
@@ -76,11 +76,10 @@ impl Call {
     /// Runs it on the tensors' GPU.
     #[track_caller]
     pub fn run(&self) {
-        self.try_run().or_panic();
+        self.dispatch().or_panic();
     }
 
-    /// Like [`Call::run`], but returns the error.
-    pub fn try_run(&self) -> Result<()> {
+    pub(crate) fn dispatch(&self) -> Result<()> {
         let (pairs, workgroups) = (self.pairs()?, self.grid()?);
         let device = pairs.first().map(|(_, tensor)| tensor.device());
         if let Some((slot, tensor)) = pairs.iter().find(|(_, it)| Some(it.device()) != device) {
@@ -136,7 +135,7 @@ impl Call {
         }
         narrowed.into_iter().try_for_each(|(slot, operands)| match slot.form.number_at(0) {
             Number::I32 => map_by(on, "Long(a, u32(i32(a) >> 31))", operands),
-            _ => map_by(on, "Long(a, 0)", operands),
+            Number::F32 | Number::U32 | Number::Bool => map_by(on, "Long(a, 0)", operands),
         })?;
         staged.into_iter().try_for_each(Staged::finish)
     }
@@ -144,11 +143,16 @@ impl Call {
     /// Runs it in the stepper, wherever the tensors are. Outputs are written as on a GPU.
     #[track_caller]
     pub fn step(&self) -> Run {
-        self.try_step(&Stepper::new()).or_panic()
+        self.step_with(&Stepper::new())
     }
 
-    /// Like [`Call::step`], but takes the stepper and returns the error.
-    pub fn try_step(&self, stepper: &Stepper) -> Result<Run> {
+    /// Like [`Call::step`], in a stepper of your choice.
+    #[track_caller]
+    pub fn step_with(&self, stepper: &Stepper) -> Run {
+        self.run_in(stepper).or_panic()
+    }
+
+    fn run_in(&self, stepper: &Stepper) -> Result<Run> {
         let staged = self.staged_for_stepper()?;
         let run = self.trial_of(&staged)?.step(stepper)?;
         let buffers = run.variables.iter().filter(|variable| variable.space == Space::Storage);
@@ -156,14 +160,17 @@ impl Call {
             buffers.zip(&staged).filter(|(it, _)| it.is_written)
         {
             let (words, length) = (buffer.words.iter(), [buffer.words.len()]);
-            let values = match tensor.dtype() {
-                DType::F32 => {
-                    Tensor::try_new(words.map(|&it| f32::from_bits(it)).collect(), length)
-                }
-                _ => Tensor::try_new(buffer.values().iter().map(|&it| it as i64).collect(), length),
-            };
-            let values = values?.try_cast(tensor.dtype())?.try_to(tensor.device())?;
-            no_grad(|| tensor.storage().try_assign(values))?;
+            attempt(|| {
+                let values = match tensor.dtype().is_float() {
+                    true => Tensor::new(words.map(|&it| f32::from_bits(it)).collect(), length),
+                    false => {
+                        Tensor::new(buffer.values().iter().map(|&it| it as i64).collect(), length)
+                    }
+                };
+                no_grad(|| {
+                    tensor.storage().assign(values.cast(tensor.dtype()).to(tensor.device()))
+                });
+            })?;
         }
         staged.into_iter().try_for_each(Staged::finish)?;
         Ok(run)
@@ -188,14 +195,10 @@ impl Call {
         let mut trial = Trial::new(self.shader.source(), self.grid()?, 0);
         trial.settings = self.settings.clone();
         for (slot, Staged { seen: tensor, .. }) in self.shader.buffers().zip(staged) {
-            let words = match tensor.dtype() {
-                DType::F32 => {
-                    tensor.storage().try_to_vec()?.into_iter().map(f32::to_bits).collect()
-                }
-                _ => {
-                    tensor.storage().try_to_vec::<i64>()?.into_iter().map(|it| it as u32).collect()
-                }
-            };
+            let words = attempt(|| match tensor.dtype().is_float() {
+                true => tensor.storage().to_vec().into_iter().map(f32::to_bits).collect(),
+                false => tensor.storage().to_vec::<i64>().into_iter().map(|it| it as u32).collect(),
+            })?;
             let contents = Contents { layout: tensor.layout().clone(), words: Some(words) };
             trial.buffers.insert(slot.name.clone(), contents);
         }
@@ -242,10 +245,10 @@ impl Call {
         let is_open = matches!(inner, TypeInner::Atomic(_) | TypeInner::Struct { .. });
         let fix = match (slot.form.number_at(0), tensor.dtype()) {
             (Number::F32, DType::F32) => return Ok(()),
-            (Number::F32, _) => "float()",
+            (Number::F32, DType::Bool | DType::I64 | DType::F64) => "float()",
             (_, DType::I64 | DType::Bool) => return Ok(()),
             (_, DType::F32) if is_open => return Ok(()),
-            _ => "long()",
+            (_, DType::F32 | DType::F64) => "long()",
         };
         let (name, dtype) = (&slot.name, tensor.dtype());
         let number = slot.form.number_at(0).name();

@@ -37,7 +37,6 @@ pub struct Slot {
 
 /// How a shader uses a [`Slot`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Role {
     /// `var<uniform>`
     Uniform,

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use stridewise_layout::{Error, Result, Strided, ViewOp};
-use stridewise_tensor::{Axes, DType, ReduceOp, Tensor};
+use stridewise_layout::{Error, Result, Strided};
+use stridewise_tensor::{DType, Tensor, attempt};
 
 use crate::backend::Shaders;
 use crate::recorder::Recorder;
@@ -19,7 +19,6 @@ use crate::{Contents, Role, Shader, Stepper, Trial, device_on};
 /// # Ok::<(), stridewise_layout::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 #[expect(missing_docs, reason = "idea() says what each is")]
 pub enum GpuRung {
     TransposeNaive,
@@ -100,20 +99,23 @@ impl GpuRung {
         let home = operands[0].device();
         let device = if Shaders::behind(home).is_some() { home } else { &Stepper::device() };
         let prepare = |x: &&Tensor| {
-            let x = x.detach().try_cast(DType::F32)?.try_to(device)?.try_contiguous()?;
-            if x.storage_offset() == 0 { Ok(x) } else { x.try_copy() }
+            let x = x.detach().float().to(device).contiguous();
+            if x.storage_offset() == 0 { x } else { x.copy() }
         };
-        let operands = operands.iter().map(prepare).collect::<Result<Vec<_>>>()?;
-        let Some(source) = self.source() else { return self.by_backend(&operands)?.try_to(home) };
-        let out = Tensor::try_empty(device, DType::F32, &shape)?;
-        let shader = Shader::parse(source)?;
-        let call = shader.on(operands.iter().chain([&out]));
-        call.workgroups(self.workgroups(&shape).map(i64::from)).try_run()?;
-        match shape[..] {
-            [1] => out.try_rearrange(ViewOp::View(vec![]))?.try_to(home),
-            [_] => self.apply(&[&out])?.try_to(home),
-            _ => out.try_to(home),
-        }
+        attempt(|| {
+            let operands = Vec::from_iter(operands.iter().map(prepare));
+            let Some(source) = self.source() else {
+                return Ok(self.by_backend(&operands).to(home));
+            };
+            let out = Tensor::empty(device, DType::F32, &shape);
+            let call = Shader::parse(source)?.on(operands.iter().chain([&out]));
+            call.workgroups(self.workgroups(&shape).map(i64::from)).dispatch()?;
+            Ok(match shape[..] {
+                [1] => out.squeeze(0).to(home),
+                [_] => self.apply(&[&out])?.to(home),
+                _ => out.to(home),
+            })
+        })?
     }
 
     /// This rung on square matrices with so long a `side`, or on a vector of as many numbers as
@@ -174,21 +176,19 @@ impl GpuRung {
         [x as u32, y as u32, 1]
     }
 
-    fn by_backend(self, operands: &[Tensor]) -> Result<Tensor> {
+    fn by_backend(self, operands: &[Tensor]) -> Tensor {
         match self {
-            TransposeSwizzled => {
-                operands[0].try_rearrange(ViewOp::Transpose(0, 1))?.try_contiguous()
-            }
-            SumWithoutConflicts => operands[0].try_reduce(ReduceOp::Sum, Axes::ALL),
-            _ => operands[0].try_matmul(&operands[1]),
+            TransposeSwizzled => operands[0].t().contiguous(),
+            SumWithoutConflicts => operands[0].sum(),
+            _ => operands[0].matmul(&operands[1]),
         }
     }
 
     fn first_dispatch(self, shapes: &[&[usize]]) -> Result<Trial> {
         let recorder = Recorder::default();
         let device = device_on("recorder", recorder.clone())?;
-        let blank = |shape: &&[usize]| Tensor::try_from_fn(*shape, |_| 0.0_f32)?.try_to(&device);
-        self.by_backend(&shapes.iter().map(blank).collect::<Result<Vec<_>>>()?)?;
+        let blank = |shape: &&[usize]| Tensor::from_fn(*shape, |_| 0.0_f32).to(&device);
+        attempt(|| self.by_backend(&Vec::from_iter(shapes.iter().map(blank))))?;
         recorder.take().ok_or_else(|| Error::new(format!("{self} has nothing to do at this size")))
     }
 }

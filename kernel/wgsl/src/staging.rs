@@ -1,7 +1,7 @@
 //! A shader sees a whole buffer of 32-bit words. A tensor that is anything else gets a stand-in.
 
 use stridewise_layout::{Error, Result, Strided};
-use stridewise_tensor::{DType, Tensor, ZipOp, no_grad};
+use stridewise_tensor::{DType, Tensor, attempt, no_grad};
 
 use crate::{Number, Role, Shader, Slot};
 
@@ -36,7 +36,7 @@ impl Staged {
         let home = if is_part { tensor.clone() } else { tensor.storage() };
         let too_large = too_large(slot, &home)?;
         let seen = match &too_large {
-            None if is_part => home.try_copy()?,
+            None if is_part => attempt(|| home.copy())?,
             None => return Ok(Staged { seen: tensor, home: None, too_large }),
             Some(mask) => {
                 if shader.reads(slot) && self::too_large(slot, &tensor)?.is_some() {
@@ -46,8 +46,12 @@ impl Staged {
                     ))
                     .note("a shader sees an i64 tensor as integers of 32 bits"));
                 }
-                let fitted = home.try_masked_fill(mask, UNTOUCHED)?;
-                if is_part { fitted } else { fitted.try_as_strided(tensor.layout().clone())? }
+                let fitted = attempt(|| home.masked_fill(mask, UNTOUCHED))?;
+                if is_part {
+                    fitted
+                } else {
+                    attempt(|| fitted.as_layout(tensor.layout().clone()))?
+                }
             }
         };
         Ok(Staged { seen, home: (slot.role == Role::Output).then_some(home), too_large })
@@ -56,12 +60,14 @@ impl Staged {
     /// Brings what the shader wrote back to the tensor.
     pub fn finish(self) -> Result<()> {
         let Some(home) = self.home else { return Ok(()) };
-        let mut values = self.seen.storage().try_as_strided(Strided::row_major(home.shape())?)?;
-        if let Some(too_large) = self.too_large {
-            let is_untouched = values.try_zip(ZipOp::Equal, UNTOUCHED)?.try_mul(too_large)?;
-            values = is_untouched.try_if_else(&home, values)?;
-        }
-        no_grad(|| home.try_assign(values))
+        let layout = Strided::row_major(home.shape())?;
+        attempt(|| {
+            let mut values = self.seen.storage().as_layout(layout);
+            if let Some(too_large) = self.too_large {
+                values = (values.equal(UNTOUCHED) & too_large).if_else(&home, values);
+            }
+            no_grad(|| home.assign(values));
+        })
     }
 }
 
@@ -71,8 +77,8 @@ fn too_large(slot: &Slot, tensor: &Tensor) -> Result<Option<Tensor>> {
         return Ok(None);
     }
     let lowest = if slot.form.number_at(0) == Number::I32 { i32::MIN.into() } else { 0_i64 };
-    let mask = tensor
-        .try_zip(ZipOp::Less, lowest)?
-        .try_add(tensor.try_greater(lowest + i64::from(u32::MAX))?)?;
-    Ok(mask.try_to_vec()?.contains(&true).then_some(mask))
+    attempt(|| {
+        let mask = tensor.less(lowest) | tensor.greater(lowest + i64::from(u32::MAX));
+        mask.to_vec().contains(&true).then_some(mask)
+    })
 }

@@ -12,7 +12,6 @@ const HUGE: u32 = 1 << 30;
 /// What a word of memory means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "they are WGSL's names")]
-#[non_exhaustive]
 pub enum Number {
     F32,
     I32,

@@ -1,4 +1,4 @@
-//! The numbers by which TpuGraphs knows XLA's opcodes and element types.
+//! The numbers by which TpuGraphs knows XLA's opcodes and dtypes.
 
 /// Each opcode's number is its place here.
 const OPCODES: &str = "unknown abs add add-dependency after-all all-reduce all-to-all atan2 batch-norm-grad \

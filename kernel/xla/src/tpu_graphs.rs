@@ -7,8 +7,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use stridewise_nn::files::{Npz, write_npz};
-use stridewise_tensor::{Element, Error, Result, Strided, Tensor};
+use stridewise_files::{Npz, write_npz};
+use stridewise_tensor::{Element, Error, Result, Strided, Tensor, attempt};
 
 use crate::opcodes::{TYPES, name_of, number_of};
 
@@ -53,7 +53,7 @@ pub struct TpuGraph {
 pub struct TpuNode {
     /// XLA's name for its op.
     pub opcode: String,
-    /// XLA's name for its element type, or `tuple`.
+    /// XLA's name for its dtype, or `tuple`.
     pub dtype: String,
     /// The first six lengths.
     pub shape: Vec<usize>,
@@ -218,25 +218,27 @@ impl TpuGraph {
         let opcodes = self.nodes.iter().map(|node| number_of(&node.opcode)).collect();
         let choices = self.configurations.values().flatten().flat_map(Choice::encode).collect();
         let times = self.configurations.keys().map(|&run| self.config_runtime[run]).collect();
-        let arrays = [
-            ("node_feat", Tensor::try_new(features, [nodes, FEATURES])?),
-            ("node_opcode", Tensor::try_new(opcodes, [nodes])?),
-            (
-                "edge_index",
-                Tensor::try_new(
-                    integers(self.edge_index.as_flattened()),
-                    [self.edge_index.len(), 2],
-                )?,
-            ),
-            ("node_config_ids", Tensor::try_new(integers(&self.node_config_ids), [configurable])?),
-            (
-                "node_config_feat",
-                Tensor::try_new(choices, [runs, configurable, 3 * TpuNode::MAX_RANK])?,
-            ),
-            ("config_runtime", Tensor::try_new(times, [runs])?),
-            // All the nodes are of one computation.
-            ("node_splits", Tensor::try_new(integers(&[0, nodes]), [1, 2])?),
-        ];
+        let arrays = attempt(|| {
+            [
+                ("node_feat", Tensor::new(features, [nodes, FEATURES])),
+                ("node_opcode", Tensor::new(opcodes, [nodes])),
+                (
+                    "edge_index",
+                    Tensor::new(
+                        integers(self.edge_index.as_flattened()),
+                        [self.edge_index.len(), 2],
+                    ),
+                ),
+                ("node_config_ids", Tensor::new(integers(&self.node_config_ids), [configurable])),
+                (
+                    "node_config_feat",
+                    Tensor::new(choices, [runs, configurable, 3 * TpuNode::MAX_RANK]),
+                ),
+                ("config_runtime", Tensor::new(times, [runs])),
+                // All the nodes are of one computation.
+                ("node_splits", Tensor::new(integers(&[0, nodes]), [1, 2])),
+            ]
+        })?;
         write_npz(path, arrays)
     }
 }
@@ -245,7 +247,7 @@ impl TpuGraph {
 fn values<T: Element>(name: &str, array: Tensor, wanted: &[Option<usize>]) -> Result<Vec<T>> {
     let fits = |(length, wanted): (&usize, &Option<usize>)| wanted.is_none_or(|it| it == *length);
     if array.rank() == wanted.len() && array.shape().iter().zip(wanted).all(fits) {
-        return array.try_to_vec();
+        return attempt(|| array.to_vec());
     }
     let wanted =
         Vec::from_iter(wanted.iter().map(|it| it.map_or("any".to_owned(), |it| it.to_string())));

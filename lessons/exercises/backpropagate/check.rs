@@ -2,12 +2,13 @@ use judge::*;
 
 use super::answer;
 
-/// The other way round: nudge one node, and carry the change forwards to the result.
-fn forwards(edges: &[Vec<(usize, f64)>], order: &[usize], nudged: usize) -> f64 {
+/// The other way round: perturb one node, and carry the change forwards to the result.
+fn forwards(edges: &[Vec<(usize, f64)>], order: &[usize], perturbed: usize) -> f64 {
     let mut changes = vec![0.0; edges.len()];
     for &node in order {
-        let passed_on: f64 = edges[node].iter().map(|&(input, slope)| slope * changes[input]).sum();
-        changes[node] = if node == nudged { 1.0 } else { passed_on };
+        let passed_on: f64 =
+            edges[node].iter().map(|&(input, derivative)| derivative * changes[input]).sum();
+        changes[node] = if node == perturbed { 1.0 } else { passed_on };
     }
     changes[order[order.len() - 1]]
 }

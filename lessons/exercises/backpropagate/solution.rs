@@ -6,8 +6,8 @@ pub fn backpropagate(edges: &[Vec<(usize, f64)>], order: &[usize]) -> Vec<f64> {
     let mut gradients = vec![0.0; edges.len()];
     gradients[order[order.len() - 1]] = 1.0;
     for &node in order.iter().rev() {
-        for &(input, slope) in &edges[node] {
-            gradients[input] += gradients[node] * slope;
+        for &(input, derivative) in &edges[node] {
+            gradients[input] += gradients[node] * derivative;
         }
     }
     gradients

@@ -12,6 +12,7 @@ pub fn check(case: &mut Case) -> Verdict {
     case.announce("central_difference", &[("point", &point), ("which", &which), ("nudge", &nudge)]);
     let got = answer::central_difference(&|x| inner(x).powi(power), &point, which, nudge);
     let (weight, sum) = ((which + 1) as f64, inner(&point));
-    let slope = if power == 2 { 2.0 * sum } else { 3.0 * sum * sum + (weight * nudge).powi(2) };
-    close(got, weight * slope)
+    let derivative =
+        if power == 2 { 2.0 * sum } else { 3.0 * sum * sum + (weight * nudge).powi(2) };
+    close(got, weight * derivative)
 }

@@ -21,7 +21,7 @@ pub fn check(case: &mut Case) -> Verdict {
     let x = if op == "log" { x.abs() } else { x }.requires_grad();
     let (inputs, want) = (x.to_vec::<f64>(), forward(op, &x).sum());
     want.backward();
-    let (result, slopes) = call!(case, apply(op, &inputs));
+    let (result, derivatives) = call!(case, apply(op, &inputs));
     close(result, want).map_err(|it| it.about("the result"))?;
-    close(slopes, x.grad()).map_err(|it| it.about("the slopes"))
+    close(derivatives, x.grad()).map_err(|it| it.about("the derivatives"))
 }

@@ -1,11 +1,11 @@
 use support::Tensor;
 
 /// The largest of each `side` × `side` block of `x`, a batch of images with shape
-/// [pictures, height, width]. Height and width are multiples of `side`. Use no loop, so that
+/// [images, height, width]. Height and width are multiples of `side`. Use no loop, so that
 /// `backward` works on your result.
 pub fn max_pool(x: &Tensor, side: usize) -> Tensor {
-    let (pictures, height, width) = (x.shape()[0], x.shape()[1], x.shape()[2]);
+    let (images, height, width) = (x.shape()[0], x.shape()[1], x.shape()[2]);
     // begin answer
-    x.reshape([pictures, height / side, side, width / side, side]).max_over(4).max_over(2)
+    x.reshape([images, height / side, side, width / side, side]).max_over(4).max_over(2)
     // end answer
 }

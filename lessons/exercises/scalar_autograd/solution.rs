@@ -23,9 +23,9 @@ impl Tape {
     pub fn op(&mut self, op: &str, inputs: &[usize]) -> usize {
         // begin answer
         let arguments: Vec<f64> = inputs.iter().map(|&input| self.values[input]).collect();
-        let (value, slopes) = apply(op, &arguments);
+        let (value, derivatives) = apply(op, &arguments);
         let node = self.leaf(value);
-        self.edges[node] = inputs.iter().copied().zip(slopes).collect();
+        self.edges[node] = inputs.iter().copied().zip(derivatives).collect();
         node
         // end answer
     }

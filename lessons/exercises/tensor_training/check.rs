@@ -4,16 +4,16 @@ use super::answer;
 
 use nn::Optimizer;
 
-fn scores([w1, b1, w2, b2]: &[Tensor; 4], points: &Tensor) -> Tensor {
+fn logits([w1, b1, w2, b2]: &[Tensor; 4], points: &Tensor) -> Tensor {
     (points.matmul(w1) + b1).relu().matmul(w2) + b2
 }
 
 pub fn check(case: &mut Case) -> Verdict {
-    // A tiny network first, since a wrong gradient is easier to read than a failed exam.
+    // A tiny network first, since a wrong gradient is easier to read than a failed test.
     let tiny =
         [[2, 3].as_slice(), &[3], &[3, 1], &[1]].map(|shape| case.tensor(shape).requires_grad());
     let (x, y) = (case.tensor(&[4, 2]), case.tensor(&[4, 1]).sign());
-    nn::mse_loss(&scores(&tiny, &x), &y).backward();
+    nn::mse_loss(&logits(&tiny, &x), &y).backward();
     let (points, signs, parameters) =
         (lend(&x), lend(&y), tiny.each_ref().map(|it| lend(&it.detach())));
     let ours = |case: &mut Case| call!(case, loss_gradients(&points, &signs, &parameters));
@@ -52,5 +52,5 @@ pub fn check(case: &mut Case) -> Verdict {
             .try_for_each(|(parameter, gradient)| parameter.try_backward(&take(gradient)))?;
         optimizer.step();
     }
-    learned(&start, &trained, scores(&trained, &unseen.inputs) * signs_of(&unseen.labels), 0.85)
+    learned(&start, &trained, logits(&trained, &unseen.inputs) * signs_of(&unseen.labels), 0.85)
 }

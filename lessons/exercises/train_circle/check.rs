@@ -13,11 +13,11 @@ pub fn check(case: &mut Case) -> Verdict {
         random.randn([24, 1]) * 0.1,
         Tensor::zeros([1]),
     ];
-    let scores =
+    let logits =
         |[w1, b1, w2, b2]: &[Tensor; 4]| (unseen.inputs.matmul(w1) + b1).tanh().matmul(w2) + b2;
     let trained = start.each_ref().map(|it| it.copy().requires_grad());
     let (points, signs, parameters) =
         (lend(&seen.inputs), lend(&signs_of(&seen.labels)), trained.each_ref().map(lend));
     call!(case, train(&points, &signs; &parameters));
-    learned(&start, &trained, scores(&trained) * signs_of(&unseen.labels), 0.9)
+    learned(&start, &trained, logits(&trained) * signs_of(&unseen.labels), 0.9)
 }

@@ -16,7 +16,7 @@ fn sentences(random: &mut Generator, count: usize) -> (Tensor, Tensor) {
     (words, Tensor::from([-1.0, 1.0]).repeat([count / 2]).unsqueeze(1))
 }
 
-fn scores(words: &Tensor, [filters, verdict, bias]: &[Tensor; 3]) -> Tensor {
+fn logits(words: &Tensor, [filters, verdict, bias]: &[Tensor; 3]) -> Tensor {
     let matches =
         words.transpose(1, 2).conv1d(&filters.t().view([16, 6, 2]), None, &Sliding::new());
     matches.max_over(2).matmul(verdict) + bias
@@ -28,8 +28,8 @@ pub fn check(case: &mut Case) -> Verdict {
     let [few, seen, unseen] = [2, 100, 500].map(|count| sentences(&mut random, count));
     let trained = start.each_ref().map(|it| it.copy().requires_grad());
     let (words, parameters) = (lend(&few.0), trained.each_ref().map(lend));
-    close(call!(case, forward(&words, &parameters)), scores(&few.0, &start))?;
+    close(call!(case, forward(&words, &parameters)), logits(&few.0, &start))?;
     let (words, signs) = (lend(&seen.0), lend(&seen.1));
     call!(case, train(&words, &signs; &parameters));
-    learned(&start, &trained, scores(&unseen.0, &trained) * unseen.1, 0.9)
+    learned(&start, &trained, logits(&unseen.0, &trained) * unseen.1, 0.9)
 }

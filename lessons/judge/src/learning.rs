@@ -32,8 +32,8 @@ impl Case {
     }
 }
 
-/// Fails unless training has changed every parameter, and so large a share of `margins` is
-/// positive. A margin is an unseen example's score, times the sign that it should have.
+/// Fails unless training has changed every parameter, and so large a fraction of `margins` is
+/// positive. A margin is an unseen example's logit, times the sign that it should have.
 pub fn learned(before: &[Tensor], after: &[Tensor], margins: Tensor, target: f64) -> Verdict {
     if let Some(number) = before.iter().zip(after).position(|(old, new)| old == new) {
         return Err(Failure::new(format!("Parameter {number} is just as it was before.")));
@@ -41,10 +41,10 @@ pub fn learned(before: &[Tensor], after: &[Tensor], margins: Tensor, target: f64
     require(UNCLEARED.get() < 50, "It calls backward again and again, and never zero_grad.")?;
     let is_sane = |parameter: &Tensor| parameter.abs().max().item() < BLOWN_UP;
     require(after.iter().all(is_sane), "The parameters have become huge, or NaN.")?;
-    let [share, target] = [margins.greater(0).float().mean().item(), target].map(|it| 100.0 * it);
+    let [percent, target] = [margins.greater(0).float().mean().item(), target].map(|it| 100.0 * it);
     require(
-        share >= target,
-        format!("It gets {share:.1}% of the exam right, and needs {target:.0}%."),
+        percent >= target,
+        format!("It gets {percent:.1}% of the test set right, and needs {target:.0}%."),
     )
 }
 

@@ -47,12 +47,12 @@ impl Access {
 /// The memory of one case, and what has been done to it.
 #[derive(Default)]
 pub(crate) struct Watch {
-    seen: Mutex<Seen>,
+    seen: Mutex<MemoryLog>,
     pub rendezvous: Rendezvous,
 }
 
 #[derive(Default)]
-pub(crate) struct Seen {
+pub(crate) struct MemoryLog {
     pub values: Vec<Vec<f32>>,
     pub accesses: Vec<Access>,
     /// The heap in use, when the answer was called and at the most since.
@@ -60,7 +60,7 @@ pub(crate) struct Seen {
 }
 
 impl Watch {
-    pub fn seen(&self) -> MutexGuard<'_, Seen> {
+    pub fn seen(&self) -> MutexGuard<'_, MemoryLog> {
         self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -79,7 +79,7 @@ struct Watched {
 
 impl Watched {
     #[track_caller]
-    fn note(&self, is_write: bool, offset: isize, count: usize) -> MutexGuard<'_, Seen> {
+    fn note(&self, is_write: bool, offset: isize, count: usize) -> MutexGuard<'_, MemoryLog> {
         self.watch.rendezvous.pass(count);
         let (mut seen, name) = (self.watch.seen(), self.name);
         let (length, verb) =

@@ -37,7 +37,7 @@ impl Case {
         let call =
             uniforms.iter().fold(call, |call, &(name, number)| call.with(name, number as f64));
         let scene = json!({ "trial": call.trial()? });
-        let run = call.try_step(&Stepper::new().steps(STEPS))?;
+        let run = stridewise_tensor::attempt(|| call.step_with(&Stepper::new().steps(STEPS)))?;
         let verdict = match run.findings.first() {
             Some(finding) => {
                 let variable = finding.address.as_deref().and_then(|it| it.split('[').next());

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use crate::workshop::{Workshop, run};
+use crate::workspace::{Workspace, run};
 
 #[derive(Args)]
 pub struct Options {
@@ -45,22 +45,22 @@ enum Suite {
     Notebook,
 }
 
-pub fn run_suite(workshop: &Workshop, options: &Options) -> Result<()> {
+pub fn run_suite(workspace: &Workspace, options: &Options) -> Result<()> {
     let script = |name: &str| -> Result<Command> {
-        let python = workshop.python_with_peers()?;
-        let mut command = workshop.command(&python, &format!("tests/bench/{name}.py"));
+        let python = workspace.python_with_peers()?;
+        let mut command = workspace.command(&python, &format!("tests/bench/{name}.py"));
         command.env("PYTHONPATH", "tests");
         Ok(command)
     };
     let ours = || -> Result<PathBuf> {
-        workshop.cargo("build --locked --release -p bench-ours")?;
-        Ok(workshop.built("bench-ours"))
+        workspace.cargo("build --locked --release -p bench-ours")?;
+        Ok(workspace.built("bench-ours"))
     };
     let example = |name: &str| -> Result<PathBuf> {
-        workshop.cargo(&format!("build --locked --release --example {name}"))?;
-        Ok(workshop.built(&format!("examples/{name}")))
+        workspace.cargo(&format!("build --locked --release --example {name}"))?;
+        Ok(workspace.built(&format!("examples/{name}")))
     };
-    let compiled = || run(&mut workshop.command(ours()?, "compiled"));
+    let compiled = || run(&mut workspace.command(ours()?, "compiled"));
     match options.suite {
         Suite::Goals if options.device == Device::Gpu => {
             let mut gpu = script("gpu")?;
@@ -68,7 +68,7 @@ pub fn run_suite(workshop: &Workshop, options: &Options) -> Result<()> {
         }
         Suite::Goals | Suite::OtherSizes => {
             let mut kernels = script("kernels")?;
-            kernels.arg(ours()?).arg(build_peers(workshop)?);
+            kernels.arg(ours()?).arg(build_peers(workspace)?);
             kernels.args(&options.names).args(options.json.then_some("--json"));
             run(kernels.args((options.suite == Suite::OtherSizes).then_some("--other-sizes")))?;
             if options.suite == Suite::Goals && options.names.is_empty() && !options.json {
@@ -84,7 +84,7 @@ pub fn run_suite(workshop: &Workshop, options: &Options) -> Result<()> {
             run(script("memory")?.args(programs))
         }
         Suite::Notebook => {
-            workshop.set_up()?;
+            workspace.set_up()?;
             run(script("notebook")?.arg(example("fashion_mnist")?))
         }
     }
@@ -92,10 +92,10 @@ pub fn run_suite(workshop: &Workshop, options: &Options) -> Result<()> {
 
 /// candle and ndarray choose some of their SIMD when they are compiled, so they get this very
 /// processor as their target. We do not.
-fn build_peers(workshop: &Workshop) -> Result<PathBuf> {
-    let folder = workshop.folder("peers-rust");
+fn build_peers(workspace: &Workspace) -> Result<PathBuf> {
+    let folder = workspace.folder("peers-rust");
     let arguments = "build --locked --release --manifest-path tests/bench/peers/Cargo.toml";
-    let mut cargo = workshop.command("cargo", arguments);
+    let mut cargo = workspace.command("cargo", arguments);
     run(cargo.env("CARGO_TARGET_DIR", &folder).env("RUSTFLAGS", "-C target-cpu=native"))?;
     Ok(folder.join("release/bench-peers").with_extension(std::env::consts::EXE_EXTENSION))
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use anyhow::{Result, ensure};
 
-use crate::workshop::{Workshop, run};
+use crate::workspace::{Workspace, run};
 
 const TARGETS: [&str; 6] = ["layouts", "pytorch", "stepper", "hlo", "idx", "links"];
 
@@ -28,11 +28,11 @@ pub struct Options {
     seconds: u32,
 }
 
-pub fn run_targets(workshop: &Workshop, options: &Options) -> Result<()> {
-    let (folder, host) = (workshop.folder("fuzz"), workshop.host()?);
+pub fn run_targets(workspace: &Workspace, options: &Options) -> Result<()> {
+    let (folder, host) = (workspace.folder("fuzz"), workspace.host()?);
     // With a target named, build scripts are not instrumented.
     let arguments = "build --locked --release -p stridewise-fuzz --features libfuzzer --target";
-    let mut build = workshop.command("cargo", arguments);
+    let mut build = workspace.command("cargo", arguments);
     run(build.args([&host, "--target-dir"]).arg(&folder).env("RUSTFLAGS", INSTRUMENTED))?;
 
     let mut faulty = Vec::new();
@@ -41,7 +41,7 @@ pub fn run_targets(workshop: &Workshop, options: &Options) -> Result<()> {
             (folder.join("corpus").join(target), folder.join("found").join(target));
         _ = fs::remove_dir_all(&found);
         fs::create_dir_all(&found)?;
-        let mut fuzzer = workshop.command(folder.join(&host).join("release/fuzz"), LIMITS);
+        let mut fuzzer = workspace.command(folder.join(&host).join("release/fuzz"), LIMITS);
         fuzzer.arg(format!("-max_total_time={}", options.seconds)).arg(&corpus);
         fuzzer.current_dir(&found).env("FUZZ_TARGET", target).env("FUZZ_SEEDS", &corpus);
         if run(&mut fuzzer).is_err() || found.read_dir()?.next().is_some() {

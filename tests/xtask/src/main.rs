@@ -6,14 +6,14 @@ mod cross;
 mod fuzz;
 mod publish;
 mod timings;
-mod workshop;
+mod workspace;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::workshop::Workshop;
+use crate::workspace::Workspace;
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -58,15 +58,17 @@ enum Chore {
 
 fn main() -> ExitCode {
     let chore = Chore::parse();
-    let outcome = Workshop::open().and_then(|workshop| match chore {
-        Chore::Test { no_skips } => checks::all(&workshop, no_skips),
-        Chore::Pytest { arguments } => checks::pytest(&workshop, "tests/notebook", &arguments),
-        Chore::ReleaseCheck { arguments } => checks::pytest(&workshop, "tests/release", &arguments),
-        Chore::PeerCheck { arguments } => checks::peers(&workshop, &arguments),
-        Chore::Bench(options) => bench::run_suite(&workshop, &options),
-        Chore::Fuzz(options) => fuzz::run_targets(&workshop, &options),
-        Chore::Dist { out } => publish::packages(&workshop, &out),
-        Chore::Site { out } => publish::site(&workshop, &out),
+    let outcome = Workspace::open().and_then(|workspace| match chore {
+        Chore::Test { no_skips } => checks::all(&workspace, no_skips),
+        Chore::Pytest { arguments } => checks::pytest(&workspace, "tests/notebook", &arguments),
+        Chore::ReleaseCheck { arguments } => {
+            checks::pytest(&workspace, "tests/release", &arguments)
+        }
+        Chore::PeerCheck { arguments } => checks::peers(&workspace, &arguments),
+        Chore::Bench(options) => bench::run_suite(&workspace, &options),
+        Chore::Fuzz(options) => fuzz::run_targets(&workspace, &options),
+        Chore::Dist { out } => publish::packages(&workspace, &out),
+        Chore::Site { out } => publish::site(&workspace, &out),
     });
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -121,7 +121,6 @@ pub struct Drawing {
 
 /// What a click means.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Pick {
     /// Go to this moment.
     Time(f64),

@@ -73,7 +73,6 @@ pub use {
 /// Anything that Stridewise can draw. The first nine are the visualizer's scenes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Figure {
     /// Each index with its offset, above each slot with its index.
     Layout(Layouts),

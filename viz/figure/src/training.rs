@@ -2,10 +2,10 @@
 //! Adam for each step of time. The weights after each are kept, so time can run backwards too.
 
 use serde::{Deserialize, Serialize};
-use stridewise_layout::{Error, OrPanic, Result};
+use stridewise_layout::{Error, Result};
 use stridewise_nn::data::{Dataset, Pattern};
 use stridewise_nn::{Adam, Optimizer, accuracy, cross_entropy};
-use stridewise_tensor::{Generator, Tensor, no_grad};
+use stridewise_tensor::{Generator, Tensor, attempt, no_grad};
 
 use crate::drawing::{MARGIN, mix};
 use crate::scene::{Act, Timeline};
@@ -42,7 +42,6 @@ pub struct Training {
 /// Points of two classes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Points {
     /// One of the six.
     Pattern(Pattern),
@@ -71,10 +70,10 @@ impl Training {
         let Training { width, rate, seed, .. } = *self;
         if !(1..=Training::MAX_WIDTH).contains(&width) || !(1e-6..=10.0).contains(&rate) {
             return Err(Error::new(format!(
-                "a width of {width} with a rate of {rate} is not played"
+                "a width of {width} with a learning rate of {rate} is not played"
             ))
             .note(format!(
-                "the width is 1 to {}, and the rate 0.000001 to 10",
+                "the width is 1 to {}, and the learning rate 0.000001 to 10",
                 Training::MAX_WIDTH
             )));
         }
@@ -108,8 +107,8 @@ fn dataset(points: &[(Point, bool)]) -> Result<Dataset> {
         )));
     }
     let labels = Vec::from_iter(points.iter().map(|&(_, class)| i64::from(class)));
-    let (inputs, count) = (Tensor::try_new(coordinates, [points.len(), 2])?, points.len());
-    Ok(Dataset { inputs, labels: Tensor::try_new(labels, [count])? })
+    let (inputs, count) = (attempt(|| Tensor::new(coordinates, [points.len(), 2]))?, points.len());
+    Ok(Dataset { inputs, labels: attempt(|| Tensor::new(labels, [count]))? })
 }
 
 /// A square that holds all the points.
@@ -157,33 +156,32 @@ struct Snapshot {
 }
 
 fn forward(weights: &[Tensor], inputs: &Tensor) -> Tensor {
-    let layer = |x: &Tensor, number: usize| {
-        x.try_linear(&weights[2 * number], &weights[2 * number + 1]).or_panic()
-    };
+    let layer =
+        |x: &Tensor, number: usize| x.linear(&weights[2 * number], &weights[2 * number + 1]);
     layer(&layer(&layer(inputs, 0).relu(), 1).relu(), 2)
 }
 
 impl Run {
     fn step(&mut self) -> Result<()> {
         let Dataset { inputs, labels } = &self.data;
-        let scores = forward(self.optimizer.parameters(), inputs);
-        let loss = cross_entropy(&scores, labels);
+        let logits = forward(self.optimizer.parameters(), inputs);
+        let loss = cross_entropy(&logits, labels);
         let weights =
             self.optimizer.parameters().iter().map(|weight| weight.detach().copy()).collect();
         self.history.push(Snapshot {
             weights,
             loss: loss.item() as f32,
-            accuracy: accuracy(&scores, labels),
+            accuracy: accuracy(&logits, labels),
         });
         self.optimizer.zero_grad();
-        loss.try_backward(&loss.ones_like())?;
+        attempt(|| loss.backward())?;
         self.optimizer.step();
         Ok(())
     }
 
     fn draw_plane(&self, drawing: &mut Drawing, rect: Rect, weights: &[Tensor]) {
-        let scores: Vec<f32> = no_grad(|| forward(weights, &self.plane.probes)).to_vec();
-        let leads = Vec::from_iter(scores.as_chunks().0.iter().map(|[zero, one]| one - zero));
+        let logits: Vec<f32> = no_grad(|| forward(weights, &self.plane.probes)).to_vec();
+        let leads = Vec::from_iter(logits.as_chunks().0.iter().map(|[zero, one]| one - zero));
         let tint = |lead: &f32| {
             let color = if *lead > 0.0 { Color::VERMILION } else { Color::BLUE };
             color.faded(((lead.abs() / 2.0).tanh() * 4.0).round() / 4.0 * 0.26)

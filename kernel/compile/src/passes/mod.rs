@@ -18,7 +18,6 @@ use crate::{Node, Program};
 /// One way to improve a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Pass {
     /// Drops what no result depends on.
     DeadCode,

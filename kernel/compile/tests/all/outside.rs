@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use stridewise_compile::compile;
 use stridewise_nn::{Adam, AdamW, Dropout, Module, Optimizer, Rate, Sgd};
-use stridewise_tensor::{Generator, Tensor, manual_seed};
+use stridewise_tensor::{Generator, Tensor, attempt, manual_seed};
 
 type Function = Box<dyn FnMut([&Tensor; 1]) -> Tensor + Send>;
 /// A function, and what its user does and sees after the run of some number.
@@ -104,7 +104,7 @@ fn dropout_follows_its_mode_and_its_rate() {
 fn what_cannot_follow_eager_mode_is_refused() {
     let mut optimizer = Sgd::new(Vec::new(), 1.0);
     let mut halve = compile(move |[_]| optimizer.rate *= 0.5, [&[2]]);
-    let refusal = halve.try_run([&Tensor::ones([3])]).unwrap_err();
+    let refusal = attempt(|| halve.run([&Tensor::ones([3])])).unwrap_err();
     assert!(refusal.to_string().contains("changes a learning rate"));
     assert!(std::panic::catch_unwind(|| compile(|[_]| manual_seed(1), [&[2]])).is_err());
 }

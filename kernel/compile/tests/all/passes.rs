@@ -43,11 +43,11 @@ fn a_mask_and_a_long_chain_each_need_few_kernels() {
     assert_eq!(compile(|[x, row]| x * row.exp(), [&[8, 8], &[8]]).program().cost().kernels, 2);
 }
 
-/// Channels-last pictures are scaled, convolved, flattened and multiplied.
+/// Channels-last images are scaled, convolved, flattened and multiplied.
 fn convolution() -> Compiled<3> {
     compile(
-        |[pictures, filters, weight]| {
-            let planes = (pictures.permute([0, 3, 1, 2]) * 0.5).contiguous();
+        |[images, filters, weight]| {
+            let planes = (images.permute([0, 3, 1, 2]) * 0.5).contiguous();
             let features = planes.conv2d(filters, None, &Sliding::new().padding(1)).copy().relu();
             features.reshape([8, -1]).matmul(weight)
         },

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use stridewise_compile::{Compiled, Cost, Options, Pass, compile, try_compile};
+use stridewise_compile::{Compiled, Cost, Options, Pass, compile};
 use stridewise_gpu::Adapter;
 use stridewise_nn::{Adam, AdamW, Linear, Module, Optimizer, Relu, Sequential, Sgd, cross_entropy};
-use stridewise_tensor::{DType, Device, Generator, Result, Tensor, ZipOp, allocations, no_grad, s};
+use stridewise_tensor::{DType, Device, Generator, Result, Tensor, allocations, no_grad, s};
 
 type AnyOptimizer = Box<dyn Optimizer + Send>;
 
@@ -177,6 +177,10 @@ fn timing_leaves_the_model_as_it_was_and_saves_as_tpu_graphs() -> Result<()> {
     Ok(())
 }
 
+fn refusal<T>(work: impl FnOnce() -> T) -> String {
+    stridewise_tensor::attempt(work).map(drop).unwrap_err().to_string()
+}
+
 #[test]
 fn mistakes_are_explained() {
     let (x, state) = (Tensor::ones([2, 3]), Tensor::zeros([2, 3]));
@@ -186,31 +190,22 @@ fn mistakes_are_explained() {
     let panic = std::panic::catch_unwind(|| compile(|[x]| x.exp().t() + x, [&[2, 3]]));
     let errors = [
         *panic.unwrap_err().downcast::<String>().unwrap(),
-        try_compile(|[a, b]| a.exp().try_matmul(b), [&[2, 3], &[2, 3]]).unwrap_err().to_string(),
-        try_compile(|[x]| x.sum().try_to_vec::<f32>().map(|_| ()), [&x]).unwrap_err().to_string(),
-        try_compile(|[x]| x.try_zip_assign(ZipOp::Add, 1), [&x]).unwrap_err().to_string(),
-        try_compile(move |[x]| x.try_copy().map(|copy| kept.push(copy)), [&x])
-            .unwrap_err()
-            .to_string(),
-        try_compile(|[x]| try_compile(|[y]| Ok(y.exp()), [x]).map(|_| ()), [&x])
-            .unwrap_err()
-            .to_string(),
-        add.try_run([&x.requires_grad(), &x]).unwrap_err().to_string(),
-        add.try_run([&x, &elsewhere]).unwrap_err().to_string(),
-        try_compile(move |[x]| x.try_add(&elsewhere), [&x]).unwrap_err().to_string(),
-        add.try_set_options(Options::new().pin("exp.7", [0, 1])).unwrap_err().to_string(),
-        add.try_set_options(Options::new().without(Pass::Fusion).pin("exp.1", [0, 0]))
-            .unwrap_err()
-            .to_string(),
-        compile(move |[x]| _ = captured.add_(x), [&x]).try_run([&state]).unwrap_err().to_string(),
-        compile(|[x, at]| x.index_select(0, at), [&x, &(DType::I64, [1])])
-            .try_run([&x, &Tensor::from([2])])
-            .unwrap_err()
-            .to_string(),
-        compile(|[n]| n % (n - 1), [&(DType::I64, [1])])
-            .try_run([&Tensor::from([1])])
-            .unwrap_err()
-            .to_string(),
+        refusal(|| compile(|[a, b]| a.exp().matmul(b), [&[2, 3], &[2, 3]])),
+        refusal(|| compile(|[x]| _ = x.sum().to_vec::<f32>(), [&x])),
+        refusal(|| compile(|[x]| _ = x.add_(1), [&x])),
+        refusal(|| compile(move |[x]| kept.push(x.copy()), [&x])),
+        refusal(|| compile(|[x]| _ = compile(|[y]| y.exp(), [x]), [&x])),
+        refusal(|| add.run([&x.requires_grad(), &x])),
+        refusal(|| add.run([&x, &elsewhere])),
+        refusal(|| compile(move |[x]| x + &elsewhere, [&x])),
+        refusal(|| add.set_options(Options::new().pin("exp.7", [0, 1]))),
+        refusal(|| add.set_options(Options::new().without(Pass::Fusion).pin("exp.1", [0, 0]))),
+        refusal(|| compile(move |[x]| _ = captured.add_(x), [&x]).run([&state])),
+        refusal(|| {
+            compile(|[x, at]| x.index_select(0, at), [&x, &(DType::I64, [1])])
+                .run([&x, &Tensor::from([2])])
+        }),
+        refusal(|| compile(|[n]| n % (n - 1), [&(DType::I64, [1])]).run([&Tensor::from([1])])),
     ];
     insta::assert_snapshot!(errors.join("\n\n"));
     assert_eq!(add.run([&x, &x]), (&x * 2).exp());

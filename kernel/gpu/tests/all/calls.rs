@@ -1,8 +1,8 @@
 //! A shader of one's own gives the right result or an error, on a GPU and in the stepper alike.
 
 use stridewise_gpu::GpuDevice;
-use stridewise_tensor::{Device, Result, Tensor};
-use stridewise_wgsl::{Call, Shader, Stepper};
+use stridewise_tensor::{Device, Result, Tensor, attempt};
+use stridewise_wgsl::{Call, Shader};
 
 fn shader(number: &str, body: &str) -> Shader {
     Shader::new(&format!(
@@ -13,7 +13,7 @@ fn shader(number: &str, body: &str) -> Shader {
 }
 
 const WAYS: [fn(Call) -> Result<()>; 2] =
-    [|call| call.try_run(), |call| call.try_step(&Stepper::new()).map(drop)];
+    [|call| attempt(|| call.run()), |call| attempt(|| _ = call.step())];
 
 fn there(values: impl Into<Tensor>) -> Tensor {
     values.into().to(&Device::gpu())
@@ -52,7 +52,7 @@ fn a_long_loop_gives_its_sum_or_an_error() {
             shader("u32", &format!("for (var n = 0u; n < x[0]; n++) {{ out[0] += x[1]; }} {end}"));
         for turns in [60_000, 100_000] {
             let out = there([0]);
-            match count.on([&there([turns, 1]), &out]).try_run() {
+            match attempt(|| count.on([&there([turns, 1]), &out]).run()) {
                 Ok(()) => assert_eq!(out.item(), f64::from(turns)),
                 Err(error) => assert!(turns > 65_535 && error.to_string().contains("65,535")),
             }

@@ -1,7 +1,7 @@
 //! Sizes at which a GPU's limits bite, and what is said when something cannot be done.
 
 use stridewise_gpu::Adapter;
-use stridewise_tensor::{DType, Device, Step, Tensor};
+use stridewise_tensor::{DType, Device, Step, Tensor, attempt};
 use stridewise_wgsl::Shader;
 
 fn open() -> Device {
@@ -10,7 +10,7 @@ fn open() -> Device {
 
 /// Each element is its own position, in a float's bits so that all stay different.
 fn numbered(shape: &[usize]) -> Tensor {
-    Tensor::try_from_fn(shape, |position| f32::from_bits(0x3000_0000 + position as u32)).unwrap()
+    Tensor::from_fn(shape, |position| f32::from_bits(0x3000_0000 + position as u32))
 }
 
 #[test]
@@ -108,26 +108,25 @@ fn refusals_say_what_to_do_and_spoil_nothing() {
     let (plain, two) =
         (shader("", 1), shader("@group(0) @binding(1) var<storage> x: array<f32>;", 1));
     let refusals = [
-        (x.try_cast(DType::F64).map(drop), "convert with float()"),
-        (Tensor::ones([1]).cast(DType::F64).try_to(&gpu).map(drop), "no f64"),
-        (x.try_add(Tensor::ones([4])).map(drop), "a.to(b.device())"),
-        (x.try_add(Tensor::ones([4]).to(&open())).map(drop), "two devices"),
-        (x.expand([1_i64 << 40, 4]).try_copy().map(drop), "use smaller batches"),
-        (plain.on([&x]).workgroups([70_000]).try_run(), "spread them over x and y"),
-        (plain.on([&Tensor::ones([1])]).try_run(), "call step()"),
-        (plain.on([&x, &x]).try_run(), "a tensor for each of [out], not 2"),
-        (plain.on([&x.long()]).try_run(), "`out` holds f32, but its tensor is i64"),
-        (plain.on([&x.copy().requires_grad()]).try_run(), "custom_op"),
-        (plain.on([&x]).with("rows", 1).try_run(), "no uniform called \"rows\""),
-        (plain.on([&Tensor::ones([0]).to(&gpu)]).try_run(), "at least 1"),
-        (two.on([&x, &x.slice(2..)]).try_run(), "bound only once"),
-        (two.on([&x, &Tensor::ones([1])]).try_run(), "`x` is on cpu"),
-        (shader("", 4096).on([&x]).try_run(), "this GPU cannot do that"),
+        (attempt(|| x.double()).map(drop), "convert with float()"),
+        (attempt(|| Tensor::ones([1]).cast(DType::F64).to(&gpu)).map(drop), "no f64"),
+        (attempt(|| &x + Tensor::ones([4])).map(drop), "a.to(b.device())"),
+        (attempt(|| &x + Tensor::ones([4]).to(&open())).map(drop), "two devices"),
+        (attempt(|| x.expand([1_i64 << 40, 4]).copy()).map(drop), "use smaller batches"),
+        (attempt(|| plain.on([&x]).workgroups([70_000]).run()), "spread them over x and y"),
+        (attempt(|| plain.on([&Tensor::ones([1])]).run()), "call step()"),
+        (attempt(|| plain.on([&x, &x]).run()), "a tensor for each of [out], not 2"),
+        (attempt(|| plain.on([&x.long()]).run()), "`out` holds f32, but its tensor is i64"),
+        (attempt(|| plain.on([&x.copy().requires_grad()]).run()), "custom_op"),
+        (attempt(|| plain.on([&x]).with("rows", 1).run()), "no uniform called \"rows\""),
+        (attempt(|| plain.on([&Tensor::ones([0]).to(&gpu)]).run()), "at least 1"),
+        (attempt(|| two.on([&x, &x.slice(2..)]).run()), "bound only once"),
+        (attempt(|| two.on([&x, &Tensor::ones([1])]).run()), "`x` is on cpu"),
+        (attempt(|| shader("", 4096).on([&x]).run()), "this GPU cannot do that"),
         (
-            shader("@group(99) @binding(0) var<uniform> n: u32;", 1)
-                .on([&x])
-                .with("n", 1)
-                .try_run(),
+            attempt(|| {
+                shader("@group(99) @binding(0) var<uniform> n: u32;", 1).on([&x]).with("n", 1).run()
+            }),
             "cannot do that",
         ),
     ];

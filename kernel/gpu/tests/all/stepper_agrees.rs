@@ -5,8 +5,11 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use stridewise_gpu::GpuDevice;
-use stridewise_tensor::backend::{AdamStep, Formula, Kernel, Term};
 use stridewise_tensor::{DType, Device, Generator, MapOp, Result, Sliding, Tensor, ZipOp};
+use stridewise_tensor::{
+    attempt,
+    backend::{AdamStep, Formula, Kernel, Term},
+};
 use stridewise_wgsl::{Dispatch, GpuRung, Limits, Memory, Runner, Shader, Stepper, device_on};
 
 fn assert_alike(stepped: &Tensor, real: &Tensor, what: &str) {
@@ -50,8 +53,8 @@ fn everything(device: &Device) -> Vec<Tensor> {
     let (a, b, mut results) = (make(&[20, 35]), make(&[35, 20]), Vec::new());
     for dtype in [DType::F32, DType::I64] {
         let (x, y) = (a.cast(dtype), (b.t().abs() + 1).cast(dtype));
-        results.extend(MapOp::ALL.iter().map(|&op| x.try_map(op).unwrap()));
-        results.extend(ZipOp::ALL.iter().flat_map(|&op| x.try_zip(op, &y)));
+        results.extend(MapOp::ALL.iter().map(|&op| x.map(op)));
+        results.extend(ZipOp::ALL.iter().flat_map(|&op| attempt(|| x.zip(op, &y))));
         results.extend([
             x.sum(),
             x.max_over(0),
@@ -66,7 +69,7 @@ fn everything(device: &Device) -> Vec<Tensor> {
     (pooled.softmax(1) * pooled.log_softmax(2)).sum().backward();
     let state = [a.copy(), a.zeros_like(), a.zeros_like()];
     let step = AdamStep { rate: 0.1, betas: [0.9, 0.999], epsilon: 1e-8, number: 1 };
-    device.adam(&step, state.each_ref(), &b.t()).unwrap();
+    step.apply(state.each_ref(), &b.t());
     results.extend(
         state.into_iter().chain([tracked.grad(), a.copy().add_scaled_(&b.t(), 0.5).clone()]),
     );

@@ -65,7 +65,7 @@ impl Layout {
         Explanation(topics.into_iter().filter_map(|(topic, text)| Some((topic, text?))).collect())
     }
 
-    /// The shape, the element type and the storage, in one sentence.
+    /// The shape, the dtype and the storage, in one sentence.
     pub fn summary(&self) -> String {
         let of_type = self.element().map(|element| format!(" of {element}")).unwrap_or_default();
         let (elements, storage) = (counted(self.count(), "element"), self.amount(self.size()));

@@ -63,7 +63,7 @@ impl Layout {
         })
     }
 
-    /// The bytes that a copy of every element moves, if the element type is known.
+    /// The bytes that a copy of every element moves, if the dtype is known.
     #[doc(hidden)]
     pub fn copy_bytes(&self) -> Option<u128> {
         Some(self.element()?.bytes_for(self.count()))

@@ -12,7 +12,6 @@ use crate::{Error, OrPanic, Result};
 ///
 /// A `&Layout` converts to the first kind, and an array of them, or of lengths, to the second.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Tiler {
     /// One layout, for the whole of the left-hand side.
     Whole(Box<Layout>),

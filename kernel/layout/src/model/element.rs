@@ -1,4 +1,4 @@
-//! Element types: how many bits each takes, and what each framework calls it.
+//! Dtypes: how many bits each takes, and what each framework calls it.
 
 use std::fmt;
 use std::str::FromStr;
@@ -118,7 +118,7 @@ impl FromStr for ElementType {
         let xla = |name: &str| ElementType::called(name, |names| names.xla);
         let found = xla(name).or_else(|| ElementType::called(name, |names| names.python));
         found.or_else(|| xla(&signed?)).ok_or_else(|| {
-            Error::new("there is no such element type")
+            Error::new("there is no such dtype")
                 .note("the types are written like f32, bf16, s8, u32, pred, c64 or float32")
         })
     }

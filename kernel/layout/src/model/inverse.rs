@@ -10,7 +10,7 @@ use crate::{PerAxis, Strided};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[doc(hidden)]
-pub struct Tenants {
+pub struct Aliases {
     /// The first few indices that live there, leaving out the repeats of a broadcast. Two or more
     /// are an overlap.
     pub indices: Vec<PerAxis<usize>>,
@@ -24,12 +24,12 @@ impl Layout {
     ///
     /// ```
     /// # use stridewise_layout::Layout;
-    /// let tenants = Layout::parse("(5,3,2):(0,1,1)")?.tenants(1, 9)?;
-    /// assert_eq!((tenants.indices.len(), tenants.repeats), (2, 5));
+    /// let aliases = Layout::parse("(5,3,2):(0,1,1)")?.aliases(1, 9)?;
+    /// assert_eq!((aliases.indices.len(), aliases.repeats), (2, 5));
     /// # Ok::<(), stridewise_layout::Error>(())
     /// ```
     #[doc(hidden)]
-    pub fn tenants(&self, offset: i64, most: usize) -> Result<Tenants, Undetermined> {
+    pub fn aliases(&self, offset: i64, most: usize) -> Result<Aliases, Undetermined> {
         let mut search = self.search_at(offset, self.leaves_without_broadcast());
         let budget = &mut Budget::brief();
         let mut indices = Vec::new();
@@ -39,7 +39,7 @@ impl Layout {
             indices.extend(self.digits.index_with(digits));
         }
         let repeated = self.digits.leaves.iter().filter(|leaf| leaf.stride == 0);
-        Ok(Tenants { indices, repeats: repeated.map(|leaf| leaf.length).product() })
+        Ok(Aliases { indices, repeats: repeated.map(|leaf| leaf.length).product() })
     }
 
     /// The indices that live at `offset`: none for padding or a hole, several for a broadcast.

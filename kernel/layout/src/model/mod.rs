@@ -122,7 +122,7 @@ impl Layout {
         self.size
     }
 
-    /// The bytes of storage that it needs, if the element type is known.
+    /// The bytes of storage that it needs, if the dtype is known.
     pub fn bytes(&self) -> Option<u64> {
         Some(self.element.as_ref()?.bytes_for(self.size) as u64)
     }
@@ -224,7 +224,7 @@ impl Layout {
 }
 
 fn within_limit(size: u128, unit: &str) -> Result<u64> {
-    let refusal = |_| Error::new(format!("the storage is past the limit of 2⁶³ {unit}"));
+    let refusal = |_| Error::limit(format!("the storage is past the limit of 2⁶³ {unit}"));
     i64::try_from(size).map(i64::unsigned_abs).map_err(refusal)
 }
 

@@ -107,7 +107,7 @@ impl Nested {
     /// The shape and the digits, once it is known that every offset is between 0 and 2⁶³.
     pub fn digits(&self) -> Result<(PerAxis<usize>, Digits)> {
         if self.tree.depth() > MAX_DEPTH {
-            return Err(Error::new(format!("the nesting is past the limit of {MAX_DEPTH} deep")));
+            return Err(Error::limit(format!("the nesting is past the limit of {MAX_DEPTH} deep")));
         }
         let is_empty = self.tree.count()? == 0;
         let length = |mode: &Tree| crate::reshape::resolve_length(mode.count()? as i64);
@@ -134,7 +134,7 @@ impl Nested {
 }
 
 fn too_many() -> Error {
-    Error::new("the layout is past the limit of 2⁶³ elements")
+    Error::limit("the layout is past the limit of 2⁶³ elements")
 }
 
 impl Layout {

@@ -20,7 +20,7 @@ const BUDGET: usize = 1 << 20;
 pub struct Padding {
     /// How many slots are wasted.
     pub slots: u64,
-    /// How many bytes, if the element type is known.
+    /// How many bytes, if the dtype is known.
     pub bytes: Option<u64>,
     /// The axis whose rounding up costs most. None, if the waste has another cause.
     pub axis: Option<usize>,

@@ -27,7 +27,7 @@ impl TryFrom<[i64; 3]> for Swizzle {
             return Err(Error::new("a swizzle's bits and base cannot be negative"));
         }
         if bits.saturating_add(base).saturating_add(shift.saturating_abs()) > 62 {
-            return Err(Error::new("the swizzle is past the limit of 63-bit offsets"));
+            return Err(Error::limit("the swizzle is past the limit of 63-bit offsets"));
         }
         if shift.abs() < bits {
             return Err(Error::new(format!("a swizzle of {bits} bits cannot shift by {shift}"))

@@ -37,7 +37,7 @@ impl Tiled {
         self.check()?;
         let (mut digits, slowest_first) = self.cut();
         if digits.combinations() > i64::MAX as u64 {
-            return Err(Error::new("with its padding, it is past the limit of 2⁶³ elements"));
+            return Err(Error::limit("with its padding, it is past the limit of 2⁶³ elements"));
         }
         let mut stride = 1;
         for &digit in slowest_first.iter().rev() {

@@ -33,7 +33,7 @@ const CONSTRUCTORS: [&str; 10] = [
     "C",
 ];
 const ON_BYTES: &str = "The swizzle is applied to elements here. In shared memory the hardware applies it \
-                        to bytes: to see that, add the element type, as in f16.";
+                        to bytes: to see that, add the dtype, as in f16.";
 const ORDERS: [&str; 4] = ["LayoutLeft", "GenColMajor", "LayoutRight", "GenRowMajor"];
 
 /// `smem_ptr[16b]` and `tmem_[32b]` in C++, and `ptr<f16, ..>` and `raw_ptr(..)` in the DSL.
@@ -217,10 +217,8 @@ impl Reader<'_, '_> {
                 _ => 0,
             };
         }
-        let unknown = || {
-            self.text
-                .error(start..self.text.at, "this pointer has no element type that is known here")
-        };
+        let unknown =
+            || self.text.error(start..self.text.at, "this pointer has no dtype that is known here");
         Ok(Value::Pointer(self.element.as_ref().ok_or_else(unknown)?.bits().into(), swizzle))
     }
 

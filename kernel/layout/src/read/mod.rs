@@ -60,7 +60,7 @@ impl Reading {
     /// Reads `text` in the notation `from`, or else in the one that it seems to be in.
     pub fn of(text: &str, from: Option<Notation>) -> Result<Reading> {
         if text.len() > MAX_TEXT_BYTES {
-            return Err(Error::new(format!(
+            return Err(Error::limit(format!(
                 "the text is past the limit of {MAX_TEXT_BYTES} bytes"
             )));
         }

@@ -1,6 +1,6 @@
 //! NumPy and PyTorch: a shape and strides as tuples, named or in that order, however printed.
 //!
-//! The two differ in their unit. Strides count bytes when a NumPy element type stands beside them,
+//! The two differ in their unit. Strides count bytes when a NumPy dtype stands beside them,
 //! and else elements.
 
 use super::cursor::{Cursor, Place, is_word};
@@ -50,7 +50,7 @@ const IDLE_FIELDS: [&str; 12] = [
     "qparams",
 ];
 
-const MAY_BE_BYTES: &str = "No NumPy element type stands beside the strides. If they are NumPy's, \
+const MAY_BE_BYTES: &str = "No NumPy dtype stands beside the strides. If they are NumPy's, \
                             which count bytes, add one: dtype=float32.";
 
 #[derive(Default)]
@@ -363,7 +363,7 @@ fn bytes_to_elements(text: &Cursor, bytes: i64, size: Option<i64>, place: &Place
                 place.clone(),
                 format!("{bytes} bytes is no whole number of {size}-byte elements"),
             )
-            .note("beside a NumPy element type, strides and offsets count bytes")
+            .note("beside a NumPy dtype, strides and offsets count bytes")
             .note("if they count elements, leave the type out, or read them as PyTorch's"));
     }
     Ok(bytes / size)

@@ -1,4 +1,4 @@
-//! Element types as Python spells them. Whose spelling it is decides what strides count.
+//! Dtypes as Python spells them. Whose spelling it is decides what strides count.
 
 use super::cursor::{Cursor, is_word};
 use crate::{ElementType, Result};
@@ -80,7 +80,7 @@ pub fn type_after_key(text: &mut Cursor, is_size: bool) -> Result<Typed> {
         typed
     };
     typed.ok_or_else(|| {
-        text.error(start..text.at, "there is no such element type")
+        text.error(start..text.at, "there is no such dtype")
             .note("write one like float32 or '<f4', or give its size in bytes: itemsize=4")
     })
 }

@@ -44,7 +44,7 @@ impl Layout {
         }
     }
 
-    /// What `pick` calls the element type, its size in bytes, and a note if that is a stand-in.
+    /// What `pick` calls the dtype, its size in bytes, and a note if that is a stand-in.
     fn element_as(
         &self,
         pick: fn(&Names) -> &'static str,
@@ -55,7 +55,7 @@ impl Layout {
             |element: &ElementType| element.names().map(pick).filter(|name| !name.is_empty());
         let bytes = element.bytes_for(1) as i64;
         if element.bytes_for(self.size()) > i64::MAX as u128 {
-            return Err(Error::new(format!("as {element}, it is past the limit of 2⁶³ bytes")));
+            return Err(Error::limit(format!("as {element}, it is past the limit of 2⁶³ bytes")));
         }
         if let Some(name) = name_of(element).filter(|_| !element.is_packed()) {
             return Ok((name, bytes, self.element().is_none().then(|| "assuming f32".to_owned())));
@@ -70,7 +70,7 @@ impl Layout {
             Some(name) => {
                 Ok((name, bytes, Some(format!("{name} stands in for an element of {bits} bits"))))
             }
-            None => Err(Error::new(format!("it has no element type of {bits} bits"))),
+            None => Err(Error::new(format!("it has no dtype of {bits} bits"))),
         }
     }
 }
@@ -87,7 +87,9 @@ fn numpy(layout: &Layout) -> Result<Translation> {
         whole_bytes.map(|element| ("", element.bytes_for(1) as i64, None)).ok_or(error)
     })?;
     let in_bytes = |count: i64| {
-        count.checked_mul(bytes).ok_or_else(|| Error::new("in bytes, it is past the limit of 2⁶³"))
+        count
+            .checked_mul(bytes)
+            .ok_or_else(|| Error::limit("in bytes, it is past the limit of 2⁶³"))
     };
     in_bytes(strided.storage_needed() as i64)?;
     let strides: Vec<_> =

@@ -34,11 +34,11 @@ proptest! {
     fn the_tenants_of_a_slot_are_those_stored_there(layout in layouts()) {
         let (stored, mut overlaps) = (by_offset(&layout), false);
         for offset in 0..layout.size() as i64 {
-            let Ok(tenants) = layout.tenants(offset, 99) else { continue };
+            let Ok(aliases) = layout.aliases(offset, 99) else { continue };
             let expected = stored.get(&offset).cloned().unwrap_or_default();
-            prop_assert!(tenants.indices.iter().all(|index| expected.contains(&index[..])));
-            prop_assert_eq!(tenants.indices.len() * tenants.repeats as usize, expected.len());
-            overlaps |= tenants.indices.len() > 1;
+            prop_assert!(aliases.indices.iter().all(|index| expected.contains(&index[..])));
+            prop_assert_eq!(aliases.indices.len() * aliases.repeats as usize, expected.len());
+            overlaps |= aliases.indices.len() > 1;
         }
         prop_assert_eq!(layout.has_overlap(), overlaps);
         prop_assert_eq!(layout.has_holes() || layout.is_padded(), stored.len() < layout.size() as usize);

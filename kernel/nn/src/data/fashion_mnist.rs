@@ -1,5 +1,5 @@
 //! Fashion-MNIST, by Han Xiao, Kashif Rasul and Roland Vollgraf of Zalando Research (MIT licence):
-//! 70,000 pictures of clothes, 28 × 28 pixels each, in ten classes.
+//! 70,000 images of clothes, 28 × 28 pixels each, in ten classes.
 
 use std::path::{Path, PathBuf};
 

@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
-use stridewise_tensor::{Result, Tensor};
+use stridewise_tensor::{Result, Tensor, attempt};
 
 use super::about;
 
@@ -29,7 +29,7 @@ pub fn read_idx(path: impl AsRef<Path>) -> Result<Tensor> {
         io::ErrorKind::UnexpectedEof => about(path, "the file ends too early"),
         _ => about(path, error),
     })?;
-    Tensor::try_new(values, shape).map_err(|error| about(path, error))
+    attempt(|| Tensor::new(values, shape)).map_err(|error| about(path, error))
 }
 
 /// Goes by content, not by name: a browser may unpack a download and leave `.gz` on its name.

@@ -14,7 +14,6 @@ use super::Dataset;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Pattern {
     /// Class 1 is the right half. One input is enough.
     Split,

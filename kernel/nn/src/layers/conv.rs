@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use stridewise_tensor::{Integers, OrPanic, Sliding, Tensor};
+use stridewise_tensor::{Integers, Sliding, Tensor};
 
 use super::weight_and_bias;
 use crate::{Module, parts};
@@ -56,7 +56,7 @@ impl<const RANK: usize> Module for Conv<RANK> {
     parts!(weight, bias);
 
     fn forward(&self, input: &Tensor) -> Tensor {
-        input.try_conv(RANK, &self.weight, self.bias.as_ref(), &self.sliding).or_panic()
+        input.conv(RANK, &self.weight, self.bias.as_ref(), &self.sliding)
     }
 }
 
@@ -104,8 +104,10 @@ impl<const RANK: usize, const IS_MAX: bool> Pool<RANK, IS_MAX> {
 
 impl<const RANK: usize, const IS_MAX: bool> Module for Pool<RANK, IS_MAX> {
     fn forward(&self, input: &Tensor) -> Tensor {
-        let pool = if IS_MAX { Tensor::try_max_pool } else { Tensor::try_avg_pool };
-        pool(input, RANK, self.side, &self.sliding).or_panic()
+        match IS_MAX {
+            true => input.max_pool(RANK, self.side, &self.sliding),
+            false => input.avg_pool(RANK, self.side, &self.sliding),
+        }
     }
 }
 

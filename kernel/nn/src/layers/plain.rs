@@ -35,7 +35,7 @@ layers! {
     Flatten: flatten(1, -1);
 }
 
-/// While training, zeroes a random share of its input, so that no one feature is relied on.
+/// While training, zeroes a random fraction of its input, so that no one feature is relied on.
 ///
 /// ```
 /// # use stridewise_nn::{Dropout, Module};

@@ -1,7 +1,7 @@
 //! Mistakes that other tensor libraries have shipped, each on a small input.
 
-use stridewise_nn::{Linear, Module, Reduction, mse_loss, try_mse_loss};
-use stridewise_tensor::*;
+use stridewise_nn::{Linear, Module, mse_loss};
+use stridewise_tensor::{attempt, *};
 
 fn on_each_device(test: impl Fn(&dyn Fn(Tensor) -> Tensor)) {
     for device in [Device::reference()].into_iter().chain(Device::every_cpu()) {
@@ -37,7 +37,7 @@ fn a_write_follows_the_destinations_strides() {
 fn reshape_respects_a_transpose() {
     let x = Tensor::arange(9).view([3, 3]).t();
     assert_eq!(x.reshape([-1]).to_vec::<i64>(), [0, 3, 6, 1, 4, 7, 2, 5, 8]);
-    assert!(x.try_rearrange(ViewOp::View(vec![-1])).is_err());
+    assert!(attempt(|| x.view(vec![-1])).is_err());
 }
 
 #[test]
@@ -59,8 +59,7 @@ fn a_copy_of_an_odd_count_keeps_its_tail() {
 
 #[test]
 fn a_loss_does_not_broadcast() {
-    let refusal =
-        try_mse_loss(&Tensor::from([[1.0], [2.0]]), &Tensor::from([1.0, 2.0]), Reduction::Mean);
+    let refusal = attempt(|| mse_loss(&Tensor::from([[1.0], [2.0]]), &Tensor::from([1.0, 2.0])));
     assert!(refusal.unwrap_err().to_string().contains("would broadcast to [2, 2]"));
 }
 
@@ -129,6 +128,6 @@ fn a_long_sum_does_not_stall() {
 
 #[test]
 fn an_f64_that_nobody_asked_for_is_explained() {
-    let refusal = Tensor::new(vec![1.0], [1]).try_matmul(&Tensor::from([1.0])).unwrap_err();
+    let refusal = attempt(|| Tensor::new(vec![1.0], [1]).matmul(&Tensor::from([1.0]))).unwrap_err();
     assert!(refusal.to_string().contains("Tensor::new(vec![1.0], ..)"), "{refusal}");
 }

@@ -1,6 +1,6 @@
 //! Functions that move or convert elements into new storage.
 
-use stridewise_tensor::{DType, Error, Result, Scalar, Tensor};
+use stridewise_tensor::{Error, Result, Scalar, Tensor};
 
 use super::Body::*;
 use super::rearrange::in_format;
@@ -13,12 +13,12 @@ pub const ALL: &[Function] = &[
         BOTH,
         "clone",
         "input, *, memory_format=None",
-        Copy(|c| in_format(c, c.input()?.try_copy()?)),
+        Copy(|c| in_format(c, c.input()?.copy())),
     ),
-    define(METHOD, "float", "input", Copy(|c| c.input()?.try_cast(DType::F32))),
-    define(METHOD, "double", "input", Copy(|c| c.input()?.try_cast(DType::F64))),
-    define(METHOD, "long", "input", Copy(|c| c.input()?.try_cast(DType::I64))),
-    define(METHOD, "bool", "input", Copy(|c| c.input()?.try_cast(DType::Bool))),
+    define(METHOD, "float", "input", Copy(|c| Ok(c.input()?.float()))),
+    define(METHOD, "double", "input", Copy(|c| Ok(c.input()?.double()))),
+    define(METHOD, "long", "input", Copy(|c| Ok(c.input()?.long()))),
+    define(METHOD, "bool", "input", Copy(|c| Ok(c.input()?.bool()))),
     define(
         METHOD,
         "to type type_as cpu",
@@ -29,40 +29,40 @@ pub const ALL: &[Function] = &[
         TORCH,
         "cat concat concatenate",
         "tensors, dim=0",
-        Copy(|c| Tensor::try_cat(parts(c)?, c.int("dim")?)),
+        Copy(|c| Ok(Tensor::cat(parts(c)?, c.int("dim")?))),
     ),
-    define(TORCH, "stack", "tensors, dim=0", Copy(|c| Tensor::try_stack(parts(c)?, c.int("dim")?))),
-    define(BOTH, "flip", "input, *dims", Copy(|c| c.input()?.try_flip(c.ints("dims")?))),
+    define(TORCH, "stack", "tensors, dim=0", Copy(|c| Ok(Tensor::stack(parts(c)?, c.int("dim")?)))),
+    define(BOTH, "flip", "input, *dims", Copy(|c| Ok(c.input()?.flip(c.ints("dims")?)))),
     define(
         METHOD,
         "repeat",
         "input, *repeats",
-        Copy(|c| c.input()?.try_repeat(c.ints("repeats")?)),
+        Copy(|c| Ok(c.input()?.repeat(c.ints("repeats")?))),
     ),
     define(F, "pad", "input, pad, mode='constant', value=None", Copy(pad)),
     define(
         BOTH,
         "gather",
         "input, dim, index",
-        Copy(|c| c.input()?.try_gather(c.int("dim")?, &c.get("index")?)),
+        Copy(|c| Ok(c.input()?.gather(c.int("dim")?, &c.get("index")?))),
     ),
     define(
         BOTH,
         "index_select",
         "input, dim, index",
-        Copy(|c| c.input()?.try_index_select(c.int("dim")?, &c.get("index")?)),
+        Copy(|c| Ok(c.input()?.index_select(c.int("dim")?, &c.get("index")?))),
     ),
     define(
         BOTH | IN_PLACE,
         "scatter",
         "input, dim, index, src",
-        Copy(|c| c.input()?.try_scatter(c.int("dim")?, &c.get("index")?, &c.value("src")?)),
+        Copy(|c| Ok(c.input()?.scatter(c.int("dim")?, &c.get("index")?, &c.value("src")?))),
     ),
     define(
         BOTH | IN_PLACE,
         "scatter_add",
         "input, dim, index, src",
-        Compute(|c| c.input()?.try_scatter_add(c.int("dim")?, &c.get("index")?, &c.value("src")?)),
+        Compute(|c| Ok(c.input()?.scatter_add(c.int("dim")?, &c.get("index")?, &c.value("src")?))),
     ),
 ];
 
@@ -74,7 +74,7 @@ fn convert(c: &Call) -> Result<Tensor> {
         (Value::None | Value::Text(_), _) => c.dtype_or(x.dtype())?,
         _ => c.get("other")?,
     };
-    in_format(c, x.try_cast(dtype)?)
+    in_format(c, x.cast(dtype))
 }
 
 fn parts(c: &Call) -> Result<Vec<Tensor>> {
@@ -86,7 +86,7 @@ fn parts(c: &Call) -> Result<Vec<Tensor>> {
 
 fn pad(c: &Call) -> Result<Tensor> {
     if c.get::<String>("mode")? != "constant" {
-        return Err(Error::new("pad: the only mode that is supported is 'constant'"));
+        return Err(Error::unsupported("pad: the only mode that is supported is 'constant'"));
     }
-    c.input()?.try_pad(c.ints("pad")?, c.get::<Option<Scalar>>("value")?.unwrap_or(0.into()))
+    Ok(c.input()?.pad(c.ints("pad")?, c.get::<Option<Scalar>>("value")?.unwrap_or(0.into())))
 }

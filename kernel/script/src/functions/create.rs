@@ -1,7 +1,9 @@
 //! Functions that make tensors. Random ones follow our generator, so their values are not
 //! PyTorch's.
 
-use stridewise_tensor::{DType, Element, Error, Generator, Result, Scalar, Strided, Tensor};
+use stridewise_tensor::{
+    DType, Element, Error, Generator, Result, Scalar, Strided, Tensor, attempt,
+};
 
 use super::Body::*;
 use super::rearrange::in_format;
@@ -70,7 +72,7 @@ pub const ALL: &[Function] = &[
 /// A tensor from a number or nested lists. By default its type is the widest among them.
 pub fn from_data(data: &Value, dtype: Option<DType>) -> Result<Tensor> {
     if let Some(tensor) = data.tensor() {
-        return tensor.detach().try_copy()?.try_cast(dtype.unwrap_or(tensor.dtype()));
+        return Ok(tensor.detach().copy().cast(dtype.unwrap_or(tensor.dtype())));
     }
     let (mut shape, mut level) = (Vec::new(), vec![data.clone()]);
     while let Some(Value::List(first)) = level.first() {
@@ -94,7 +96,9 @@ pub fn from_data(data: &Value, dtype: Option<DType>) -> Result<Tensor> {
         lone.as_ref().map_or(item, |one| &one[0]).scalar().ok_or_else(|| item.is_not("a number"))
     };
     let values = level.iter().map(number).collect::<Result<Vec<Scalar>>>()?;
-    let dtype = dtype.or(values.iter().map(|value| value.dtype()).max()).unwrap_or(DType::F32);
+    let dtype = dtype
+        .or(values.iter().map(|value| value.dtype()).reduce(DType::promote))
+        .unwrap_or(DType::F32);
     generate(&shape, dtype, |at| values[at])
 }
 
@@ -103,28 +107,28 @@ fn generate(
     dtype: DType,
     mut value: impl FnMut(usize) -> Scalar,
 ) -> Result<Tensor> {
-    match dtype {
-        DType::Bool => Tensor::try_from_fn(shape, |at| bool::from_scalar(value(at))),
-        DType::I64 => Tensor::try_from_fn(shape, |at| i64::from_scalar(value(at))),
-        DType::F32 => Tensor::try_from_fn(shape, |at| f32::from_scalar(value(at))),
-        DType::F64 => Tensor::try_from_fn(shape, |at| f64::from_scalar(value(at))),
-    }
+    attempt(|| match dtype {
+        DType::Bool => Tensor::from_fn(shape, |at| bool::from_scalar(value(at))),
+        DType::I64 => Tensor::from_fn(shape, |at| i64::from_scalar(value(at))),
+        DType::F32 => Tensor::from_fn(shape, |at| f32::from_scalar(value(at))),
+        DType::F64 => Tensor::from_fn(shape, |at| f64::from_scalar(value(at))),
+    })
 }
 
 /// These take a list as data, but a number as a size.
 fn legacy(c: &Call, dtype: DType) -> Result<Tensor> {
     match c.value("data")? {
-        Value::Int(length) => Tensor::try_full(length, 0, dtype),
+        Value::Int(length) => Ok(Tensor::full_as(length, 0, dtype)),
         data => from_data(&data, Some(dtype)),
     }
 }
 
 fn full(c: &Call, value: Scalar) -> Result<Tensor> {
-    in_format(c, Tensor::try_full(c.ints("size")?, value, c.dtype_or(value.dtype())?)?)
+    in_format(c, Tensor::full_as(c.ints("size")?, value, c.dtype_or(value.dtype())?))
 }
 
 fn new_full(c: &Call, value: Scalar) -> Result<Tensor> {
-    Tensor::try_full(c.ints("size")?, value, c.input()?.dtype())
+    Ok(Tensor::full_as(c.ints("size")?, value, c.input()?.dtype()))
 }
 
 fn full_like(c: &Call, value: Scalar) -> Result<Tensor> {
@@ -133,8 +137,8 @@ fn full_like(c: &Call, value: Scalar) -> Result<Tensor> {
 
 fn like(c: &Call, value: impl FnMut(usize) -> Scalar) -> Result<Tensor> {
     let x = c.input()?;
-    generate(x.shape(), c.dtype_or(x.dtype())?, value)?
-        .try_as_strided(Strided::dense_like([x.layout()])?)
+    Ok(generate(x.shape(), c.dtype_or(x.dtype())?, value)?
+        .as_layout(Strided::dense_like([x.layout()])?))
 }
 
 fn arange(c: &Call) -> Result<Tensor> {
@@ -144,7 +148,7 @@ fn arange(c: &Call) -> Result<Tensor> {
         (None, None) => return Err(Error::new("arange: `end` is missing")),
     };
     let step: Scalar = c.get("step")?;
-    let usual = start.dtype().max(end.dtype()).max(step.dtype()).max(DType::I64);
+    let usual = [start, end, step].map(Scalar::dtype).into_iter().fold(DType::I64, DType::promote);
     let [from, to, by] = [start, end, step].map(f64::from_scalar);
     let [first, last, whole_step] =
         [start, end, step].map(|number| i128::from(i64::from_scalar(number)));
@@ -152,9 +156,9 @@ fn arange(c: &Call) -> Result<Tensor> {
     if !(0.0..f64::INFINITY).contains(&steps) {
         return Err(Error::new(format!("arange: steps of {by} never lead from {from} to {to}")));
     }
-    generate(&[steps.ceil() as usize], c.dtype_or(usual)?, |at| match usual {
-        DType::I64 => ((first + whole_step * at as i128) as i64).into(),
-        _ => (from + by * at as f64).into(),
+    generate(&[steps.ceil() as usize], c.dtype_or(usual)?, |at| match usual.is_float() {
+        false => ((first + whole_step * at as i128) as i64).into(),
+        true => (from + by * at as f64).into(),
     })
 }
 
@@ -198,11 +202,11 @@ fn randint(machine: &mut Machine, c: &Call) -> Result<Tensor> {
 
 fn randperm(machine: &mut Machine, c: &Call) -> Result<Tensor> {
     let count: usize = c.get("n")?;
-    let mut order: Vec<i64> = Tensor::try_from_fn(count, |at| at as i64)?.try_to_vec()?;
+    let mut order: Vec<i64> = attempt(|| Tensor::arange(count).to_vec())?;
     for last in 1..count {
         order.swap(last, machine.generator.below(last as u64 + 1) as usize);
     }
-    Tensor::try_new(order, count)
+    Ok(Tensor::new(order, count))
 }
 
 fn manual_seed(machine: &mut Machine, c: &Call) -> Result<Value> {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{LOG2_E, LOG10_E};
 
-use stridewise_tensor::{DType, Error, MapOp, Operand, Result, Tensor, ViewOp, ZipOp};
+use stridewise_tensor::{Error, MapOp, Operand, Result, Tensor, ZipOp};
 
 use super::Body::*;
 use super::{BOTH, F, Function, METHOD, TORCH, define};
@@ -43,33 +43,28 @@ pub const ALL: &[Function] = &[
         BOTH,
         "gt greater",
         "input, other",
-        Each(|c| c.input()?.try_greater(&c.value("other")?)),
+        Each(|c| Ok(c.input()?.greater(&c.value("other")?))),
     ),
     define(
         BOTH,
         "ge greater_equal",
         "input, other",
-        Each(|c| c.input()?.try_greater_equal(&c.value("other")?)),
+        Each(|c| Ok(c.input()?.greater_equal(&c.value("other")?))),
     ),
     define(BOTH, "logical_and", "input, other", Each(|c| logic(c, ZipOp::Minimum))),
     define(BOTH, "logical_or", "input, other", Each(|c| logic(c, ZipOp::Maximum))),
     define(BOTH, "logical_xor", "input, other", Each(|c| logic(c, ZipOp::NotEqual))),
-    define(BOTH, "logical_not", "input", Each(|c| c.input()?.try_zip(ZipOp::Equal, false))),
-    define(BOTH, "isnan", "input", Each(|c| c.input()?.try_zip(ZipOp::NotEqual, c.input()?))),
-    define(BOTH, "isinf", "input", Each(|c| magnitude(c)?.try_zip(ZipOp::Equal, f64::INFINITY))),
-    define(BOTH, "isfinite", "input", Each(|c| magnitude(c)?.try_zip(ZipOp::Less, f64::INFINITY))),
-    define(BOTH, "sign", "input", Each(|c| c.input()?.try_sign())),
-    define(BOTH, "square", "input", Each(|c| c.input()?.try_zip(ZipOp::Pow, 2))),
-    define(BOTH, "reciprocal", "input", Each(|c| c.input()?.try_reciprocal())),
-    define(BOTH, "rsqrt", "input", Each(|c| c.input()?.try_map(MapOp::Sqrt)?.try_reciprocal())),
-    define(BOTH, "log2", "input", Each(|c| c.input()?.try_map(MapOp::Log)?.try_mul(LOG2_E))),
-    define(BOTH, "log10", "input", Each(|c| c.input()?.try_map(MapOp::Log)?.try_mul(LOG10_E))),
-    define(
-        BOTH,
-        "tan",
-        "input",
-        Each(|c| c.input()?.try_map(MapOp::Sin)?.try_div(c.input()?.try_map(MapOp::Cos)?)),
-    ),
+    define(BOTH, "logical_not", "input", Each(|c| Ok(c.input()?.equal(false)))),
+    define(BOTH, "isnan", "input", Each(|c| Ok(c.input()?.not_equal(c.input()?)))),
+    define(BOTH, "isinf", "input", Each(|c| Ok(magnitude(c)?.equal(f64::INFINITY)))),
+    define(BOTH, "isfinite", "input", Each(|c| Ok(magnitude(c)?.less(f64::INFINITY)))),
+    define(BOTH, "sign", "input", Each(|c| Ok(c.input()?.sign()))),
+    define(BOTH, "square", "input", Each(|c| Ok(c.input()?.pow(2)))),
+    define(BOTH, "reciprocal", "input", Each(|c| Ok(c.input()?.reciprocal()))),
+    define(BOTH, "rsqrt", "input", Each(|c| Ok(c.input()?.sqrt().reciprocal()))),
+    define(BOTH, "log2", "input", Each(|c| Ok(c.input()?.log() * LOG2_E))),
+    define(BOTH, "log10", "input", Each(|c| Ok(c.input()?.log() * LOG10_E))),
+    define(BOTH, "tan", "input", Each(|c| Ok(c.input()?.sin() / c.input()?.cos()))),
     define(BOTH, "clamp clip", "input, min=None, max=None", Each(clamp)),
     define(BOTH, "clamp_min", "input, min", Each(clamp)),
     define(BOTH, "clamp_max", "input, max", Each(clamp)),
@@ -79,20 +74,20 @@ pub const ALL: &[Function] = &[
         BOTH,
         "masked_fill",
         "input, mask, value",
-        Each(|c| c.input()?.try_masked_fill(&c.get("mask")?, &c.value("value")?)),
+        Each(|c| Ok(c.input()?.masked_fill(&c.get("mask")?, &c.value("value")?))),
     ),
-    define(BOTH, "tril", "input, diagonal=0", Each(|c| c.input()?.try_tril(c.int("diagonal")?))),
-    define(BOTH, "triu", "input, diagonal=0", Each(|c| c.input()?.try_triu(c.int("diagonal")?))),
-    define(F, "silu", "input", Each(|c| c.input()?.try_silu())),
-    define(F, "softplus", "input", Each(|c| c.input()?.try_softplus())),
+    define(BOTH, "tril", "input, diagonal=0", Each(|c| Ok(c.input()?.tril(c.int("diagonal")?)))),
+    define(BOTH, "triu", "input, diagonal=0", Each(|c| Ok(c.input()?.triu(c.int("diagonal")?)))),
+    define(F, "silu", "input", Each(|c| Ok(c.input()?.silu()))),
+    define(F, "softplus", "input", Each(|c| Ok(c.input()?.softplus()))),
     define(
         F,
         "leaky_relu",
         "input, negative_slope=0.01",
-        Each(|c| c.input()?.try_leaky_relu(c.get("negative_slope")?)),
+        Each(|c| Ok(c.input()?.leaky_relu(c.get("negative_slope")?))),
     ),
     define(F, "gelu", "input, approximate='none'", Each(gelu)),
-    define(BOTH, "matmul", "input, other", Compute(|c| c.input()?.try_matmul(&c.get("other")?))),
+    define(BOTH, "matmul", "input, other", Compute(|c| Ok(c.input()?.matmul(&c.get("other")?)))),
     define(BOTH, "dot", "input, other", Compute(|c| product(c, [1, 1]))),
     define(BOTH, "mv", "input, other", Compute(|c| product(c, [2, 1]))),
     define(BOTH, "mm", "input, other", Compute(|c| product(c, [2, 2]))),
@@ -110,28 +105,28 @@ impl Call {
             Some(tensor) if left.scalar().is_some() => tensor,
             _ => self.input()?,
         };
-        let (a, mut b) = ((&left).beside(&tensor)?, (&right).beside(&tensor)?);
+        let (a, mut b) = ((&left).promote(&tensor), (&right).promote(&tensor));
         check_power(op, &a, &right)?;
         if let Some(alpha) = self.get::<Option<Value>>("alpha")? {
-            b = b.try_mul(&alpha)?;
+            b = &b * &alpha;
         }
         match self.get::<Option<String>>("rounding_mode")?.as_deref() {
             None => Ok((op, a, b)),
             Some("floor") => Ok((ZipOp::FloorDivide, a, b)),
-            Some(_) => Err(Error::new("the only rounding_mode that is supported is 'floor'")),
+            Some(_) => {
+                Err(Error::unsupported("the only rounding_mode that is supported is 'floor'"))
+            }
         }
     }
 }
 
 fn logic(c: &Call, op: ZipOp) -> Result<Tensor> {
-    c.input()?
-        .try_cast(DType::Bool)?
-        .try_logic(op, c.get::<Tensor>("other")?.try_cast(DType::Bool)?)
+    Ok(c.input()?.bool().logic(op, c.get::<Tensor>("other")?.bool()))
 }
 
 fn magnitude(c: &Call) -> Result<Tensor> {
     let input = c.input()?;
-    input.try_cast(input.dtype().max(DType::F32))?.try_map(MapOp::Abs)
+    Ok(input.cast(input.dtype().for_fractions()).abs())
 }
 
 fn clamp(c: &Call) -> Result<Tensor> {
@@ -139,23 +134,25 @@ fn clamp(c: &Call) -> Result<Tensor> {
         [None, None] => Err(Error::new("clamp needs a min, a max or both")),
         // Bounds that are tensors share the gradient where they tie.
         bounds if bounds.iter().flatten().any(|bound| bound.tensor().is_some()) => {
-            let mut steps = [ZipOp::Maximum, ZipOp::Minimum].into_iter().zip(bounds);
-            steps.try_fold(c.input()?, |x, (op, bound)| {
-                bound.map_or(Ok(x.clone()), |bound| x.try_zip(op, &bound))
-            })
+            let steps = [ZipOp::Maximum, ZipOp::Minimum].into_iter().zip(bounds);
+            Ok(steps.fold(c.input()?, |x, (op, bound)| {
+                bound.map_or(x.clone(), |bound| x.zip(op, &bound))
+            }))
         }
-        [lowest, highest] => c.input()?.try_clamp(lowest.as_ref(), highest.as_ref()),
+        [Some(lowest), Some(highest)] => Ok(c.input()?.clamp(&lowest, &highest)),
+        [Some(lowest), None] => Ok(c.input()?.clamp_min(&lowest)),
+        [None, Some(highest)] => Ok(c.input()?.clamp_max(&highest)),
     }
 }
 
 fn choose(c: &Call) -> Result<Tensor> {
-    c.get::<Tensor>("condition")?.try_if_else(&c.value("input")?, &c.value("other")?)
+    Ok(c.get::<Tensor>("condition")?.if_else(&c.value("input")?, &c.value("other")?))
 }
 
 fn gelu(c: &Call) -> Result<Tensor> {
     match c.get::<String>("approximate")?.as_str() {
-        "none" => c.input()?.try_gelu(),
-        "tanh" => c.input()?.try_gelu_tanh(),
+        "none" => Ok(c.input()?.gelu()),
+        "tanh" => Ok(c.input()?.gelu_tanh()),
         _ => Err(Error::new("gelu: approximate is 'none' or 'tanh'")),
     }
 }
@@ -175,9 +172,9 @@ fn factors(c: &Call, ranks: [usize; 2]) -> Result<[Tensor; 2]> {
 }
 
 fn product(c: &Call, ranks: [usize; 2]) -> Result<Tensor> {
-    factors(c, ranks).and_then(|[a, b]| a.try_matmul(&b))
+    factors(c, ranks).map(|[a, b]| a.matmul(&b))
 }
 
 fn outer(c: &Call) -> Result<Tensor> {
-    factors(c, [1, 1]).and_then(|[a, b]| a.try_rearrange(ViewOp::Unsqueeze(1))?.try_mul(b))
+    factors(c, [1, 1]).map(|[a, b]| a.unsqueeze(1) * b)
 }

@@ -1,7 +1,7 @@
 //! Methods that tell something about a tensor, overwrite it, or drive autograd.
 
 use stridewise_layout::resolve_axis;
-use stridewise_tensor::{Axes, DType, Error, MapOp, Result, Tensor, ZipOp};
+use stridewise_tensor::{DType, Error, Result, Tensor, attempt};
 
 use super::Body::*;
 use super::rearrange::format_of;
@@ -54,10 +54,10 @@ pub const ALL: &[Function] = &[
         METHOD,
         "copy_",
         "input, src",
-        Any(|machine, c| overwrite(machine, c, |x| x.try_assign(&c.value("src")?))),
+        Any(|machine, c| overwrite(machine, c, |x| c.value("src").map(|source| x.assign(&source)))),
     ),
-    define(METHOD, "fill_", "input, value", Any(fill)),
-    define(METHOD, "zero_", "input", Any(|machine, c| overwrite(machine, c, |x| x.try_fill(0)))),
+    define(METHOD, "fill_", "input, value", Any(|machine, c| fill(machine, c, c.value("value")?))),
+    define(METHOD, "zero_", "input", Any(|machine, c| fill(machine, c, 0.into()))),
     define(METHOD, "requires_grad_", "input, requires_grad=True", Any(|_, c| requires_grad(c))),
     define(
         METHOD,
@@ -99,33 +99,29 @@ fn to_list(x: &Tensor) -> Result<Value> {
         });
         level = lists.take(crate::value::MAX_ITEMS + 1).collect::<Result<_>>()?;
         if level.len() < count {
-            return Err(Error::new("the list is past the limit"));
+            return Err(Error::limit("the list is past the limit"));
         }
     }
     Ok(level.remove(0))
 }
 
 fn is_everywhere(mask: Tensor) -> Result<bool> {
-    Ok(mask.try_all(Axes::ALL)?.try_to_vec()?[0])
+    attempt(|| mask.all().item() == 1.0)
 }
 
 fn are_equal(c: &Call) -> Result<bool> {
     let (a, b): (Tensor, Tensor) = (c.input()?, c.get("other")?);
-    Ok(a.shape() == b.shape() && is_everywhere(a.try_zip(ZipOp::Equal, b)?)?)
+    Ok(a.shape() == b.shape() && is_everywhere(a.equal(b))?)
 }
 
 fn are_close(c: &Call) -> Result<bool> {
     let (a, b): (Tensor, Tensor) = (c.input()?, c.get("other")?);
-    let dtype = a.dtype().max(b.dtype()).max(DType::F32);
+    let common = a.dtype().promote(b.dtype());
     // Integers are subtracted first, since a float may not tell two large ones apart.
-    let gap = match a.dtype().max(b.dtype()) {
-        DType::Bool => a.try_zip(ZipOp::NotEqual, &b)?,
-        _ => a.try_sub(&b)?,
-    };
-    let size = b.try_cast(dtype)?.try_map(MapOp::Abs)?;
-    let slack = size.try_mul(c.get::<f64>("rtol")?)?.try_add(c.get::<f64>("atol")?)?;
-    let excess = gap.try_cast(dtype)?.try_map(MapOp::Abs)?.try_sub(slack)?;
-    is_everywhere(excess.try_zip(ZipOp::LessEqual, 0)?.try_add(a.try_zip(ZipOp::Equal, b)?)?)
+    let gap = if common == DType::Bool { a.not_equal(&b) } else { &a - &b };
+    let size = |x: &Tensor| x.cast(common.for_fractions()).abs();
+    let slack = size(&b) * c.get::<f64>("rtol")? + c.get::<f64>("atol")?;
+    is_everywhere((size(&gap) - slack).less_equal(0) | a.equal(b))
 }
 
 fn overwrite(
@@ -133,16 +129,18 @@ fn overwrite(
     c: &Call,
     write: impl FnOnce(&Tensor) -> Result<()>,
 ) -> Result<Value> {
-    write(&c.input()?)?;
-    machine.events.written.push(c.input()?);
+    let x = c.input()?;
+    machine.write_to(&x, false, || write(&x))?;
     c.value("input")
 }
 
-fn fill(machine: &mut Machine, c: &Call) -> Result<Value> {
-    let value = c.value("value")?;
+fn fill(machine: &mut Machine, c: &Call, value: Value) -> Result<Value> {
     overwrite(machine, c, |x| match value.tensor().filter(|value| value.rank() == 0) {
-        Some(value) => x.try_assign(value.try_copy()?),
-        None => x.try_fill(value.scalar().ok_or_else(|| value.is_not("one number"))?),
+        Some(value) => attempt(|| x.assign(value.copy())),
+        None => value
+            .scalar()
+            .map(|number| _ = x.fill_(number))
+            .ok_or_else(|| value.is_not("one number")),
     })
 }
 
@@ -155,7 +153,7 @@ fn backward(machine: &mut Machine, c: &Call) -> Result<()> {
     let result = c.input()?;
     let gradient = match c.get::<Option<Tensor>>("gradient")? {
         Some(gradient) => gradient,
-        None if result.layout().count() == 1 => result.try_full_like(1)?,
+        None if result.layout().count() == 1 => result.ones_like(),
         None => {
             let shape = result.shape();
             return Err(Error::new(format!("backward() needs one number, not shape {shape:?}"))

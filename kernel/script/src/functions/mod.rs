@@ -122,10 +122,12 @@ impl Function {
     /// The result of a function that has an `out`.
     pub fn compute(&self, call: &Call) -> Result<Tensor> {
         match self.body {
-            Body::Map(op) => call.input()?.try_map(op),
-            Body::Zip(op) => call.zip_operands(op).and_then(|(op, a, b)| a.try_zip(op, b)),
+            Body::Map(op) => Ok(call.input()?.map(op)),
+            Body::Zip(op) => call.zip_operands(op).map(|(op, a, b)| a.zip(op, b)),
             Body::Each(body) | Body::Compute(body) | Body::Copy(body) => body(call),
-            _ => Err(Error::new("this has no output to write")),
+            Body::Rearrange(_) | Body::Create(_) | Body::Any(_) => {
+                Err(Error::new("this has no output to write"))
+            }
         }
     }
 }

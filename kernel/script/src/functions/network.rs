@@ -1,9 +1,7 @@
 //! `torch.nn.functional`: layers and losses.
 
-use stridewise_nn::{self as nn, Reduction, functional};
-use stridewise_tensor::{
-    Axes, DType, Error, MapOp, ReduceOp, Result, Sliding, Strided, Tensor, ViewOp, ZipOp,
-};
+use stridewise_nn::{Reduction, functional};
+use stridewise_tensor::{DType, Error, Result, Sliding, Strided, Tensor, attempt};
 
 use super::Body::*;
 use super::{F, Function, TORCH, define};
@@ -48,39 +46,39 @@ pub const ALL: &[Function] = &[
         F | TORCH,
         "max_pool1d",
         MAX_POOL,
-        Compute(|c| c.input()?.try_max_pool(1, c.ints("kernel_size")?, &sliding(c)?)),
+        Compute(|c| Ok(c.input()?.max_pool(1, c.ints("kernel_size")?, &sliding(c)?))),
     ),
     define(
         F | TORCH,
         "max_pool2d",
         MAX_POOL,
-        Compute(|c| c.input()?.try_max_pool(2, c.ints("kernel_size")?, &sliding(c)?)),
+        Compute(|c| Ok(c.input()?.max_pool(2, c.ints("kernel_size")?, &sliding(c)?))),
     ),
     define(
         F,
         "avg_pool1d",
         AVG_POOL,
-        Compute(|c| c.input()?.try_avg_pool(1, c.ints("kernel_size")?, &sliding(c)?)),
+        Compute(|c| Ok(c.input()?.avg_pool(1, c.ints("kernel_size")?, &sliding(c)?))),
     ),
     define(
         F,
         "avg_pool2d",
         AVG_POOL,
-        Compute(|c| c.input()?.try_avg_pool(2, c.ints("kernel_size")?, &sliding(c)?)),
+        Compute(|c| Ok(c.input()?.avg_pool(2, c.ints("kernel_size")?, &sliding(c)?))),
     ),
-    define(F, "mse_loss", LOSS, Compute(|c| loss(c, nn::try_mse_loss))),
-    define(F, "binary_cross_entropy", LOSS, Compute(|c| loss(c, nn::try_binary_cross_entropy))),
+    define(F, "mse_loss", LOSS, Compute(|c| loss(c, Reduction::mse_loss))),
+    define(F, "binary_cross_entropy", LOSS, Compute(|c| loss(c, Reduction::binary_cross_entropy))),
     define(
         F,
         "binary_cross_entropy_with_logits",
         LOSS,
-        Compute(|c| loss(c, nn::try_binary_cross_entropy_with_logits)),
+        Compute(|c| loss(c, Reduction::binary_cross_entropy_with_logits)),
     ),
     define(F, "cross_entropy", CLASS_LOSS, Compute(cross_entropy)),
-    define(F, "nll_loss", CLASS_LOSS, Compute(|c| class_loss(c, nn::try_nll_loss))),
+    define(F, "nll_loss", CLASS_LOSS, Compute(|c| class_loss(c, Reduction::nll_loss))),
 ];
 
-type Loss = fn(&Tensor, &Tensor, Reduction) -> Result<Tensor>;
+type Loss = fn(Reduction, &Tensor, &Tensor) -> Tensor;
 
 fn optional(c: &Call, name: &str) -> Result<Option<Tensor>> {
     c.get(name)
@@ -97,7 +95,7 @@ fn dropout(machine: &mut Machine, c: &Call) -> Result<Value> {
         return c.value("input");
     }
     let x = c.input()?;
-    let uniform = Tensor::try_from_fn(x.shape(), |_| machine.generator.uniform())?;
+    let uniform = Tensor::from_fn(x.shape(), |_| machine.generator.uniform());
     let result = functional::dropout(&x, c.get("p")?, &uniform)?;
     Ok(machine.result(c, result, crate::Origin::New, "dropout computes new values".to_owned()))
 }
@@ -105,25 +103,21 @@ fn dropout(machine: &mut Machine, c: &Call) -> Result<Value> {
 fn one_hot(c: &Call) -> Result<Tensor> {
     let labels = c.input()?;
     let classes = match c.int("num_classes")? {
-        -1 => {
-            labels.try_reduce(ReduceOp::Max, Axes::ALL)?.try_to_vec::<i64>()?[0].saturating_add(1)
-        }
+        -1 => attempt(|| labels.max().to_vec::<i64>())?[0].saturating_add(1),
         given => given,
     };
     let shape = Vec::from_iter(labels.shape().iter().map(|&length| length as i64).chain([classes]));
-    let zeros = Tensor::try_full(shape, 0, DType::I64)?.try_to(labels.device())?;
-    zeros.try_scatter_add(-1, &labels.try_rearrange(ViewOp::Unsqueeze(-1))?, 1)
+    let zeros = Tensor::full_as(shape, 0, DType::I64).to(labels.device());
+    Ok(zeros.scatter_add(-1, &labels.unsqueeze(-1), 1))
 }
 
 fn attention(c: &Call) -> Result<Tensor> {
     let [query, key, value]: [Tensor; 3] = [c.get("query")?, c.get("key")?, c.get("value")?];
     let mask = match (optional(c, "attn_mask")?, c.get("is_causal")?, query.shape(), key.shape()) {
         (Some(_), true, ..) => return Err(Error::new("give attn_mask or is_causal, not both")),
-        (None, true, &[.., queries, _], &[.., keys, _]) => Some(
-            Tensor::try_full([queries, keys], true, DType::Bool)?
-                .try_to(query.device())?
-                .try_tril(0)?,
-        ),
+        (None, true, &[.., queries, _], &[.., keys, _]) => {
+            Some(Tensor::full_as([queries, keys], true, DType::Bool).to(query.device()).tril(0))
+        }
         (mask, ..) => mask,
     };
     let result = functional::attention([&query, &key, &value], mask.as_ref())?;
@@ -136,7 +130,7 @@ fn attention(c: &Call) -> Result<Tensor> {
     };
     let suits_mask = mask.is_none_or(|mask| !mask.is_tracked() && matches!(mask.rank(), 2 | 4));
     match suits_mask && [&query, &key, &value].into_iter().all(suits) {
-        true => result.try_arrange(Strided::dense_like([query.layout()])?),
+        true => Ok(result.in_memory_order(Strided::dense_like([query.layout()])?)),
         false => Ok(result),
     }
 }
@@ -161,7 +155,7 @@ fn conv(c: &Call, rank: usize) -> Result<Tensor> {
             let dilation = c.ints("dilation")?.into_iter().rev().cycle();
             let sides = weight.shape().iter().rev().take(rank).zip(dilation);
             let lost = sides.map(|(&side, apart)| (side as i64 - 1).saturating_mul(apart));
-            x = x.try_pad(Vec::from_iter(lost.flat_map(|lost| [lost / 2, lost - lost / 2])), 0)?;
+            x = x.pad(Vec::from_iter(lost.flat_map(|lost| [lost / 2, lost - lost / 2])), 0);
         }
         Ok("valid") | Err(_) => {}
         Ok(_) => {
@@ -169,7 +163,7 @@ fn conv(c: &Call, rank: usize) -> Result<Tensor> {
         }
     }
     if groups == 1 {
-        return x.try_conv(rank, &weight, bias.as_ref(), &sliding);
+        return Ok(x.conv(rank, &weight, bias.as_ref(), &sliding));
     }
     // Each group of filters sees its own group of channels.
     let channel_axis = -1 - rank as i64;
@@ -178,19 +172,14 @@ fn conv(c: &Call, rank: usize) -> Result<Tensor> {
         if !(1..=length.min(4096)).contains(&groups) || !length.is_multiple_of(groups) {
             return Err(Error::new(format!("{length} channels do not make {groups} equal groups")));
         }
-        whole.try_split(length / groups, axis)
+        attempt(|| whole.split(length / groups, axis))
     };
     let (inputs, weights, biases) =
         (cut(&x, channel_axis)?, cut(&weight, 0)?, bias.map(|bias| cut(&bias, 0)).transpose()?);
     let each = |group: usize| {
-        inputs[group].try_conv(
-            rank,
-            &weights[group],
-            biases.as_ref().map(|all| &all[group]),
-            &sliding,
-        )
+        inputs[group].conv(rank, &weights[group], biases.as_ref().map(|all| &all[group]), &sliding)
     };
-    Tensor::try_cat((0..groups).map(each).collect::<Result<Vec<_>>>()?, channel_axis)
+    Ok(Tensor::cat((0..groups).map(each), channel_axis))
 }
 
 fn reduction(c: &Call) -> Result<Reduction> {
@@ -203,30 +192,27 @@ fn reduction(c: &Call) -> Result<Reduction> {
 }
 
 fn loss(c: &Call, loss: Loss) -> Result<Tensor> {
-    loss(&c.input()?, &c.get("target")?, reduction(c)?)
+    Ok(loss(reduction(c)?, &c.input()?, &c.get("target")?))
 }
 
 /// The target may also be a probability for each class.
 fn cross_entropy(c: &Call) -> Result<Tensor> {
-    let (scores, target): (Tensor, Tensor) = (c.input()?, c.get("target")?);
-    if !target.dtype().is_float() || target.shape() != scores.shape() {
-        return class_loss(c, nn::try_cross_entropy);
+    let (logits, target): (Tensor, Tensor) = (c.input()?, c.get("target")?);
+    if !target.dtype().is_float() || target.shape() != logits.shape() {
+        return class_loss(c, Reduction::cross_entropy);
     }
-    let axis = usize::from(scores.rank() > 1);
-    let expected =
-        scores.try_log_softmax(axis)?.try_mul(target)?.try_reduce(ReduceOp::Sum, axis)?;
-    reduction(c)?.apply(expected.try_map(MapOp::Neg)?)
+    let axis = usize::from(logits.rank() > 1);
+    Ok(reduction(c)?.apply(-(logits.log_softmax(axis) * target).sum_over(axis)))
 }
 
 /// Examples whose label is `ignore_index` count neither in the total nor in its divisor.
 fn class_loss(c: &Call, loss: Loss) -> Result<Tensor> {
     let (labels, reduction) = (c.get::<Tensor>("target")?, reduction(c)?);
-    let is_ignored = labels.try_zip(ZipOp::Equal, c.int("ignore_index")?)?;
-    let losses = loss(&c.input()?, &labels.try_masked_fill(&is_ignored, 0)?, Reduction::None)?;
-    let losses = losses.try_masked_fill(&is_ignored, 0)?;
-    if reduction != Reduction::Mean {
-        return reduction.apply(losses);
-    }
-    let counted = is_ignored.try_zip(ZipOp::Equal, false)?.try_reduce(ReduceOp::Sum, Axes::ALL)?;
-    Reduction::Sum.apply(losses)?.try_div(counted)
+    let is_ignored = labels.equal(c.int("ignore_index")?);
+    let losses = loss(Reduction::None, &c.input()?, &labels.masked_fill(&is_ignored, 0));
+    let losses = losses.masked_fill(&is_ignored, 0);
+    Ok(match reduction {
+        Reduction::Mean => losses.sum() / (!is_ignored).sum(),
+        Reduction::Sum | Reduction::None => reduction.apply(losses),
+    })
 }

@@ -1,6 +1,6 @@
 //! The few of Python's own functions that turn up beside tensors.
 
-use stridewise_tensor::{Element, Error, MapOp, Result, Scalar};
+use stridewise_tensor::{Element, Error, Result, Scalar};
 
 use super::Body::*;
 use super::{Function, MATH, PYTHON, define};
@@ -68,7 +68,7 @@ fn magnitude(machine: &mut Machine, c: &Call) -> Result<Value> {
     if let Ok(x) = c.input() {
         return Ok(machine.result(
             c,
-            x.try_map(MapOp::Abs)?,
+            x.abs(),
             crate::Origin::New,
             "abs computes new values".to_owned(),
         ));

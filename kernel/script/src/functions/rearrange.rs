@@ -169,7 +169,7 @@ fn as_strided(c: &Call) -> Result<Tensor> {
         return Err(Error::new("PyTorch has no negative strides"));
     }
     let start = c.get::<Option<i64>>("storage_offset")?.unwrap_or(x.storage_offset());
-    x.try_as_strided(Strided::new(&resolve_lengths(&c.ints("size")?)?, &strides, start)?)
+    Ok(x.as_layout(Strided::new(&resolve_lengths(&c.ints("size")?)?, &strides, start)?))
 }
 
 /// The order that `memory_format` asks for, if it asks for one.
@@ -188,7 +188,7 @@ pub fn format_of(c: &Call, shape: &[usize]) -> Result<Option<Strided>> {
 }
 
 pub fn in_format(c: &Call, x: Tensor) -> Result<Tensor> {
-    format_of(c, x.shape())?.map_or(Ok(x.clone()), |layout| x.try_arrange(layout))
+    Ok(format_of(c, x.shape())?.map_or(x.clone(), |layout| x.in_memory_order(layout)))
 }
 
 fn contiguous(machine: &mut Machine, c: &Call) -> Result<Value> {
@@ -200,7 +200,7 @@ fn contiguous(machine: &mut Machine, c: &Call) -> Result<Value> {
                 layout.strides(),
                 x.strides()
             );
-            Ok(machine.result(c, x.try_arrange(layout)?, Origin::Copy, reason))
+            Ok(machine.result(c, x.in_memory_order(layout), Origin::Copy, reason))
         }
         _ => machine.rearrange(c, ViewOp::Contiguous),
     }
@@ -208,7 +208,7 @@ fn contiguous(machine: &mut Machine, c: &Call) -> Result<Value> {
 
 fn check_pieces(count: usize) -> Result<()> {
     if count > MAX_PIECES {
-        Err(Error::new(format!("{count} pieces are past the limit of {MAX_PIECES}")))
+        Err(Error::limit(format!("{count} pieces are past the limit of {MAX_PIECES}")))
     } else {
         Ok(())
     }
@@ -216,15 +216,14 @@ fn check_pieces(count: usize) -> Result<()> {
 
 pub fn unbind(x: &Tensor, axis: usize) -> Result<Vec<Tensor>> {
     check_pieces(x.shape()[axis])?;
-    (0..x.shape()[axis]).map(|at| x.try_rearrange(ViewOp::Slice(Slice::along(axis, at)))).collect()
+    Ok((0..x.shape()[axis]).map(|at| x.slice(Slice::along(axis, at))).collect())
 }
 
 fn split(c: &Call) -> Result<Vec<Tensor>> {
     let (x, axis) = (c.input()?, axis(c)?);
     let (lengths, whole) = (c.get::<Vec<usize>>("split_size")?, x.shape()[axis]);
     if !matches!(c.value("split_size")?, Value::List(_)) {
-        return check_pieces(whole / lengths[0].max(1))
-            .and_then(|()| x.try_split(lengths[0], axis));
+        return check_pieces(whole / lengths[0].max(1)).map(|()| x.split(lengths[0], axis));
     }
     check_pieces(lengths.len())?;
     if lengths.iter().try_fold(whole, |left, &length| left.checked_sub(length)) != Some(0) {
@@ -232,7 +231,7 @@ fn split(c: &Call) -> Result<Vec<Tensor>> {
     }
     let (mut pieces, mut start) = (Vec::new(), 0);
     for length in lengths {
-        pieces.push(x.try_rearrange(ViewOp::Slice(Slice::along(axis, start..start + length)))?);
+        pieces.push(x.slice(Slice::along(axis, start..start + length)));
         start += length;
     }
     Ok(pieces)
@@ -244,6 +243,6 @@ fn chunk(c: &Call) -> Result<Vec<Tensor>> {
     match (x.shape()[axis], count) {
         (_, 0) => Err(Error::new("chunk: there is at least one")),
         (0, _) => Ok(vec![x; count]),
-        (whole, _) => x.try_split(whole.div_ceil(count), axis),
+        (whole, _) => Ok(x.split(whole.div_ceil(count), axis)),
     }
 }

@@ -1,6 +1,6 @@
 //! Functions that work along axes.
 
-use stridewise_tensor::{Axes, Error, MapOp, ReduceOp, Result, Tensor, ViewOp, keepdim};
+use stridewise_tensor::{Axes, Error, ReduceOp, Result, Tensor, keepdim};
 
 use super::Body::*;
 use super::{BOTH, F, Function, define};
@@ -14,54 +14,45 @@ const ALONG_AS: &str = "input, dim=None, keepdim=False, *, dtype=None";
 const SPREAD: &str = "input, dim=None, unbiased=None, keepdim=False, *, correction=1";
 
 pub const ALL: &[Function] = &[
-    define(BOTH, "sum", ALONG_AS, Compute(|c| typed(c)?.try_reduce(ReduceOp::Sum, c.axes()?))),
-    define(BOTH, "prod", ALONG_AS, Compute(|c| typed(c)?.try_reduce(ReduceOp::Prod, c.axes()?))),
-    define(BOTH, "mean", ALONG_AS, Compute(|c| typed(c)?.try_mean(c.axes()?))),
-    define(BOTH, "amax", ALONG, Compute(|c| c.input()?.try_reduce(ReduceOp::Max, c.axes()?))),
-    define(BOTH, "amin", ALONG, Compute(|c| c.input()?.try_reduce(ReduceOp::Min, c.axes()?))),
-    define(BOTH, "argmax", ALONG, Compute(|c| c.input()?.try_argmax(c.axes()?))),
-    define(BOTH, "argmin", ALONG, Compute(|c| c.input()?.try_argmin(c.axes()?))),
+    define(BOTH, "sum", ALONG_AS, Compute(|c| Ok(typed(c)?.sum_over(c.axes()?)))),
+    define(BOTH, "prod", ALONG_AS, Compute(|c| Ok(typed(c)?.prod_over(c.axes()?)))),
+    define(BOTH, "mean", ALONG_AS, Compute(|c| Ok(typed(c)?.mean_over(c.axes()?)))),
+    define(BOTH, "amax", ALONG, Compute(|c| Ok(c.input()?.max_over(c.axes()?)))),
+    define(BOTH, "amin", ALONG, Compute(|c| Ok(c.input()?.min_over(c.axes()?)))),
+    define(BOTH, "argmax", ALONG, Compute(|c| Ok(c.input()?.argmax(c.axes()?)))),
+    define(BOTH, "argmin", ALONG, Compute(|c| Ok(c.input()?.argmin(c.axes()?)))),
     define(BOTH, "max", ALONG, Any(|machine, c| best(machine, c, ReduceOp::Max))),
     define(BOTH, "min", ALONG, Any(|machine, c| best(machine, c, ReduceOp::Min))),
-    define(BOTH, "any", ALONG, Compute(|c| c.input()?.try_any(c.axes()?))),
-    define(BOTH, "all", ALONG, Compute(|c| c.input()?.try_all(c.axes()?))),
-    define(BOTH, "logsumexp", ALONG, Compute(|c| c.input()?.try_logsumexp(c.axes()?))),
-    define(BOTH, "var", SPREAD, Compute(|c| c.input()?.try_var(c.axes()?, correction(c)?))),
-    define(BOTH, "std", SPREAD, Compute(|c| c.input()?.try_std(c.axes()?, correction(c)?))),
+    define(BOTH, "any", ALONG, Compute(|c| Ok(c.input()?.any_over(c.axes()?)))),
+    define(BOTH, "all", ALONG, Compute(|c| Ok(c.input()?.all_over(c.axes()?)))),
+    define(BOTH, "logsumexp", ALONG, Compute(|c| Ok(c.input()?.logsumexp(c.axes()?)))),
+    define(BOTH, "var", SPREAD, Compute(|c| Ok(c.input()?.var_over(c.axes()?, correction(c)?)))),
+    define(BOTH, "std", SPREAD, Compute(|c| Ok(c.input()?.std_over(c.axes()?, correction(c)?)))),
     define(BOTH, "norm", "input, p=2, dim=None, keepdim=False", Compute(norm)),
     define(
         BOTH,
         "cumsum",
         "input, dim, *, dtype=None",
-        Compute(|c| typed(c)?.try_cumsum(c.int("dim")?)),
+        Compute(|c| Ok(typed(c)?.cumsum(c.int("dim")?))),
     ),
     define(
         BOTH | F,
         "softmax",
         "input, dim, dtype=None",
-        Compute(|c| typed(c)?.try_softmax(c.int("dim")?)),
+        Compute(|c| Ok(typed(c)?.softmax(c.int("dim")?))),
     ),
     define(
         BOTH | F,
         "log_softmax",
         "input, dim, dtype=None",
-        Compute(|c| typed(c)?.try_log_softmax(c.int("dim")?)),
+        Compute(|c| Ok(typed(c)?.log_softmax(c.int("dim")?))),
     ),
-    define(
-        BOTH,
-        "trace",
-        "input",
-        Compute(|c| {
-            c.input()?
-                .try_rearrange(ViewOp::Diagonal(0, 0, 1))?
-                .try_reduce(ReduceOp::Sum, Axes::ALL)
-        }),
-    ),
+    define(BOTH, "trace", "input", Compute(|c| Ok(c.input()?.diagonal(0, 0, 1).sum()))),
 ];
 
 fn typed(c: &Call) -> Result<Tensor> {
     let x = c.input()?;
-    x.try_cast(c.dtype_or(x.dtype())?)
+    Ok(x.cast(c.dtype_or(x.dtype())?))
 }
 
 fn correction(c: &Call) -> Result<f64> {
@@ -70,9 +61,9 @@ fn correction(c: &Call) -> Result<f64> {
 
 fn norm(c: &Call) -> Result<Tensor> {
     match c.get::<f64>("p")? {
-        1.0 => c.input()?.try_map(MapOp::Abs)?.try_reduce(ReduceOp::Sum, c.axes()?),
-        2.0 => c.input()?.try_norm(c.axes()?),
-        _ => Err(Error::new("norm: only p=1 and p=2 are supported")),
+        1.0 => Ok(c.input()?.abs().sum_over(c.axes()?)),
+        2.0 => Ok(c.input()?.norm_over(c.axes()?)),
+        _ => Err(Error::unsupported("norm: only p=1 and p=2 are supported")),
     }
 }
 
@@ -83,21 +74,20 @@ fn best(machine: &mut Machine, c: &Call, op: ReduceOp) -> Result<Value> {
         machine.result(c, result, Origin::New, format!("{} computes new values", op.name()))
     };
     match c.value("dim")? {
-        Value::None => Ok(made(x.try_reduce(op, Axes::ALL)?)),
-        other @ Value::Tensor(_) => Ok(made(x.try_zip(op.step(), &other)?)),
+        Value::None => Ok(made(x.reduce_by(op, Axes::ALL))),
+        other @ Value::Tensor(_) => Ok(made(x.zip(op.step(), &other))),
         _ => {
             let axis = c.int("dim")?;
-            let line =
-                if x.rank() == 0 { x.try_rearrange(ViewOp::Unsqueeze(0))? } else { x.clone() };
+            let line = if x.rank() == 0 { x.unsqueeze(0) } else { x.clone() };
             let positions = if op == ReduceOp::Max {
-                line.try_argmax(keepdim(axis))
+                line.argmax(keepdim(axis))
             } else {
-                line.try_argmin(keepdim(axis))
-            }?;
-            let mut pair = [line.try_gather(axis, &positions)?, positions];
+                line.argmin(keepdim(axis))
+            };
+            let mut pair = [line.gather(axis, &positions), positions];
             if !c.get::<bool>("keepdim")? || x.rank() == 0 {
                 for part in &mut pair {
-                    *part = part.try_rearrange(ViewOp::Squeeze(axis))?;
+                    *part = part.squeeze(axis);
                 }
             }
             Value::list(ListKind::Best, pair.map(made))

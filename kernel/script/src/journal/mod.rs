@@ -1,9 +1,10 @@
 //! A script's run, call by call, with each storage as it then was. It is what an animation needs.
 
+mod provenance;
 mod spelling;
 mod watching;
 
-use stridewise_tensor::{Collision, Error, Result, Strided, Tensor};
+use stridewise_tensor::{Collision, Error, Result, Strided, Tensor, attempt};
 
 pub use self::spelling::in_pytorch;
 pub use self::watching::Watcher;
@@ -90,7 +91,7 @@ impl Journal {
         let storage = self.number_of(tensor).unwrap_or(self.storages.len());
         if storage == self.storages.len() {
             let live = tensor.storage();
-            let versions = vec![(self.moves.len(), live.try_copy()?)];
+            let versions = vec![(self.moves.len(), attempt(|| live.copy())?)];
             self.storages.push(History { versions, sources: Vec::new(), live });
         }
         Ok(Placed { storage, layout: tensor.layout().clone() })

@@ -1,21 +1,15 @@
 //! Writes the journal while a script runs.
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use stridewise_layout::deferring;
+use stridewise_tensor::observe::observe;
+use stridewise_tensor::{Error, Result, Tensor, attempt};
 
-use stridewise_tensor::{Collision, DType, Error, Reads, Result, Tensor, no_grad};
-
+use super::provenance::{Provenance, Source};
 use super::{History, Journal, Move, Placed, Refusal};
 use crate::Origin;
 use crate::machine::{Application, Machine};
 use crate::syntax::Place;
 use crate::value::Value;
-
-/// The longest storage whose elements are followed through a copy.
-const MOST_FOLLOWED: usize = 1 << 18;
-/// An element's tag is its offset, plus this times one more than its storage's number, plus a
-/// half. No number that a script pads with is likely to look like one.
-const TAG_STEP: f64 = (1_u64 << 40) as f64;
 
 /// A journal that is being written.
 #[derive(Default)]
@@ -33,27 +27,8 @@ impl Watcher {
 }
 
 impl Journal {
-    /// The same value, but with each tensor holding tags in place of its elements.
-    fn tagged(&mut self, value: &Value) -> Result<Value> {
-        let mut tag = |object: &Rc<RefCell<Tensor>>| {
-            let Placed { storage, layout } = self.place(&object.borrow())?;
-            let length = self.storages[storage].live.numel();
-            if length > MOST_FOLLOWED {
-                return Err(Error::new("too long to follow"));
-            }
-            let first = TAG_STEP * (storage + 1) as f64 + 0.5;
-            let tags = Vec::from_iter((0..length).map(|offset| first + offset as f64));
-            Ok(Rc::new(RefCell::new(Tensor::try_new(tags, [length])?.try_as_strided(layout)?)))
-        };
-        Ok(match value {
-            Value::Tensor(object) => Value::Tensor(tag(object)?),
-            Value::Method(object, name) => Value::Method(tag(object)?, name.clone()),
-            Value::List(list) => {
-                let items = list.items.iter().map(|item| self.tagged(item));
-                Value::list(list.kind, items.collect::<Result<Vec<_>>>()?)?
-            }
-            other => other.clone(),
-        })
+    fn provenance(&self) -> Provenance {
+        Provenance::new(self.storages.iter().map(|known| known.live.storage_id()).collect())
     }
 }
 
@@ -62,19 +37,26 @@ impl Machine {
     pub(crate) fn apply_watched(&mut self, owner: &Value, step: Application) -> Result<Value> {
         let input = step.subject(owner);
         self.suspect(input.as_ref())?;
-        let value = self.apply(owner, step.clone())?;
+        let provenance = self.watcher.as_ref().expect("it is watched").journal.provenance();
+        let (value, provenance) = observe(provenance, || self.apply(owner, step.clone()));
+        let value = value?;
         self.suspect(None)?;
         let has_written = self.note_writes(&step.text(owner))?;
         let Some(result) = value.tensor().filter(|_| !has_written) else { return Ok(value) };
         let is_new = self.watcher.as_ref().is_none_or(|it| it.journal.number_of(&result).is_none());
         let origin = self.note(step.text(owner), input.as_ref(), &result, !is_new)?;
         if is_new && origin == Origin::Copy {
-            let sources = self.follow_copy(owner, step, &result).unwrap_or_default();
+            let element = |source: &Source| match *source {
+                Source::Element(storage, offset) => Some((storage, offset)),
+                Source::MaskedOut | Source::Other => None,
+            };
+            let sources =
+                provenance.of_storage(&result).unwrap_or_default().iter().map(element).collect();
             let journal = &mut self.watcher.as_mut().expect("it is watched").journal;
             let storage = journal.place(&result)?.storage;
             journal.storages[storage].sources = sources;
         }
-        self.events.spared = None;
+        self.log.spared = None;
         Ok(value)
     }
 
@@ -86,35 +68,6 @@ impl Machine {
         Ok(())
     }
 
-    /// Makes the same copy of tags, which then say where each element came from.
-    fn follow_copy(
-        &mut self,
-        owner: &Value,
-        mut step: Application,
-        result: &Tensor,
-    ) -> Option<Vec<Option<(usize, i64)>>> {
-        let journal = &mut self.watcher.as_mut()?.journal;
-        let count = journal.storages.len();
-        if let (Value::Path(_), Application::Call((plain, _))) = (owner, &mut step) {
-            *plain.first_mut()? = journal.tagged(plain.first()?).ok()?;
-        }
-        let owner = journal.tagged(owner).ok().filter(|_| result.numel() <= MOST_FOLLOWED)?;
-        let (events, before) = (std::mem::take(&mut self.events), step.subject(&owner));
-        let again = no_grad(|| self.apply(&owner, step));
-        self.events = events;
-        // A change of type spoils the tags, but leaves each element at its index.
-        let tags = again.ok()?.tensor().filter(|tags| tags.dtype() == DType::F64).or(before)?;
-        let tags = Some(tags).filter(|tags| tags.shape() == result.shape())?;
-        let mut sources = vec![None; result.storage().numel()];
-        for (offset, tag) in result.layout().offsets().zip(tags.try_to_vec::<f64>().ok()?) {
-            let number = (tag / TAG_STEP) as usize;
-            if tag.fract() == 0.5 && (1..=count).contains(&number) {
-                sources[offset as usize] = Some((number - 1, (tag % TAG_STEP) as i64));
-            }
-        }
-        Some(sources)
-    }
-
     fn note(
         &mut self,
         call: String,
@@ -122,10 +75,10 @@ impl Machine {
         result: &Tensor,
         is_view: bool,
     ) -> Result<Origin> {
-        let (origin, reason) = match self.events.birth_of(result).filter(|_| !is_view) {
+        let (origin, reason) = match self.log.birth_of(result).filter(|_| !is_view) {
             Some(birth) => birth,
             None if is_view => {
-                let why = self.events.spared.as_deref().unwrap_or("no element moves");
+                let why = self.log.spared.as_deref().unwrap_or("no element moves");
                 (Origin::View, format!("the storage is shared, and {why}"))
             }
             None => (Origin::New, "it has a storage of its own".to_owned()),
@@ -143,7 +96,7 @@ impl Machine {
     ) -> Result<()> {
         let Some(Watcher { journal, statement, .. }) = &mut self.watcher else { return Ok(()) };
         if journal.moves.len() == Journal::MAX_MOVES {
-            return Err(Error::new(format!(
+            return Err(Error::limit(format!(
                 "this is past the limit of {} calls that are shown",
                 Journal::MAX_MOVES
             )));
@@ -152,10 +105,10 @@ impl Machine {
             (input.map(|input| journal.place(input)).transpose()?, journal.place(result)?);
         if origin == Origin::InPlace {
             let History { versions, live, .. } = &mut journal.storages[result.storage];
-            versions.push((journal.moves.len(), live.try_copy()?));
+            versions.push((journal.moves.len(), attempt(|| live.copy())?));
         }
         let statement = statement.as_ref().map(|place| place.text.clone()).unwrap_or_default();
-        let (names, picked) = (Vec::new(), self.events.picked.take());
+        let (names, picked) = (Vec::new(), self.log.picked.take());
         journal.moves.push(Move { statement, call, origin, reason, input, result, picked, names });
         self.note_names();
         Ok(())
@@ -176,8 +129,8 @@ impl Machine {
     /// Whether anything has been written since the last look.
     pub(crate) fn note_writes(&mut self, call: &str) -> Result<bool> {
         let Some(watcher) = &mut self.watcher else { return Ok(false) };
-        let noted = std::mem::replace(&mut watcher.writes_noted, self.events.written.len());
-        let written = self.events.written.get(noted..).unwrap_or_default().to_vec();
+        let noted = std::mem::replace(&mut watcher.writes_noted, self.log.written.len());
+        let written = self.log.written.get(noted..).unwrap_or_default().to_vec();
         for tensor in &written {
             let reason = "the storage changes, and every view of it sees that".to_owned();
             self.add_move(call.to_owned(), Origin::InPlace, reason, Some(tensor), tensor)?;
@@ -199,23 +152,30 @@ impl Machine {
         Ok(())
     }
 
-    /// To be called with the outcome of a write, so that a collision can be pointed out.
-    pub(crate) fn note_refusal(
+    /// Runs a write, and notes it, or else the collision for which it is refused. If a mask or
+    /// positions choose among the elements of `destination`, it `is_selective`.
+    pub(crate) fn write_to(
         &mut self,
-        outcome: Result<()>,
         destination: &Tensor,
-        inputs: &[Tensor],
+        is_selective: bool,
+        write: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        if let (Err(error), Some(Watcher { journal, .. })) = (&outcome, &mut self.watcher) {
-            let find = |reads| destination.collision(reads, &Vec::from_iter(inputs)).ok()?;
-            let mut collisions = [Reads::SameIndex, Reads::Anywhere].into_iter().filter_map(find);
-            let is_cause = |found: &Collision| error.to_string().contains(&found.to_string());
-            if let Some(collision) = collisions.find(is_cause) {
-                journal.refusal =
-                    Some(Refusal { destination: journal.place(destination)?, collision });
-            }
+        let Some(Watcher { journal, .. }) = &mut self.watcher else {
+            return deferring(write).map(|()| self.log.written.push(destination.clone()));
+        };
+        let placed = journal.place(destination)?;
+        let (outcome, provenance) = observe(journal.provenance(), || deferring(write));
+        if let Some(collision) = outcome.as_ref().err().and_then(Error::collision).cloned() {
+            journal.refusal = Some(Refusal { destination: placed.clone(), collision });
         }
-        outcome
+        outcome?;
+        if let Some(sources) = provenance.of_storage(destination).filter(|_| is_selective) {
+            let is_changed =
+                |&at: &i64| sources[at as usize] != Source::Element(placed.storage, at);
+            self.log.picked = Some(placed.layout.offsets().filter(is_changed).collect());
+        }
+        self.log.written.push(destination.clone());
+        Ok(())
     }
 }
 

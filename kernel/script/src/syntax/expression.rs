@@ -55,7 +55,7 @@ impl<'a> Parser<'a> {
     pub fn expected(&self, what: &str) -> Error {
         let found = match self.peek() {
             Some(Token::Name(word)) if is_keyword(word) => {
-                return Error::new(format!("`{word}` is not supported")).note(
+                return Error::unsupported(format!("`{word}` is not supported")).note(
                     "only straight-line code runs here: write out each step on its own line",
                 );
             }
@@ -65,7 +65,7 @@ impl<'a> Parser<'a> {
             Some(_) => "a number".to_owned(),
             None => "the end".to_owned(),
         };
-        Error::new(format!("{what} should come here, not {found}"))
+        Error::unrecognized(format!("{what} should come here, not {found}"))
     }
 
     pub fn name(&mut self) -> Result<String> {
@@ -129,7 +129,7 @@ impl<'a> Parser<'a> {
     fn prefixed(&mut self) -> Result<Expression> {
         self.depth += 1;
         if self.depth > MAX_DEPTH + 4 {
-            return Err(Error::new(format!("the nesting is past the limit of {MAX_DEPTH} deep")));
+            return Err(Error::limit(format!("the nesting is past the limit of {MAX_DEPTH} deep")));
         }
         let expression = match ["-", "+", "~"].into_iter().find(|mark| self.eat(mark)) {
             Some(mark) => Atom::Prefix(mark, Box::new(self.prefixed()?)).into(),

@@ -83,20 +83,19 @@ impl Place {
     }
 
     pub fn blame(&self, error: Error) -> Error {
-        error
-            .to_string()
-            .lines()
-            .fold(Error::new(format!("line {}: {}", self.number, self.text)), Error::note)
+        error.for_python().below(format!("line {}: {}", self.number, self.text))
     }
 }
 
 pub fn parse(source: &str) -> Result<Vec<Statement>> {
     if source.len() > MAX_SOURCE_BYTES {
-        return Err(Error::new(format!("the text is past the limit of {MAX_SOURCE_BYTES} bytes")));
+        return Err(Error::limit(format!(
+            "the text is past the limit of {MAX_SOURCE_BYTES} bytes"
+        )));
     }
     let statements = statement::all(tokens::logical_lines(&paste::code_in(source))?)?;
     if statements.len() > MAX_STATEMENTS {
-        return Err(Error::new(format!(
+        return Err(Error::limit(format!(
             "the text is past the limit of {MAX_STATEMENTS} statements"
         )));
     }

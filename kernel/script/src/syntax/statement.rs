@@ -34,7 +34,9 @@ impl Parser<'_> {
             return Ok(false);
         }
         if !matches!(self.path()?.rsplit('.').next(), Some("no_grad" | "inference_mode")) {
-            return Err(Error::new("the only block that is supported is `with torch.no_grad():`"));
+            return Err(Error::unsupported(
+                "the only block that is supported is `with torch.no_grad():`",
+            ));
         }
         ["(", ")", ":"].into_iter().try_for_each(|mark| self.expect(mark)).map(|()| true)
     }

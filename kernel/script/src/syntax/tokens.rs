@@ -69,8 +69,8 @@ pub fn tokens_of(line: &str) -> Result<Vec<Token>> {
             (Token::Name(rest[..length].to_owned()), length)
         } else {
             let mark = MARKS.iter().find(|&mark| rest.starts_with(mark));
-            let mark =
-                mark.ok_or_else(|| Error::new(format!("{first:?} is not supported here")))?;
+            let mark = mark
+                .ok_or_else(|| Error::unrecognized(format!("{first:?} is not supported here")))?;
             (Token::Mark(mark), mark.len())
         };
         tokens.push(token);
@@ -90,7 +90,7 @@ fn number(rest: &str) -> Result<(Token, usize)> {
     let digits = rest[..length].replace('_', "");
     let token = match digits.bytes().all(|digit| digit.is_ascii_digit()) {
         true => Token::Int(
-            digits.parse().map_err(|_| Error::new("an integer is past the limit of 2⁶³"))?,
+            digits.parse().map_err(|_| Error::limit("an integer is past the limit of 2⁶³"))?,
         ),
         false => Token::Float(
             digits.parse().map_err(|_| Error::new(format!("{digits:.40} is no number")))?,

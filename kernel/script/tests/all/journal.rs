@@ -98,3 +98,18 @@ fn our_limits_are_told_from_mistakes() {
         assert_eq!(Blame::of(&watched(line).error.unwrap()), blame, "{line}");
     }
 }
+
+#[test]
+fn advice_is_in_python() {
+    for (source, advice) in [
+        ("y = torch.ones(2, requires_grad=True)\ny += 1", "y = y + b"),
+        ("x = torch.arange(4)\nx /= 2", "x = x / 2"),
+        ("x = torch.ones(2, 3)\nx @ x", "a @ b.mT"),
+        ("1 - (torch.ones(2) > 0)", "write ~mask"),
+        ("torch.ones(2, 2).double() @ torch.ones(2, 2)", "float()"),
+    ] {
+        let message = stridewise_script::watch(1 << 20, source).error.unwrap().to_string();
+        assert!(message.contains(advice), "{message}");
+        assert!(!["&", "Tensor::", "!mask"].iter().any(|rust| message.contains(rust)), "{message}");
+    }
+}

@@ -19,15 +19,15 @@ pub struct Gpt2 {
 struct Block {
     attention_norm: LayerNorm,
     attention: CausalAttention,
-    thought_norm: LayerNorm,
-    widen: Linear,
-    narrow: Linear,
+    mlp_norm: LayerNorm,
+    up: Linear,
+    down: Linear,
 }
 
 impl Block {
     fn forward(&self, x: Tensor, cache: &mut KeyValueCache) -> Tensor {
         let x = &x + self.attention.continue_from(cache, &self.attention_norm.forward(&x));
-        &x + self.narrow.forward(&self.widen.forward(&self.thought_norm.forward(&x)).gelu_tanh())
+        &x + self.down.forward(&self.up.forward(&self.mlp_norm.forward(&x)).gelu_tanh())
     }
 }
 
@@ -42,21 +42,21 @@ impl Gpt2 {
         let mut caches = vec![KeyValueCache::default(); self.blocks.len()];
         let mut unseen = prompt;
         std::iter::repeat_with(move || {
-            let next = self.scores(&unseen, &mut caches).argmax(0).item() as i64;
+            let next = self.logits(&unseen, &mut caches).argmax(0).item() as i64;
             unseen = vec![next];
             next
         })
     }
 
-    /// A score for each token that could follow those in the caches and then `unseen`.
-    fn scores(&self, unseen: &[i64], caches: &mut [KeyValueCache]) -> Tensor {
+    /// A logit for each token that could follow those in the caches and then `unseen`.
+    fn logits(&self, unseen: &[i64], caches: &mut [KeyValueCache]) -> Tensor {
         let tokens = Tensor::new(unseen.to_vec(), unseen.len());
         let positions = Tensor::arange(unseen.len()) + caches[0].tokens();
         let mut x = self.tokens.forward(&tokens) + self.positions.forward(&positions);
         for (block, cache) in self.blocks.iter().zip(caches) {
             x = block.forward(x, cache);
         }
-        // The table that turned tokens into vectors also turns the last vector back into scores.
+        // The table that turned tokens into vectors also turns the last vector back into logits.
         self.tokens.weight.matmul(&self.last_norm.forward(&x.slice(-1)))
     }
 
@@ -85,9 +85,9 @@ impl Gpt2 {
                     combine: linear(&format!("h.{number}.attn.c_proj"))?,
                     heads: last_norm.weight.numel() / HEAD_WIDTH,
                 },
-                thought_norm: norm(&format!("h.{number}.ln_2"))?,
-                widen: linear(&format!("h.{number}.mlp.c_fc"))?,
-                narrow: linear(&format!("h.{number}.mlp.c_proj"))?,
+                mlp_norm: norm(&format!("h.{number}.ln_2"))?,
+                up: linear(&format!("h.{number}.mlp.c_fc"))?,
+                down: linear(&format!("h.{number}.mlp.c_proj"))?,
             })
         };
         let depth = weights.keys().filter(|name| name.ends_with("ln_1.weight")).count().max(1);

@@ -1,6 +1,8 @@
 //! Ops whose gradient the user supplies, like PyTorch's `autograd.Function`.
 
-use crate::{Error, Tensor, no_grad};
+use stridewise_layout::as_caller;
+
+use crate::{Error, OrRaise, Tensor, no_grad};
 
 impl Tensor {
     /// Runs `forward` unrecorded, and records `backward` as its gradient.
@@ -29,17 +31,18 @@ impl Tensor {
         {
             result = result.copy();
         }
-        result.record(name, inputs, move |gradient, input| {
-            let values = saved.iter().map(|value| value.get()).collect::<Result<Vec<_>, _>>()?;
-            let share = backward(gradient, std::array::from_fn(|number| values[number]), input);
-            let (given, wanted) = (share.shape(), values[input].shape());
+        let rule = move |g: &Tensor, input: usize| {
+            let values = saved.each_ref().map(|value| value.get());
+            let gradient = as_caller(|| backward(g, values, input))?;
+            let (given, wanted) = (gradient.shape(), values[input].shape());
             if values[input].layout.broadcast_to(given).is_err() {
-                return Err(Error::new(format!(
+                return Err(Error::shape(format!(
                     "input {input} has shape {wanted:?}, but was given a gradient of shape \
                      {given:?}"
                 )));
             }
-            Ok(share.detach())
-        })
+            Ok(gradient.detach())
+        };
+        result.record(name, inputs, move |g, input| rule(g, input).or_raise())
     }
 }

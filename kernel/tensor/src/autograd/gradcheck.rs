@@ -33,7 +33,7 @@ const SINGLE: Precision = Precision {
 /// assert!(gradcheck(|x| &x[0] * x[0].detach(), &inputs).is_err());
 /// ```
 pub fn gradcheck(function: impl Fn(&[Tensor]) -> Tensor, inputs: &[Tensor]) -> Result<()> {
-    let leaf = |x: &Tensor| x.detach().cast(x.dtype().max(DType::F32)).copy().requires_grad();
+    let leaf = |x: &Tensor| x.detach().cast(x.dtype().for_fractions()).copy().requires_grad();
     let leaves: Vec<Tensor> = inputs.iter().map(leaf).collect();
     let result = function(&leaves);
     let weights = (Generator::new(1).rand(result.shape()) + 0.5).to(result.device());
@@ -56,10 +56,12 @@ pub fn gradcheck(function: impl Fn(&[Tensor]) -> Tensor, inputs: &[Tensor]) -> R
                 Sample { input, result }
             };
             if let Err(measured) = precision.confirm(claimed, &center, sample, &weights) {
-                return Err(Error::new(format!(
+                return Err(Error::gradient(format!(
                     "the gradient of input {number} is wrong at {index:?}"
                 ))
-                .note(format!("backward gives {claimed:.6}, but nudging it gives {measured:.6}")));
+                .note(format!(
+                    "backward gives {claimed:.6}, but finite differences give {measured:.6}"
+                )));
             }
         }
     }
@@ -86,14 +88,15 @@ impl Precision {
         let mut first = None;
         for step in self.steps {
             let [below, above] = [-step * scale, step * scale].map(&sample);
-            let (measured, size) = slope(&below, &above, weights);
+            let (measured, size) = derivative(&below, &above, weights);
             // Only the longest step is excused its rounding, or the shortest would excuse anything.
             let excuse = if first.is_none() { self.rounding * size } else { 0.0 };
             if (measured - claimed).abs() <= self.tolerance * (1.0 + measured.abs()) + excuse {
                 return Ok(());
             }
             // A kink, such as ReLU's, spoils only the side that it is on.
-            let sides = [slope(&below, center, weights).0, slope(center, &above, weights).0];
+            let sides =
+                [derivative(&below, center, weights).0, derivative(center, &above, weights).0];
             let agrees = |side: &f64| (side - claimed).abs() <= self.tolerance * (1.0 + side.abs());
             if self.rounding > 0.0 && sides.iter().any(agrees) {
                 return Ok(());
@@ -104,9 +107,9 @@ impl Precision {
     }
 }
 
-/// The weighted result's slope between two samples, and the size of the elements that changed, on
+/// The weighted result's derivative between two samples, and the size of the elements that changed, on
 /// the same scale.
-fn slope(low: &Sample, high: &Sample, weights: &[f64]) -> (f64, f64) {
+fn derivative(low: &Sample, high: &Sample, weights: &[f64]) -> (f64, f64) {
     let (mut rise, mut size) = (0.0, 0.0);
     for ((low, high), weight) in low.result.iter().zip(&high.result).zip(weights) {
         if low != high {

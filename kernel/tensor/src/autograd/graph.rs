@@ -1,202 +1,253 @@
-//! The record that ops leave behind as they run.
+//! A graph with all its values and gradients, for looking at. An ordinary graph keeps only what
+//! its rules need, so this one is observed while it is made.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
-use smallvec::SmallVec;
-use stridewise_layout::PerAxis;
+use rustc_hash::FxHashMap;
+use stridewise_layout::{deferring, so_far};
 
-use super::Trail;
-use super::witness::witness;
-use crate::state::{is_grad_enabled, is_tracing};
-use crate::tape::with_recording;
-use crate::{DType, Error, OrPanic, Result, Tensor};
+use super::Node;
+use super::backward::propagate;
+use crate::observe::{Event, NodeId, Observer, observe};
+use crate::{Error, Result, Strided, Tensor, no_grad};
 
-/// Given the gradient of an op's result and the number of an input, the gradient of that input.
-type Rule = Box<dyn Fn(&Tensor, usize) -> Result<Tensor> + Send + Sync>;
+/// A computation, and each step of `backward` through it. No leaf's `grad` is changed.
+///
+/// ```
+/// # use stridewise_tensor::{Graph, Tensor};
+/// let bias = Tensor::ones([3]).requires_grad();
+/// let graph = Graph::record(|| (Tensor::zeros([2, 3]) + &bias).sum())?.name("bias", &bias);
+/// let to_bias = graph.flows().last().unwrap();
+/// assert_eq!(to_bias.raw.shape(), [2, 3]);
+/// assert_eq!(to_bias.total, Tensor::from([2.0, 2.0, 2.0]));
+/// # Ok::<(), stridewise_tensor::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Graph {
+    vertices: Vec<Vertex>,
+    flows: Vec<Flow>,
+    upstream: Tensor,
+}
 
-/// How one tracked tensor came to be. It holds no values unless its rule needs them.
-pub(crate) struct Node {
+/// One tensor of a [`Graph`].
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Vertex {
+    /// The op that made it, or `leaf`, or `constant` if it is not tracked.
     pub op: &'static str,
-    pub shape: PerAxis<usize>,
-    pub dtype: DType,
-    /// The tracked inputs, each with its number.
-    pub inputs: SmallVec<[(usize, Arc<Node>); 2]>,
-    /// A leaf has none.
-    pub rule: Option<Rule>,
-    /// Where a leaf collects its gradient.
-    gradient: Mutex<Option<Tensor>>,
-    /// Held while a new gradient is computed from the old one. Readers do not wait for it.
-    updating: Mutex<()>,
+    /// What [`Graph::name`] called it.
+    pub name: Option<String>,
+    /// The layout that it had.
+    pub layout: Strided,
+    /// A copy of its values, unless no op made or read it during the recording.
+    pub value: Option<Tensor>,
+    /// Whether it shares storage with its first input.
+    pub is_view: bool,
+    /// The positions of its inputs, which all come before it.
+    pub inputs: Vec<usize>,
+    node: Option<Arc<Node>>,
+    /// A constant has no node, and is known by its storage instead.
+    constant: Option<Tensor>,
 }
 
-impl Node {
-    fn leaf(like: &Tensor) -> Node {
-        let (op, shape, dtype) = ("leaf", PerAxis::from_slice(like.shape()), like.dtype());
-        let (inputs, gradient, updating) = Default::default();
-        Node { op, shape, dtype, inputs, rule: None, gradient, updating }
-    }
+/// A gradient on its way from the vertex of an op to that of one input.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Flow {
+    /// The position of the op's result.
+    pub from: usize,
+    /// The position of the input.
+    pub to: usize,
+    /// What the op's rule gave. If the input was broadcast, this has the wider shape.
+    pub raw: Tensor,
+    /// That gradient, summed down to the input's shape.
+    pub summed: Tensor,
+    /// All that the input has received so far.
+    pub total: Tensor,
+}
 
-    /// The node of a `result` that `op` computed. An input is `None` if it is not tracked.
-    pub fn new(
-        op: &'static str,
-        result: &Tensor,
-        inputs: impl IntoIterator<Item = Option<Arc<Node>>>,
-        rule: impl Fn(&Tensor, usize) -> Result<Tensor> + Send + Sync + 'static,
-    ) -> Arc<Node> {
-        let mut node = Node::leaf(result);
-        node.op = op;
-        node.rule = Some(Box::new(rule));
-        let numbered = inputs.into_iter().enumerate();
-        node.inputs.extend(numbered.filter_map(|(number, input)| Some((number, input?))));
-        Arc::new(node)
-    }
+/// An op that ran while a graph was being recorded.
+struct RecordedOp {
+    result: Vertex,
+    inputs: Vec<Vertex>,
+}
 
-    pub fn gradient(self: &Arc<Node>) -> Option<Tensor> {
-        match is_tracing() {
-            true => with_recording(|recording| recording.gradient(self)),
-            false => self.stored_gradient().clone(),
+impl Vertex {
+    fn of(tensor: &Tensor, node: Option<Arc<Node>>) -> Vertex {
+        // A later write in place must not change what is shown.
+        let value = no_grad(|| tensor.row_major_copy(tensor.dtype())).ok();
+        Vertex {
+            value,
+            constant: node.is_none().then(|| tensor.clone()),
+            ..Vertex::unseen(tensor.layout.clone(), node)
         }
     }
 
-    pub fn set_gradient(self: &Arc<Node>, new: Option<Tensor>) {
-        match is_tracing() {
-            true => with_recording(|recording| recording.set_gradient(self, new)),
-            false => *self.stored_gradient() = new,
+    fn unseen(layout: Strided, node: Option<Arc<Node>>) -> Vertex {
+        let op = node.as_ref().map_or("constant", |node| node.op);
+        Vertex {
+            op,
+            name: None,
+            layout,
+            value: None,
+            is_view: false,
+            inputs: Vec::new(),
+            node,
+            constant: None,
         }
-    }
-
-    /// The real gradient, whether or not a function is being traced.
-    pub fn stored_gradient(&self) -> MutexGuard<'_, Option<Tensor>> {
-        self.gradient.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn lock_for_update(&self) -> MutexGuard<'_, ()> {
-        self.updating.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// Left to itself, Rust would drop a long chain by recursion and overflow the stack.
-impl Drop for Node {
-    fn drop(&mut self) {
-        let mut orphans = std::mem::take(&mut self.inputs);
-        while let Some((_, input)) = orphans.pop() {
-            if let Some(mut last_owner) = Arc::into_inner(input) {
-                orphans.append(&mut last_owner.inputs);
+/// Keeps the values of each op that is recorded, and each step of `backward`.
+#[derive(Default)]
+struct Recorder {
+    ops: Vec<RecordedOp>,
+    gradients: Vec<([NodeId; 2], [Tensor; 3])>,
+}
+
+impl Observer for Recorder {
+    fn notice(&mut self, event: &Event) -> Result<()> {
+        match *event {
+            Event::Recorded { result, inputs } if self.ops.len() <= Graph::MAX_OPS => {
+                let is_view = result.shares_storage(inputs[0]);
+                self.ops.push(RecordedOp {
+                    result: Vertex { is_view, ..Vertex::of(result, result.node()) },
+                    inputs: inputs.iter().map(|input| Vertex::of(input, input.node())).collect(),
+                });
             }
+            Event::Gradient { from, to, raw, summed, total } => {
+                self.gradients.push(([from, to], [raw, summed, total].map(Tensor::detach)));
+            }
+            _ => {}
         }
+        Ok(())
     }
 }
 
-/// A value that a rule will need, and the version of its storage when the op ran.
-pub(crate) struct Saved(Tensor, u64);
+impl Graph {
+    /// The most ops that are recorded, and the most tensors in a graph.
+    pub const MAX_OPS: usize = 1000;
 
-impl Saved {
-    pub fn get(&self) -> Result<&Tensor> {
-        let Saved(tensor, version) = self;
-        if tensor.storage.version() == *version {
-            return Ok(tensor);
-        }
-        Err(Error::new(format!("a tensor of shape {:?} was changed in place", tensor.shape()))
-            .note("the gradient needs the values that it had in the forward pass")
-            .note("call backward() before changing it, or change a copy() instead"))
-    }
-}
-
-impl Tensor {
-    /// Makes this tensor a leaf: ops on it are recorded, and `backward` leaves its gradient here.
-    ///
-    /// ```
-    /// # use stridewise_tensor::Tensor;
-    /// let weight = Tensor::zeros([3]).requires_grad();
-    /// assert!(weight.exp().is_tracked());
-    /// ```
-    #[must_use = "this returns the tracked tensor: write `let x = x.requires_grad();`"]
-    #[track_caller]
-    pub fn requires_grad(&self) -> Tensor {
-        self.try_requires_grad().or_panic()
-    }
-
-    /// Like [`Tensor::requires_grad`], but returns the error.
-    pub fn try_requires_grad(&self) -> Result<Tensor> {
-        if !self.dtype().is_float() {
-            let error =
-                Error::new(format!("only floats have gradients, and this is {}", self.dtype()));
-            return Err(error.note("convert it first, with float()"));
-        }
-        Ok(match self.is_tracked() {
-            true => self.clone(),
-            false => self.detach().made_by(Arc::new(Node::leaf(self))),
+    /// Runs `forward`, and then `backward` from the sum of its result.
+    pub fn record(forward: impl FnOnce() -> Tensor) -> Result<Graph> {
+        Graph::record_from(|| {
+            let result = forward();
+            Ok((result.clone(), result.ones_like()))
         })
     }
 
-    /// Whether this tensor is tracked, and no op made it.
-    pub fn is_leaf(&self) -> bool {
-        self.node().is_some_and(|node| node.rule.is_none())
+    /// The same, where `forward` gives the result and the gradient with which `backward` begins.
+    #[doc(hidden)]
+    pub fn record_from(forward: impl FnOnce() -> Result<(Tensor, Tensor)>) -> Result<Graph> {
+        let (outcome, Recorder { ops, .. }) = observe(Recorder::default(), forward);
+        let (result, upstream) = so_far().and(outcome)?;
+        let upstream = deferring(|| Ok(upstream.detach().cast(result.dtype())))?;
+        let root = result.node().ok_or_else(|| {
+            Error::gradient("there is no graph: the result depends on no tracked tensor")
+                .note("mark the inputs with requires_grad() before computing with them")
+        })?;
+        let mut graph =
+            Graph { vertices: Vec::new(), flows: Vec::new(), upstream: upstream.clone() };
+        graph.add_inputs_first(Vertex::of(&result, Some(root.clone())), &ops)?;
+
+        let backward = || no_grad(|| deferring(|| propagate(&root, upstream).map(drop)));
+        let (outcome, Recorder { gradients, .. }) = observe(Recorder::default(), backward);
+        let flow = |(nodes, [raw, summed, total]): ([NodeId; 2], [Tensor; 3])| {
+            let [from, to] = nodes.map(|node| graph.position(node));
+            Some(Flow { from: from?, to: to?, raw, summed, total })
+        };
+        let flows = gradients.into_iter().filter_map(flow).collect();
+        outcome.map(|()| Graph { flows, ..graph })
     }
 
-    /// A view of the same values through which no gradient flows.
+    /// Adds `root` and all that it depends on. Each entry of the stack is a vertex, with those of
+    /// its inputs that are still to be added.
+    fn add_inputs_first(&mut self, root: Vertex, ops: &[RecordedOp]) -> Result<()> {
+        let key = |vertex: &Vertex| vertex.node.as_ref().map(Arc::as_ptr);
+        let made = FxHashMap::from_iter(ops.iter().map(|op| (key(&op.result), op)));
+        let open = |vertex: Vertex| -> Result<(Vertex, Vec<Vertex>)> {
+            let op = made.get(&key(&vertex));
+            let (vertex, mut inputs) =
+                op.map_or((vertex, Vec::new()), |op| (op.result.clone(), op.inputs.clone()));
+            // The node has the last word: a view of a changed base is described afresh each time.
+            for (number, node) in vertex.node.iter().flat_map(|node| &node.inputs) {
+                match inputs.get_mut(*number).filter(|_| op.is_some()) {
+                    Some(seen) => seen.node = Some(node.clone()),
+                    None => inputs
+                        .push(Vertex::unseen(Strided::row_major(&node.shape)?, Some(node.clone()))),
+                }
+            }
+            inputs.reverse();
+            Ok((vertex, inputs))
+        };
+        let mut stack = vec![open(root)?];
+        while let Some((vertex, mut waiting)) = stack.pop() {
+            if ops.len().max(stack.len() + self.vertices.len()) > Graph::MAX_OPS {
+                return Err(Error::limit(format!("a graph has at most {} ops", Graph::MAX_OPS)));
+            }
+            let position = match waiting.pop() {
+                None => {
+                    self.vertices.push(vertex);
+                    self.vertices.len() - 1
+                }
+                Some(input) => {
+                    stack.push((vertex, waiting));
+                    let Some(known) = input.node.as_ref().and_then(|node| self.position(node.id()))
+                    else {
+                        stack.push(open(input)?);
+                        continue;
+                    };
+                    known
+                }
+            };
+            if let Some((user, _)) = stack.last_mut() {
+                user.inputs.push(position);
+            }
+        }
+        Ok(())
+    }
+
+    fn position(&self, node: NodeId) -> Option<usize> {
+        self.vertices
+            .iter()
+            .position(|vertex| vertex.node.as_ref().is_some_and(|own| own.id() == node))
+    }
+
+    /// Gives a name to `tensor`, if it is part of the graph.
     #[must_use]
-    pub fn detach(&self) -> Tensor {
-        Tensor { storage: self.storage.clone(), layout: self.layout.clone(), trail: Trail::new() }
-    }
-
-    /// The sum of the gradients that `backward` has left in this leaf.
-    #[track_caller]
-    pub fn grad(&self) -> Tensor {
-        self.try_grad().or_panic()
-    }
-
-    /// Like [`Tensor::grad`], but returns the reason why there is none.
-    pub fn try_grad(&self) -> Result<Tensor> {
-        let missing = |reason: &str| Error::new("this tensor has no gradient").note(reason);
-        let node = self.node();
-        let node =
-            node.ok_or_else(|| missing("it is not tracked: make it with requires_grad()"))?;
-        let gradient = node.gradient();
-        gradient.ok_or_else(|| match node.rule {
-            Some(_) => {
-                missing(&format!("it is the result of {}, and only leaves keep theirs", node.op))
-                    .note("make a leaf of it with detach().requires_grad()")
+    pub fn name(mut self, name: &str, tensor: &Tensor) -> Graph {
+        let position = tensor.node().and_then(|node| self.position(node.id()));
+        for (number, vertex) in self.vertices.iter_mut().enumerate() {
+            let is_it = |own: &Tensor| own.is_same_view(tensor);
+            if position == Some(number) || vertex.constant.as_ref().is_some_and(is_it) {
+                vertex.name = Some(name.to_owned());
             }
-            None => missing("call backward() on a result that depends on it"),
+        }
+        self
+    }
+
+    /// Every tensor, each after its inputs. The result is the last.
+    pub fn vertices(&self) -> &[Vertex] {
+        &self.vertices
+    }
+
+    /// The gradient of the result, with which `backward` begins.
+    #[doc(hidden)]
+    pub fn upstream(&self) -> &Tensor {
+        &self.upstream
+    }
+
+    /// The steps of `backward`, in order.
+    pub fn flows(&self) -> &[Flow] {
+        &self.flows
+    }
+}
+
+impl std::fmt::Debug for Graph {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.vertices.iter().enumerate().try_for_each(|(number, vertex)| {
+            let Vertex { op, inputs, layout, .. } = vertex;
+            writeln!(f, "{number}: {op} of {inputs:?}, shape {:?}", layout.shape())
         })
-    }
-
-    /// Forgets the gradient, so that the next `backward` starts from nothing.
-    pub fn zero_grad(&self) {
-        if let Some(node) = self.node() {
-            let _lock = node.lock_for_update();
-            node.set_gradient(None);
-        }
-    }
-
-    pub(crate) fn save(&self) -> Saved {
-        Saved(self.with_layout(self.layout.clone()), self.storage.version())
-    }
-
-    /// Notes that `op` computed this tensor from `inputs`, if any of them is tracked.
-    ///
-    /// `rule` may return a gradient that is still broadcast, or of a wider type: `backward` fits
-    /// it to its input. It must hold tensors as [`Saved`], which keeps no graph alive.
-    pub(crate) fn record<'a>(
-        self,
-        op: &'static str,
-        inputs: impl AsRef<[&'a Tensor]>,
-        rule: impl Fn(&Tensor, usize) -> Result<Tensor> + Send + Sync + 'static,
-    ) -> Tensor {
-        let inputs = inputs.as_ref();
-        if !self.depends_on_tracked(inputs) {
-            return self;
-        }
-        let node = Node::new(op, &self, inputs.iter().map(|input| input.node()), rule);
-        witness(&self, &node, inputs);
-        if self.shares_storage(inputs[0]) { self.viewed_by(node) } else { self.made_by(node) }
-    }
-
-    /// Whether `backward` must be able to get from this tensor to one of `inputs`.
-    pub(crate) fn depends_on_tracked(&self, inputs: &[&Tensor]) -> bool {
-        inputs.iter().any(|input| input.is_tracked())
-            && is_grad_enabled()
-            && self.dtype().is_float()
     }
 }

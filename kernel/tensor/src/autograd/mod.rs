@@ -1,15 +1,15 @@
-//! Reverse-mode differentiation. Each op leaves a node that knows its own gradient, and
-//! `backward` visits the nodes from the result back to the leaves.
+//! Reverse-mode differentiation. Each op leaves a node that knows its own gradient (`node.rs`), and
+//! `backward.rs` visits the nodes from the result back to the leaves.
 
 mod backward;
 mod custom;
 mod gradcheck;
 mod graph;
-mod trail;
-mod witness;
+mod leaf;
+mod node;
+mod views;
 
 pub use gradcheck::gradcheck;
-pub(crate) use graph::Node;
-pub(crate) use trail::Trail;
-pub(crate) use witness::Witnessed;
-pub use witness::{Flow, Graph, Vertex};
+pub use graph::{Flow, Graph, Vertex};
+pub(crate) use node::Node;
+pub(crate) use views::AutogradState;

@@ -14,7 +14,6 @@ use crate::Scalar;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum MapOp {
     /// `-x`
     Neg,
@@ -56,7 +55,6 @@ pub enum MapOp {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum ZipOp {
     /// `a + b`
     Add,
@@ -90,10 +88,9 @@ pub enum ZipOp {
     Keep,
 }
 
-/// A way to fold many numbers into one.
+/// A way to reduce many numbers to one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum ReduceOp {
     /// Their total.
     Sum,
@@ -258,7 +255,7 @@ impl ReduceOp {
         }
     }
 
-    /// The result for no numbers at all, from which a fold starts.
+    /// The result for no numbers at all, from which a reduction starts.
     #[inline(always)]
     pub fn identity<T: Number>(self) -> T {
         match self {

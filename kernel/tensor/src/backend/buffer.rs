@@ -14,7 +14,7 @@ use crate::{DType, Element, Error, Result, Strided};
 /// ```
 pub struct Buffer(pub Box<dyn Any + Send + Sync>);
 
-const WRONG_TYPE: &str = "the buffer holds its tensor's element type, in ordinary memory";
+const WRONG_TYPE: &str = "the buffer holds its tensor's dtype, in ordinary memory";
 
 impl Buffer {
     /// A buffer in ordinary memory.
@@ -25,7 +25,7 @@ impl Buffer {
     /// The type of its elements, if it is in ordinary memory.
     pub fn dtype(&self) -> Option<DType> {
         let holds = |&dtype: &DType| with_element!(dtype, T => self.0.is::<Memory<T>>());
-        [DType::Bool, DType::I64, DType::F32, DType::F64].into_iter().find(holds)
+        DType::ALL.into_iter().find(holds)
     }
 
     /// The elements of a buffer in ordinary memory.

@@ -43,7 +43,7 @@ impl Term {
         match self {
             Term::Map(_, x) => [Some(x), None],
             Term::Zip(_, a, b) => [Some(a), Some(b)],
-            _ => [None; 2],
+            Term::Input(_) | Term::Old | Term::Constant(_) => [None; 2],
         }
         .into_iter()
         .flatten()

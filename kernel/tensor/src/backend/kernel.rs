@@ -1,10 +1,14 @@
 //! A kernel as data. Every op comes down to some of these, so a compiler need only write them down.
 
 use serde::{Deserialize, Serialize};
+use stridewise_layout::so_far;
 
-use super::{Backend, Formula, Fused, Input, MapOp, Output, ReduceOp, ZipOp, launch};
+use super::{Backend, Formula, Fused, Input, MapOp, Output, ReduceOp, ZipOp};
+use crate::limit::{check_room, check_work};
+use crate::locks::Locks;
+use crate::observe::{Event, notify};
 use crate::state::is_tracing;
-use crate::{DType, Result, Strided, Tensor, tape};
+use crate::{DType, Error, Result, Strided, Tensor, interrupt, tape};
 
 /// One call of a [`Backend`]. Each variant is the method of that name.
 ///
@@ -17,7 +21,6 @@ use crate::{DType, Result, Strided, Tensor, tape};
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 #[expect(missing_docs, reason = "the methods say it all")]
 pub enum Kernel {
     Copy,
@@ -35,36 +38,43 @@ pub enum Kernel {
 
 /// A tensor's storage, seen through a layout that fits in it.
 #[derive(Clone, Copy)]
-pub struct Seen<'a>(pub &'a Tensor, pub &'a Strided);
+pub struct StorageView<'a>(pub &'a Tensor, pub &'a Strided);
 
-impl<'a> From<&'a Tensor> for Seen<'a> {
+impl<'a> From<&'a Tensor> for StorageView<'a> {
     #[inline]
-    fn from(tensor: &'a Tensor) -> Seen<'a> {
-        Seen(tensor, &tensor.layout)
+    fn from(tensor: &'a Tensor) -> StorageView<'a> {
+        StorageView(tensor, &tensor.layout)
     }
 }
 
 impl Kernel {
     /// Runs it on operands that keep the backend's rules, which nothing here checks. While a
-    /// function is being traced, it is written down instead.
+    /// function is being traced, the observers are told and no more.
     #[inline]
-    pub fn write(&self, out: Seen, inputs: &[Seen]) -> Result<()> {
+    pub fn write(&self, out: StorageView, inputs: &[StorageView]) -> Result<()> {
         if is_tracing() {
-            return tape::note(self, out, inputs);
+            out.0.storage.count_write();
+        } else {
+            match *inputs {
+                [] => self.write_locked(out, [], 0),
+                [x] => self.write_locked(out, [x], 1),
+                [a, b] => self.write_locked(out, [a, b], 2),
+                [first, ..] => {
+                    let padded = std::array::from_fn(|place| *inputs.get(place).unwrap_or(&first));
+                    self.write_locked::<{ Formula::MAX_INPUTS }>(out, padded, inputs.len())
+                }
+            }?;
         }
-        match *inputs {
-            [] => self.launch(out, [], 0),
-            [x] => self.launch(out, [x], 1),
-            [a, b] => self.launch(out, [a, b], 2),
-            [first, ..] => {
-                let padded = std::array::from_fn(|place| *inputs.get(place).unwrap_or(&first));
-                self.launch::<{ Formula::MAX_INPUTS }>(out, padded, inputs.len())
-            }
-        }
+        notify(Event::Kernel { kernel: self, out, inputs })
     }
 
     #[inline]
-    fn launch<const N: usize>(&self, out: Seen, inputs: [Seen; N], count: usize) -> Result<()> {
+    fn write_locked<const N: usize>(
+        &self,
+        out: StorageView,
+        inputs: [StorageView; N],
+        count: usize,
+    ) -> Result<()> {
         launch([out.0], inputs.map(|input| input.0), |[locked], all| {
             let output = Output { layout: out.1, ..locked };
             self.call(&**out.0.device(), output, &relaid(all, inputs)[..count])
@@ -77,18 +87,22 @@ impl Kernel {
         &self,
         layout: Strided,
         dtype: DType,
-        inputs: [Seen; N],
+        inputs: [StorageView; N],
     ) -> Result<Tensor> {
-        let device = inputs[0].0.device();
-        if is_tracing() {
-            let out = Tensor::hollow(device, dtype, layout);
-            return tape::note(self, (&out).into(), &inputs).map(|()| out);
-        }
-        Tensor::filled_by(device, dtype, layout, |out| {
-            launch([], inputs.map(|input| input.0), |[], all| {
-                self.call(&**device, out, &relaid(all, inputs))
-            })
-        })
+        let (device, tensors) = (inputs[0].0.device(), inputs.map(|input| input.0));
+        let out = if is_tracing() {
+            Tensor::meta(device, dtype, layout)
+        } else {
+            check_room(layout.count(), dtype)?;
+            check_ready(&[], &tensors)?;
+            let mut buffer = device.allocate(dtype, layout.count())?;
+            let mut locks = Locks::take([], tensors)?;
+            let out = Output { buffer: &mut buffer, layout: &layout, dtype };
+            self.call(&**device, out, &relaid(locks.operands().1, inputs))?;
+            Tensor::of_buffer(device, dtype, layout, buffer)
+        };
+        notify(Event::Kernel { kernel: self, out: (&out).into(), inputs: &inputs })?;
+        Ok(out)
     }
 
     #[inline(always)]
@@ -109,7 +123,47 @@ impl Kernel {
     }
 }
 
+/// Locks up to seven tensors, and lends their buffers to `kernel`.
+#[inline]
+pub fn launch<const WRITES: usize, const READS: usize, Answer>(
+    writes: [&Tensor; WRITES],
+    reads: [&Tensor; READS],
+    kernel: impl FnOnce([Output; WRITES], [Input; READS]) -> Result<Answer>,
+) -> Result<Answer> {
+    check_ready(&writes, &reads)?;
+    let mut locks = Locks::take(writes, reads)?;
+    let (outputs, inputs) = locks.operands();
+    kernel(outputs, inputs)
+}
+
+/// All that can keep a kernel from starting.
+#[inline]
+fn check_ready(writes: &[&Tensor], reads: &[&Tensor]) -> Result<()> {
+    interrupt::check();
+    so_far()?;
+    check_work(reads)?;
+    let mut all = writes.iter().chain(reads);
+    if is_tracing() || all.clone().any(|tensor| tensor.storage.is_meta) {
+        return Err(tape::has_no_values());
+    }
+    all.next().map_or(Ok(()), |first| all.try_for_each(|other| check_devices(first, other)))
+}
+
+#[inline]
+fn check_devices(first: &Tensor, second: &Tensor) -> Result<()> {
+    if first.device() == second.device() {
+        return Ok(());
+    }
+    let [one, other] = [first, second].map(|tensor| tensor.device().name());
+    let (one, other) = (one.min(other), one.max(other));
+    Err(Error::device(format!("the tensors are on two devices, {one} and {other}"))
+        .note("move one to the other with a.to(b.device())"))
+}
+
 #[inline(always)]
-fn relaid<'a, const N: usize>(locked: [Input<'a>; N], seen: [Seen<'a>; N]) -> [Input<'a>; N] {
-    std::array::from_fn(|place| Input { layout: seen[place].1, ..locked[place] })
+fn relaid<'a, const N: usize>(
+    locked: [Input<'a>; N],
+    views: [StorageView<'a>; N],
+) -> [Input<'a>; N] {
+    std::array::from_fn(|place| Input { layout: views[place].1, ..locked[place] })
 }

@@ -1,7 +1,7 @@
 //! The few kernels on which everything else is built.
 //!
-//! The layer above has already checked shapes, broadcast with zero strides and made the element
-//! types agree. So a kernel only computes, and seven short loops can train a real network:
+//! The layer above has already checked shapes, broadcast with zero strides and made the dtypes
+//! agree. So a kernel only computes, and seven short loops can train a real network:
 //! `reference.rs` is exactly that.
 
 mod adam;
@@ -21,16 +21,14 @@ pub use buffer::{Buffer, Input, Output};
 pub(crate) use cpu::Cpu;
 pub use formula::{Formula, Term};
 pub use fused::Fused;
-pub use kernel::{Kernel, Seen};
+pub use kernel::{Kernel, StorageView, launch};
 pub use number::Number;
 pub(crate) use reference::Reference;
-
-pub use crate::storage::launch;
 
 use std::any::Any;
 
 use crate::dtype::with_element;
-use crate::{DType, Error, Result, Tensor};
+use crate::{DType, Error, Result};
 
 /// A set of kernels. Inputs have any strides. An output shares its buffer with no input, and no
 /// two of its indices share an offset. `map`, `zip`, `reduce` and `matmul` never see `bool`.
@@ -44,13 +42,13 @@ pub trait Backend: Any + Send + Sync {
     /// `out[i] = op(a[i], b[i])`.
     fn zip(&self, op: ZipOp, out: Output, a: Input, b: Input) -> Result<()>;
 
-    /// Folds `x` along each axis where `out`, which is row-major, has length 1.
+    /// Reduces `x` along each axis where `out`, which is row-major, has length 1.
     fn reduce(&self, op: ReduceOp, out: Output, x: Input) -> Result<()>;
 
     /// `out[.., i, j] = Σₖ a[.., i, k] · b[.., k, j]`. `out` is row-major.
     fn matmul(&self, out: Output, a: Input, b: Input) -> Result<()>;
 
-    /// `out[i] = x[i]`, converted to the element type of `out`.
+    /// `out[i] = x[i]`, converted to the dtype of `out`.
     fn copy(&self, out: Output, x: Input) -> Result<()>;
 
     /// `out[i] = x[i, but with index[i] along axis]`. `out` and `index` have one shape, which is
@@ -110,9 +108,10 @@ pub trait Backend: Any + Send + Sync {
         Err(Error::new(format!("{} has no kernel for {}", self.name(), op.name())))
     }
 
-    /// One step of Adam, which a backend may do in one pass over memory instead of a dozen.
-    fn adam(&self, step: &AdamStep, state: [&Tensor; 3], gradient: &Tensor) -> Result<()> {
-        step.compose(state, gradient)
+    /// One step of Adam in one pass over memory, if the backend has such a kernel. All four operands
+    /// are contiguous `f32`, of one shape and not empty. It returns whether it has done the step.
+    fn adam(&self, _step: &AdamStep, _state: [Output; 3], _gradient: Input) -> Result<bool> {
+        Ok(false)
     }
 }
 
@@ -124,6 +123,6 @@ pub trait Backend: Any + Send + Sync {
 #[inline]
 pub fn checked_position(position: i64, length: usize) -> Result<usize> {
     usize::try_from(position).ok().filter(|&position| position < length).ok_or_else(|| {
-        Error::new(format!("position {position} is outside an axis of length {length}"))
+        Error::index(format!("position {position} is outside an axis of length {length}"))
     })
 }

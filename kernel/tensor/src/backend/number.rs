@@ -2,7 +2,7 @@
 
 use crate::Element;
 
-/// An element type with arithmetic. Integers wrap around on overflow, as PyTorch's do.
+/// A dtype with arithmetic. Integers wrap around on overflow, as PyTorch's do.
 pub trait Number: Element {
     /// 0
     const ZERO: Self;

@@ -66,11 +66,11 @@ impl Backend for Reference {
 
     fn reduce(&self, op: ReduceOp, out: Output, x: Input) -> Result<()> {
         let lengths = out.layout.shape().iter().zip(x.layout.shape());
-        let folded: Vec<usize> =
+        let reduced: Vec<usize> =
             lengths.map(|(&kept, &all)| if kept == 1 { all } else { 1 }).collect();
         with_number!(out.dtype, T => fill::<T>(out, |corner| {
-            let term = |number| read(x, &stepped(corner, &folded, number));
-            Ok(pairwise(op, 0..folded.iter().product(), &term))
+            let term = |number| read(x, &stepped(corner, &reduced, number));
+            Ok(pairwise(op, 0..reduced.iter().product(), &term))
         }))
     }
 

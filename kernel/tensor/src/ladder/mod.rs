@@ -30,7 +30,6 @@ const MOST_TRACED_FOR_TRANSPOSE: usize = 2560;
 /// One kernel of a ladder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Rung {
     /// [`matmul::naive`]
     Naive,
@@ -105,10 +104,10 @@ impl Rung {
             };
         let mut work = Work::new(self, sides, tile)?;
         for (memory, operand) in work.inputs.iter_mut().zip(operands) {
-            memory.copy_from_slice(&operand.try_to_vec()?);
+            memory.copy_from_slice(&operand.download()?);
         }
         work.run(Off);
-        Tensor::try_new(work.out.into_vec(), [sides[0], sides[2]])
+        Tensor::upload(&crate::default_device(), work.out.into_vec(), &[sides[0], sides[2]])
     }
 
     /// Records this rung on square matrices. Vectors have 4 lanes here and threads are 2, whatever

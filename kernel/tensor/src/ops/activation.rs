@@ -1,20 +1,14 @@
-//! Functions of one element that are composed of other ops.
+//! Functions of one element that are composed of other ops, and so need no gradient of their own.
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI};
 
-use crate::backend::MapOp;
-use crate::{Operand, OrPanic, Result, Tensor};
+use crate::{Tensor, run_op};
 
 impl Tensor {
     /// 1 over each element.
     #[track_caller]
     pub fn reciprocal(&self) -> Tensor {
-        self.try_reciprocal().or_panic()
-    }
-
-    /// Like [`Tensor::reciprocal`], but returns the error.
-    pub fn try_reciprocal(&self) -> Result<Tensor> {
-        1.beside(self)?.try_div(self)
+        run_op("reciprocal", &[self], || Ok(1.0 / self))
     }
 
     /// A smooth ReLU: each element times the chance that a normal number is below it.
@@ -25,48 +19,29 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn gelu(&self) -> Tensor {
-        self.try_gelu().or_panic()
-    }
-
-    /// Like [`Tensor::gelu`], but returns the error.
-    pub fn try_gelu(&self) -> Result<Tensor> {
-        let chance = self.try_mul(FRAC_1_SQRT_2)?.try_map(MapOp::Erf)?.try_add(1)?.try_mul(0.5)?;
-        self.try_mul(chance)
+        run_op("gelu", &[self], || Ok(self * (((self * FRAC_1_SQRT_2).erf() + 1.0) * 0.5)))
     }
 
     /// The approximation to [`Tensor::gelu`] that GPT-2 was trained with.
     #[track_caller]
     pub fn gelu_tanh(&self) -> Tensor {
-        self.try_gelu_tanh().or_panic()
-    }
-
-    /// Like [`Tensor::gelu_tanh`], but returns the error.
-    pub fn try_gelu_tanh(&self) -> Result<Tensor> {
-        let cubic = self.try_mul(self)?.try_mul(0.044715)?.try_add(1)?.try_mul(self)?;
-        // (1 + tanh z) / 2 is sigmoid(2z).
-        self.try_mul(cubic.try_mul(2.0 * FRAC_2_PI.sqrt())?.try_map(MapOp::Sigmoid)?)
+        run_op("gelu_tanh", &[self], || {
+            let cubic = (self * self * 0.044715 + 1.0) * self;
+            // (1 + tanh z) / 2 is sigmoid(2z).
+            Ok(self * (cubic * (2.0 * FRAC_2_PI.sqrt())).sigmoid())
+        })
     }
 
     /// Each element times its sigmoid.
     #[track_caller]
     pub fn silu(&self) -> Tensor {
-        self.try_silu().or_panic()
+        run_op("silu", &[self], || Ok(self * self.sigmoid()))
     }
 
-    /// Like [`Tensor::silu`], but returns the error.
-    pub fn try_silu(&self) -> Result<Tensor> {
-        self.try_mul(self.try_map(MapOp::Sigmoid)?)
-    }
-
-    /// Each element, times `slope` unless it is positive.
+    /// Each element, times `negative_slope` unless it is positive.
     #[track_caller]
-    pub fn leaky_relu(&self, slope: f64) -> Tensor {
-        self.try_leaky_relu(slope).or_panic()
-    }
-
-    /// Like [`Tensor::leaky_relu`], but returns the error.
-    pub fn try_leaky_relu(&self, slope: f64) -> Result<Tensor> {
-        self.try_greater(0)?.try_if_else(self, self.try_mul(slope)?)
+    pub fn leaky_relu(&self, negative_slope: f64) -> Tensor {
+        run_op("leaky_relu", &[self], || Ok(self.greater(0).if_else(self, self * negative_slope)))
     }
 
     /// `ln(1 + eˣ)` of each element, without overflow.
@@ -77,13 +52,10 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn softplus(&self) -> Tensor {
-        self.try_softplus().or_panic()
-    }
-
-    /// Like [`Tensor::softplus`], but returns the error.
-    pub fn try_softplus(&self) -> Result<Tensor> {
-        let small = self.try_map(MapOp::Abs)?.try_map(MapOp::Neg)?.try_map(MapOp::Exp)?;
-        // At 0 the tie gives `maximum` a slope of ½, which is right, and `abs` none.
-        self.try_zip(crate::ZipOp::Maximum, 0)?.try_add(small.try_map(MapOp::Log1p)?)
+        run_op("softplus", &[self], || {
+            let small = (-self.abs()).exp();
+            // At 0 the tie gives `maximum` a derivative of ½, which is right, and `abs` none.
+            Ok(self.maximum(0) + small.log1p())
+        })
     }
 }

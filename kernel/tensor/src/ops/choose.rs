@@ -2,9 +2,9 @@
 
 use stridewise_layout::broadcast_shapes;
 
-use super::zip::common_type;
+use super::operand::common_dtype;
 use crate::backend::ZipOp;
-use crate::{DType, Error, Integer, Operand, OrPanic, Result, Tensor};
+use crate::{Error, Integer, Operand, Result, Tensor, run_op};
 
 impl Tensor {
     /// `yes` where this mask is true, and `no` elsewhere: PyTorch's `where`. Unlike multiplying by
@@ -17,20 +17,8 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn if_else(&self, yes: impl Operand, no: impl Operand) -> Tensor {
-        self.try_if_else(yes, no).or_panic()
-    }
-
-    /// Like [`Tensor::if_else`], but returns the error.
-    pub fn try_if_else(&self, yes: impl Operand, no: impl Operand) -> Result<Tensor> {
-        self.check_mask()?;
-        let yes = yes.beside(&no.beside(self)?)?;
-        let no = no.beside(&yes)?;
-        broadcast_shapes(yes.shape(), no.shape())?;
-        let dtype = common_type(&yes, &no);
-        let side =
-            |values: &Tensor, mask: &Tensor| values.try_cast(dtype)?.try_zip(ZipOp::Keep, mask);
-        let chosen = side(&yes, self)?.try_add(side(&no, &self.try_zip(ZipOp::Equal, false)?)?)?;
-        chosen.ordered_like([self, &yes, &no])
+        let yes = yes.promote(&no.promote(self));
+        if_else(self, &yes, &no.promote(&yes))
     }
 
     /// A row-major copy with `value` wherever `mask` is true.
@@ -41,15 +29,13 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn masked_fill(&self, mask: &Tensor, value: impl Operand) -> Tensor {
-        self.try_masked_fill(mask, value).or_panic()
+        let value = value.promote(self);
+        run_op("masked_fill", &[self, mask], || {
+            Ok(mask.if_else(value.cast(self.dtype()), self).contiguous())
+        })
     }
 
-    /// Like [`Tensor::masked_fill`], but returns the error.
-    pub fn try_masked_fill(&self, mask: &Tensor, value: impl Operand) -> Result<Tensor> {
-        mask.try_if_else(value.beside(self)?.try_cast(self.dtype())?, self)?.try_contiguous()
-    }
-
-    /// Each element pulled in to between `lowest` and `highest`. One at a bound has no gradient.
+    /// Each element pulled in to between `lowest` and `highest`. At a bound, its gradient is 0.
     ///
     /// ```
     /// # use stridewise_tensor::Tensor;
@@ -57,23 +43,22 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn clamp(&self, lowest: impl Operand, highest: impl Operand) -> Tensor {
-        self.try_clamp(Some(lowest), Some(highest)).or_panic()
+        let (lowest, highest) = (lowest.promote(self), highest.promote(self));
+        run_op("clamp", &[self], || Ok(self.clamp_min(lowest).clamp_max(highest)))
     }
 
-    /// Like [`Tensor::clamp`], with either bound left out or not. Returns the error.
-    pub fn try_clamp(
-        &self,
-        lowest: Option<impl Operand>,
-        highest: Option<impl Operand>,
-    ) -> Result<Tensor> {
-        let mut x = self.clone();
-        if let Some(lowest) = lowest.map(|bound| bound.beside(self)).transpose()? {
-            x = x.try_zip(ZipOp::LessEqual, &lowest)?.try_if_else(lowest, x)?;
-        }
-        if let Some(highest) = highest.map(|bound| bound.beside(self)).transpose()? {
-            x = x.try_greater_equal(&highest)?.try_if_else(highest, x)?;
-        }
-        Ok(x)
+    /// Like [`Tensor::clamp`], with no upper bound.
+    #[track_caller]
+    pub fn clamp_min(&self, lowest: impl Operand) -> Tensor {
+        let lowest = &lowest.promote(self);
+        run_op("clamp_min", &[self], || Ok(self.less_equal(lowest).if_else(lowest, self)))
+    }
+
+    /// Like [`Tensor::clamp`], with no lower bound.
+    #[track_caller]
+    pub fn clamp_max(&self, highest: impl Operand) -> Tensor {
+        let highest = &highest.promote(self);
+        run_op("clamp_max", &[self], || Ok(self.greater_equal(highest).if_else(highest, self)))
     }
 
     /// Each matrix with zeros above one diagonal. The main one is 0, and those above it count up.
@@ -84,31 +69,22 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn tril(&self, diagonal: impl Integer) -> Tensor {
-        self.try_tril(diagonal).or_panic()
-    }
-
-    /// Like [`Tensor::tril`], but returns the error.
-    pub fn try_tril(&self, diagonal: impl Integer) -> Result<Tensor> {
-        self.try_masked_fill(&self.diagonal_numbers()?.try_greater(diagonal.widen())?, false)
+        run_op("tril", &[self], || {
+            Ok(self.masked_fill(&self.diagonal_numbers()?.greater(diagonal.widen()), false))
+        })
     }
 
     /// Each matrix with zeros below one diagonal.
     #[track_caller]
     pub fn triu(&self, diagonal: impl Integer) -> Tensor {
-        self.try_triu(diagonal).or_panic()
-    }
-
-    /// Like [`Tensor::triu`], but returns the error.
-    pub fn try_triu(&self, diagonal: impl Integer) -> Result<Tensor> {
-        self.try_masked_fill(
-            &self.diagonal_numbers()?.try_zip(ZipOp::Less, diagonal.widen())?,
-            false,
-        )
+        run_op("triu", &[self], || {
+            Ok(self.masked_fill(&self.diagonal_numbers()?.less(diagonal.widen()), false))
+        })
     }
 
     fn diagonal_numbers(&self) -> Result<Tensor> {
         let Some(sides @ &[_, columns]) = self.shape().last_chunk() else {
-            return Err(Error::new(format!(
+            return Err(Error::shape(format!(
                 "a triangle is part of a matrix, not of shape {:?}",
                 self.shape()
             )));
@@ -119,15 +95,20 @@ impl Tensor {
     /// -1, 0 or 1, as each element is negative, zero or positive.
     #[track_caller]
     pub fn sign(&self) -> Tensor {
-        self.try_sign().or_panic()
+        run_op("sign", &[self], || {
+            let y = (self.greater(0).long() - self.less(0).long()).cast(self.dtype());
+            Ok(y.record("sign", [self], |g, _| g.zeros_like()))
+        })
     }
+}
 
-    /// Like [`Tensor::sign`], but returns the error.
-    pub fn try_sign(&self) -> Result<Tensor> {
-        let count = |mask: Tensor| mask.try_cast(DType::I64);
-        let sign = count(self.try_greater(0)?)?.try_sub(count(self.try_zip(ZipOp::Less, 0)?)?)?;
-        Ok(sign
-            .try_cast(self.dtype())?
-            .record("sign", [self], |gradient, _| gradient.try_full_like(0)))
-    }
+#[track_caller]
+fn if_else(mask: &Tensor, yes: &Tensor, no: &Tensor) -> Tensor {
+    run_op("if_else", &[mask, yes, no], || {
+        mask.check_mask()?;
+        broadcast_shapes(yes.shape(), no.shape())?;
+        let dtype = common_dtype(yes, no);
+        let only_where = |values: &Tensor, mask: &Tensor| values.cast(dtype).zip(ZipOp::Keep, mask);
+        (only_where(yes, mask) + only_where(no, &!mask)).ordered_like([mask, yes, no])
+    })
 }

@@ -1,7 +1,7 @@
 //! Comparisons, which give masks, and logic on masks.
 
 use crate::backend::ZipOp;
-use crate::{DType, Error, Operand, OrPanic, Result, Tensor};
+use crate::{DType, Error, Operand, OrRaise, Result, Tensor, run_op};
 
 impl Tensor {
     /// Whether each pair of elements is equal. (`==` compares two tensors as wholes.)
@@ -13,52 +13,45 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn equal(&self, other: impl Operand) -> Tensor {
-        self.try_zip(ZipOp::Equal, other).or_panic()
+        self.zip(ZipOp::Equal, other)
     }
 
     /// Whether each pair of elements differs. NaN differs even from itself.
     #[track_caller]
     pub fn not_equal(&self, other: impl Operand) -> Tensor {
-        self.try_zip(ZipOp::NotEqual, other).or_panic()
+        self.zip(ZipOp::NotEqual, other)
     }
 
     /// Whether each element is less than its counterpart.
     #[track_caller]
     pub fn less(&self, other: impl Operand) -> Tensor {
-        self.try_zip(ZipOp::Less, other).or_panic()
+        self.zip(ZipOp::Less, other)
     }
 
     /// Whether each element is at most its counterpart.
     #[track_caller]
     pub fn less_equal(&self, other: impl Operand) -> Tensor {
-        self.try_zip(ZipOp::LessEqual, other).or_panic()
+        self.zip(ZipOp::LessEqual, other)
     }
 
     /// Whether each element is greater than its counterpart.
     #[track_caller]
     pub fn greater(&self, other: impl Operand) -> Tensor {
-        self.try_greater(other).or_panic()
-    }
-
-    /// Like [`Tensor::greater`], but returns the error.
-    pub fn try_greater(&self, other: impl Operand) -> Result<Tensor> {
-        self.mirrored(ZipOp::Less, &other.beside(self)?)
+        self.mirrored("greater", ZipOp::Less, &other.promote(self))
     }
 
     /// Whether each element is at least its counterpart.
     #[track_caller]
     pub fn greater_equal(&self, other: impl Operand) -> Tensor {
-        self.try_greater_equal(other).or_panic()
+        self.mirrored("greater_equal", ZipOp::LessEqual, &other.promote(self))
     }
 
-    /// Like [`Tensor::greater_equal`], but returns the error.
-    pub fn try_greater_equal(&self, other: impl Operand) -> Result<Tensor> {
-        self.mirrored(ZipOp::LessEqual, &other.beside(self)?)
-    }
-
-    fn mirrored(&self, op: ZipOp, other: &Tensor) -> Result<Tensor> {
-        stridewise_layout::broadcast_shapes(self.shape(), other.shape())?;
-        other.try_zip(op, self)?.ordered_like([self, other])
+    #[track_caller]
+    fn mirrored(&self, name: &'static str, op: ZipOp, other: &Tensor) -> Tensor {
+        run_op(name, &[self, other], || {
+            stridewise_layout::broadcast_shapes(self.shape(), other.shape())?;
+            other.zip(op, self).ordered_like([self, other])
+        })
     }
 
     /// Whether each element is NaN.
@@ -68,19 +61,19 @@ impl Tensor {
     }
 
     /// `&`, `|` or `^` of two masks, which are `Minimum`, `Maximum` and `NotEqual` of their bits.
-    /// Returns the error.
     #[doc(hidden)]
-    pub fn try_logic(&self, op: ZipOp, other: impl Operand) -> Result<Tensor> {
-        let other = other.beside(self)?;
-        self.check_mask().and(other.check_mask())?;
-        self.try_zip(op, other)
+    #[track_caller]
+    pub fn logic(&self, op: ZipOp, other: impl Operand) -> Tensor {
+        let other = other.promote(self);
+        self.check_mask().and(other.check_mask()).or_raise();
+        self.zip(op, other)
     }
 
     pub(crate) fn check_mask(&self) -> Result<()> {
         if self.dtype() == DType::Bool {
             return Ok(());
         }
-        Err(Error::new(format!("a mask is bool, not {}", self.dtype()))
+        Err(Error::dtype(format!("a mask is bool, not {}", self.dtype()))
             .note("make one with a comparison, or with bool()"))
     }
 }

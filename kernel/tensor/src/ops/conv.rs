@@ -2,10 +2,10 @@
 //! the filters as rows. With stride 1 a backend may do better, and skip the copy.
 //! As in PyTorch, the filters are not mirrored.
 
-use stridewise_layout::{Slice, ViewOp};
+use stridewise_layout::{Slice, so_far};
 
 use crate::backend::Fused;
-use crate::{DType, Error, Integers, OrPanic, Reads, ReduceOp, Result, Sliding, Step, Tensor};
+use crate::{DType, Error, Integers, OrRaise, Result, Sliding, Step, Tensor, run_op};
 
 impl Tensor {
     /// Slides filters `[filters, channels, length]` along signals `[examples, channels, length]`.
@@ -17,52 +17,26 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn conv1d(&self, weight: &Tensor, bias: Option<&Tensor>, sliding: &Sliding) -> Tensor {
-        self.try_conv(1, weight, bias, sliding).or_panic()
+        self.conv(1, weight, bias, sliding)
     }
 
-    /// The same for pictures, where the filters and the input end in `height, width`.
+    /// The same for images, where the filters and the input end in `height, width`.
     #[track_caller]
     pub fn conv2d(&self, weight: &Tensor, bias: Option<&Tensor>, sliding: &Sliding) -> Tensor {
-        self.try_conv(2, weight, bias, sliding).or_panic()
+        self.conv(2, weight, bias, sliding)
     }
 
-    /// Like [`Tensor::conv1d`] or [`Tensor::conv2d`], as `rank` says, but returns the error.
-    pub fn try_conv(
+    /// [`Tensor::conv1d`] or [`Tensor::conv2d`], as `rank` says.
+    #[track_caller]
+    pub fn conv(
         &self,
         rank: usize,
         weight: &Tensor,
         bias: Option<&Tensor>,
         sliding: &Sliding,
-    ) -> Result<Tensor> {
-        conv(self, rank, weight, bias, sliding)
-            .map_err(|error| error.during(format!("conv{rank}d")))
-    }
-
-    /// Writes a convolution of either rank into `out`, which may share no element with an input.
-    #[track_caller]
-    pub fn conv_into(
-        &self,
-        weight: &Tensor,
-        bias: Option<&Tensor>,
-        sliding: &Sliding,
-        out: &Tensor,
-    ) {
-        self.try_conv_into(weight, bias, sliding, out).or_panic()
-    }
-
-    /// Like [`Tensor::conv_into`], but returns the error.
-    pub fn try_conv_into(
-        &self,
-        weight: &Tensor,
-        bias: Option<&Tensor>,
-        sliding: &Sliding,
-        out: &Tensor,
-    ) -> Result<()> {
-        let (rank, inputs) =
-            (weight.rank().max(3) - 2, Vec::from_iter([self, weight].into_iter().chain(bias)));
-        let done = out
-            .try_compute(Reads::Anywhere, &inputs, |x| conv(&x[0], rank, &x[1], x.get(2), sliding));
-        done.map_err(|error| error.during(format!("conv{rank}d")))
+    ) -> Tensor {
+        let name = if rank == 1 { "conv1d" } else { "conv2d" };
+        run_op(name, &[self, weight], || conv(self, rank, weight, bias, sliding))
     }
 }
 
@@ -78,7 +52,7 @@ fn conv(
             (*filters, *channels, sides)
         }
         shape => {
-            return Err(Error::new(format!("the weight has shape {shape:?}"))
+            return Err(Error::shape(format!("the weight has shape {shape:?}"))
                 .note(format!("it should be [filters, channels] and then {rank} more")));
         }
     };
@@ -86,7 +60,7 @@ fn conv(
     windows.check_rank(x)?;
     let channel_axis = x.rank() - rank - 1;
     if x.shape()[channel_axis] != channels {
-        return Err(Error::new(format!(
+        return Err(Error::shape(format!(
             "the weight {:?} is for {channels} channels, but the input {:?} has {}",
             weight.shape(),
             x.shape(),
@@ -96,7 +70,8 @@ fn conv(
     }
     if let Some(bias) = bias.filter(|bias| bias.shape() != [filters] || bias.dtype() != x.dtype()) {
         let (wanted, shape, dtype) = (x.dtype(), bias.shape(), bias.dtype());
-        let error = Error::new(format!("the bias is {dtype} {shape:?}, not {wanted} [{filters}]"));
+        let error =
+            Error::shape(format!("the bias is {dtype} {shape:?}, not {wanted} [{filters}]"));
         return Err(DType::explain_f64(
             error,
             [dtype, wanted].into_iter().filter(|_| dtype != wanted),
@@ -108,11 +83,11 @@ fn conv(
         && !(x.layout.is_empty() || weight.layout.is_empty());
     let out = match windows.simple_padding(x).filter(|_| is_plain) {
         Some(padding) => {
-            let zeros = || x.zeroed(&[filters], x.dtype());
-            let bias = bias.cloned().map_or_else(zeros, Ok)?;
-            let out = fused([&as_pictures(x, rank)?, &as_pictures(weight, rank)?, &bias], padding)?;
+            let bias = bias.cloned().unwrap_or_else(|| x.new_zeros(&[filters]));
+            let out = fused([&as_images(x, rank), &as_images(weight, rank), &bias], padding)?;
+            so_far()?;
             let shape = [&x.shape()[..channel_axis], &[filters], &out.shape()[4 - rank..]].concat();
-            if shape.len() == 4 { out } else { out.reshaped(&shape)? }
+            if shape.len() == 4 { out } else { out.reshape(shape) }
         }
         None => convolve_by_columns(x, weight, bias, sliding)?,
     };
@@ -127,37 +102,37 @@ fn conv(
     )
 }
 
-/// One example is a batch of one, and a signal is a picture with one row.
-fn as_pictures(x: &Tensor, rank: usize) -> Result<Tensor> {
-    let x = if x.rank() == rank + 1 { &x.try_rearrange(ViewOp::Unsqueeze(0))? } else { x };
-    if rank == 1 { x.try_rearrange(ViewOp::Unsqueeze(2)) } else { Ok(x.clone()) }
+/// One example is a batch of one, and a signal is an image with one row.
+fn as_images(x: &Tensor, rank: usize) -> Tensor {
+    let x = if x.rank() == rank + 1 { &x.unsqueeze(0) } else { x };
+    if rank == 1 { x.unsqueeze(2) } else { x.clone() }
 }
 
 fn fused(inputs: [&Tensor; 3], padding: [usize; 2]) -> Result<Tensor> {
     let (out, [x, weight, _]) = (Fused::Convolve { padding }.apply(inputs)?, inputs);
     let (x, weight) = (x.save(), weight.save());
-    Ok(out.record("conv", inputs, move |gradient, input| match input {
+    Ok(out.record("conv", inputs, move |g, input| match input {
         // Each pixel gets back from the windows that saw it: the filters slide the other way.
         0 => {
-            let backwards = (..).step(-1);
-            let mirrored = weight.get()?.sliced(vec![Slice::Ellipsis, backwards, backwards])?;
-            let mirrored = mirrored.try_rearrange(ViewOp::Transpose(0, 1))?;
-            let padding = [0, 1].map(|axis| mirrored.shape()[2 + axis] - 1 - padding[axis]);
-            let no_bias = gradient.zeroed(&mirrored.shape()[..1], gradient.dtype())?;
-            Fused::Convolve { padding }.apply([gradient, &mirrored, &no_bias])
+            let (shape, backwards) = (weight.get().shape(), (..).step(-1));
+            let mirrored =
+                weight.get().slice(vec![Slice::Ellipsis, backwards, backwards]).transpose(0, 1);
+            let padding = [0, 1].map(|axis| shape[2 + axis] - 1 - padding[axis]);
+            Fused::Convolve { padding }.apply([g, &mirrored, &g.new_zeros(&shape[1..2])]).or_raise()
         }
-        1 => Fused::WeightGradient { padding }.apply([x.get()?, gradient]),
-        _ => gradient.try_reduce(ReduceOp::Sum, [0, 2, 3]),
+        1 => Fused::WeightGradient { padding }.apply([x.get(), g]).or_raise(),
+        _ => g.sum_over([0, 2, 3]),
     }))
 }
 
-/// Any convolution whose shapes fit, composed of other ops.
-pub(crate) fn convolve_by_columns(
+/// Any convolution whose shapes fit, composed of other ops. This way is known as im2col.
+pub(super) fn convolve_by_columns(
     x: &Tensor,
     weight: &Tensor,
     bias: Option<&Tensor>,
     sliding: &Sliding,
 ) -> Result<Tensor> {
+    so_far()?;
     let (filters, sides) = (weight.shape()[0], &weight.shape()[2..]);
     let windows = sliding.resolve(sides.len(), &sides.widen_all(), &[1])?;
     let channel_axis = x.rank() - sides.len() - 1;
@@ -170,11 +145,11 @@ pub(crate) fn convolve_by_columns(
         (0..=channel_axis).chain(x.rank()..windows.rank()).chain(channel_axis + 1..x.rank());
     let depth = weight.shape()[1..].iter().product();
     let columns = windows
-        .try_rearrange(ViewOp::Permute(order.map(|axis| axis as i64).collect()))?
-        .reshaped(&[batch, &[depth, places.iter().product()]].concat())?;
-    let mut out = weight.reshaped(&[filters, depth])?.try_matmul(&columns)?;
+        .permute(Vec::from_iter(order))
+        .reshape([batch, &[depth, places.iter().product()]].concat());
+    let mut out = weight.reshape([filters, depth]).matmul(&columns);
     if let Some(bias) = bias {
-        out = out.try_add(bias.reshaped(&[filters, 1])?)?;
+        out = &out + bias.reshape([filters, 1]);
     }
-    out.reshaped(&[batch, &[filters], places].concat())
+    Ok(out.reshape([batch, &[filters], places].concat()))
 }

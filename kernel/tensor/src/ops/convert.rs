@@ -1,10 +1,10 @@
-//! Copies: to new storage, to another element type, or to another device.
+//! Copies: to new storage, to another dtype, or to another device.
 
 use std::borrow::Cow;
 
 use crate::backend::Kernel;
 use crate::dtype::with_element;
-use crate::{DType, Device, Error, OrPanic, Result, Strided, Tensor};
+use crate::{DType, Device, Error, Result, Strided, Tensor, run_op};
 
 impl Tensor {
     /// The same values in storage of their own, with axes in the same order in memory.
@@ -17,12 +17,7 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn copy(&self) -> Tensor {
-        self.try_copy().or_panic()
-    }
-
-    /// Like [`Tensor::copy`], but returns the error.
-    pub fn try_copy(&self) -> Result<Tensor> {
-        self.converted("copy", self.dtype())
+        run_op("copy", &[self], || self.converted("copy", self.dtype()))
     }
 
     /// The values as `dtype`. If they have that type already, nothing is copied.
@@ -33,17 +28,15 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn cast(&self, dtype: DType) -> Tensor {
-        self.try_cast(dtype).or_panic()
+        if dtype == self.dtype() {
+            return self.clone();
+        }
+        run_op("cast", &[self], || self.converted("cast", dtype))
     }
 
-    /// Like [`Tensor::cast`], but returns the error.
-    pub fn try_cast(&self, dtype: DType) -> Result<Tensor> {
-        if dtype == self.dtype() { Ok(self.clone()) } else { self.converted("cast", dtype) }
-    }
-
-    /// Like `try_cast`, without even a `clone` where the type is right already.
+    /// Like `cast`, without even a `clone` where the type is right already.
     #[inline]
-    pub(crate) fn as_type(&self, dtype: DType) -> Result<Cow<'_, Tensor>> {
+    pub(crate) fn as_dtype(&self, dtype: DType) -> Result<Cow<'_, Tensor>> {
         match dtype == self.dtype() {
             true => Ok(Cow::Borrowed(self)),
             false => self.converted("cast", dtype).map(Cow::Owned),
@@ -77,68 +70,71 @@ impl Tensor {
     /// The values on `device`. If they are there already, nothing is copied.
     #[track_caller]
     pub fn to(&self, device: &Device) -> Tensor {
-        self.try_to(device).or_panic()
-    }
-
-    /// Like [`Tensor::to`], but returns the error.
-    pub fn try_to(&self, device: &Device) -> Result<Tensor> {
         let origin = self.device().clone();
         if *device == origin {
-            return Ok(self.clone());
+            return self.clone();
         }
-        let moved = with_element!(self.dtype(), T => {
-            Tensor::upload(device, self.try_to_vec::<T>()?, self.shape())?
-        });
-        let moved = moved.ordered_like([self])?;
-        Ok(moved.record("to", [self], move |gradient, _| gradient.try_to(&origin)))
+        run_op("to", &[self], || {
+            let moved = with_element!(self.dtype(), T => {
+                Tensor::upload(device, self.download::<T>()?, self.shape())?
+            });
+            Ok(moved.ordered_like([self])?.record("to", [self], move |g, _| g.to(&origin)))
+        })
     }
 
     /// The values in the order of `layout`, which has their shape and no gaps. If they are in that
     /// order already, nothing is copied.
-    pub fn try_arrange(&self, layout: Strided) -> Result<Tensor> {
-        if layout.shape() != self.shape()
-            || layout.storage_needed() != layout.count()
-            || layout.overlap()?.is_some()
-        {
-            return Err(Error::new(format!("{layout} is no order for shape {:?}", self.shape())));
-        }
-        if layout.moving_axes().all(|axis| layout.strides()[axis] == self.strides()[axis]) {
-            return Ok(self.clone());
-        }
-        let copy = self.copy_into(layout, self.dtype())?;
-        Ok(copy.record("copy", [self], |gradient, _| Ok(gradient.clone())))
+    #[track_caller]
+    pub fn in_memory_order(&self, layout: Strided) -> Tensor {
+        run_op("in_memory_order", &[self], || {
+            if layout.shape() != self.shape()
+                || layout.storage_needed() != layout.count()
+                || layout.overlap()?.is_some()
+            {
+                return Err(Error::shape(format!(
+                    "{layout} is no order for shape {:?}",
+                    self.shape()
+                )));
+            }
+            if layout.moving_axes().all(|axis| layout.strides()[axis] == self.strides()[axis]) {
+                return Ok(self.clone());
+            }
+            Ok(self.copy_into(layout, self.dtype())?.record("copy", [self], |g, _| g.clone()))
+        })
     }
 
     /// Gives a composed op's result the strides that one elementwise op on `operands` would have.
     pub(crate) fn ordered_like<const N: usize>(&self, operands: [&Tensor; N]) -> Result<Tensor> {
         let stretch = |operand: &Tensor| operand.layout.broadcast_to(self.shape());
         let layouts = operands.into_iter().map(stretch).collect::<Result<Vec<_>>>()?;
-        self.try_arrange(Strided::dense_like::<N>(std::array::from_fn(|number| &layouts[number]))?)
+        Ok(self.in_memory_order(Strided::dense_like::<N>(std::array::from_fn(|number| {
+            &layouts[number]
+        }))?))
     }
 
-    /// Pictures stay channels-last through convolution, pooling, padding and joining.
+    /// Images stay channels-last through convolution, pooling, padding and joining.
     pub(crate) fn channels_last_if(&self, is_wanted: bool) -> Result<Tensor> {
         match (is_wanted, self.rank()) {
-            (false, _) => self.try_contiguous(),
+            (false, _) => Ok(self.contiguous()),
             // One signal, and a batch of them.
-            (true, 2) => self.try_arrange(Strided::column_major(self.shape())?),
-            (true, 3) => self.try_arrange(Strided::dense(self.shape(), [1, 2, 0])?),
-            (true, _) => self.try_arrange(Strided::channels_last(self.shape())?),
+            (true, 2) => Ok(self.in_memory_order(Strided::column_major(self.shape())?)),
+            (true, 3) => Ok(self.in_memory_order(Strided::dense(self.shape(), [1, 2, 0])?)),
+            (true, _) => Ok(self.in_memory_order(Strided::channels_last(self.shape())?)),
         }
     }
 
-    /// Whether this is channels-last, if PyTorch takes it as pictures with so many axes of their
-    /// own. To PyTorch, a signal is a picture with one row.
+    /// Whether this is channels-last, if PyTorch takes it as images with so many axes of their
+    /// own. To PyTorch, a signal is an image with one row.
     pub(crate) fn is_channels_last_for(&self, rank: usize) -> bool {
         match rank {
-            1 => self.layout.unsqueeze(-2).is_ok_and(|picture| picture.is_like_channels_last()),
+            1 => self.layout.unsqueeze(-2).is_ok_and(|image| image.is_like_channels_last()),
             _ => self.layout.is_like_channels_last(),
         }
     }
 
     fn converted(&self, op: &'static str, dtype: DType) -> Result<Tensor> {
         let copy = self.copy_into(Strided::dense_like([&self.layout])?, dtype)?;
-        Ok(copy.record(op, [self], |gradient, _| Ok(gradient.clone())))
+        Ok(copy.record(op, [self], |g, _| g.clone()))
     }
 
     pub(crate) fn row_major_copy(&self, dtype: DType) -> Result<Tensor> {

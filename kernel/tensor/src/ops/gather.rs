@@ -1,10 +1,10 @@
 //! Picking and placing elements by positions that are themselves a tensor. No strides can describe
 //! that, so these always copy.
 
-use stridewise_layout::{Slice, ViewOp, resolve_axis, unravel};
+use stridewise_layout::{Slice, resolve_axis, so_far, unravel};
 
 use crate::backend::Kernel;
-use crate::{DType, Error, Integer, Integers, Operand, OrPanic, Result, Strided, Tensor};
+use crate::{DType, Error, Integer, Operand, OrRaise, Result, Strided, Tensor, run_op};
 
 impl Tensor {
     /// For each element of `index`, the element at that position along `axis`.
@@ -17,12 +17,7 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn gather(&self, axis: impl Integer, index: &Tensor) -> Tensor {
-        self.try_gather(axis, index).or_panic()
-    }
-
-    /// Like [`Tensor::gather`], but returns the error.
-    pub fn try_gather(&self, axis: impl Integer, index: &Tensor) -> Result<Tensor> {
-        along(self, axis.widen(), index, gather).map_err(|error| error.during("gather"))
+        run_op("gather", &[self, index], || along(self, axis.widen(), index, gather))
     }
 
     /// The slices at `positions` along `axis`, in that order.
@@ -34,12 +29,7 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn index_select(&self, axis: impl Integer, positions: &Tensor) -> Tensor {
-        self.try_index_select(axis, positions).or_panic()
-    }
-
-    /// Like [`Tensor::index_select`], but returns the error.
-    pub fn try_index_select(&self, axis: impl Integer, positions: &Tensor) -> Result<Tensor> {
-        index_select(self, axis.widen(), positions).map_err(|error| error.during("index_select"))
+        run_op("index_select", &[self, positions], || index_select(self, axis.widen(), positions))
     }
 
     /// A copy to which each element of `source` is added, at its position in `index` along `axis`.
@@ -51,51 +41,32 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn scatter_add(&self, axis: impl Integer, index: &Tensor, source: impl Operand) -> Tensor {
-        self.try_scatter_add(axis, index, source).or_panic()
-    }
-
-    /// Like [`Tensor::scatter_add`], but returns the error.
-    pub fn try_scatter_add(
-        &self,
-        axis: impl Integer,
-        index: &Tensor,
-        source: impl Operand,
-    ) -> Result<Tensor> {
-        let source = source.beside(self)?;
-        let added =
-            along(self, axis.widen(), index, |x, axis, index| scatter_add(x, axis, index, &source));
-        added.map_err(|error| error.during("scatter_add"))
+        let source = &source.promote(self);
+        run_op("scatter_add", &[self, index, source], || {
+            along(self, axis.widen(), index, |x, axis, index| scatter_add(x, axis, index, source))
+        })
     }
 
     /// Like [`Tensor::scatter_add`], but replaces. Two different values for one place are refused.
     #[track_caller]
     pub fn scatter(&self, axis: impl Integer, index: &Tensor, source: impl Operand) -> Tensor {
-        self.try_scatter(axis, index, source).or_panic()
-    }
-
-    /// Like [`Tensor::scatter`], but returns the error.
-    pub fn try_scatter(
-        &self,
-        axis: impl Integer,
-        index: &Tensor,
-        source: impl Operand,
-    ) -> Result<Tensor> {
-        let source = source.beside(self)?;
-        let placed =
-            along(self, axis.widen(), index, |x, axis, index| scatter(x, axis, index, &source));
-        placed.map_err(|error| error.during("scatter"))
+        let source = &source.promote(self);
+        run_op("scatter", &[self, index, source], || {
+            along(self, axis.widen(), index, |x, axis, index| scatter(x, axis, index, source))
+        })
     }
 
     /// A storage of `length` zeros, to which each element is added at its offset in `layout`.
-    pub(crate) fn spread(&self, layout: &Strided, length: usize) -> Result<Tensor> {
-        let flat = self.zeroed(&[length], self.dtype())?;
+    pub(crate) fn add_into_storage(&self, layout: &Strided, length: usize) -> Result<Tensor> {
+        let flat = Tensor::full_on(self.device(), self.dtype(), &[length], 0.into())?;
         if layout.overlap() == Ok(None) {
-            return flat.with_layout(layout.clone()).try_assign(self).map(|()| flat);
+            flat.with_layout(layout.clone()).assign(self);
+            return Ok(flat);
         }
         let mut offsets = layout.offsets();
         let index =
             Tensor::generate(self.device(), &[self.numel()], |_| offsets.next().unwrap_or(0))?;
-        scatter_add(&flat, 0, &index, &self.reshaped(&[self.numel()])?)
+        scatter_add(&flat, 0, &index, &self.flatten(0, -1))
     }
 }
 
@@ -107,8 +78,8 @@ fn along(
     op: impl FnOnce(&Tensor, usize, &Tensor) -> Result<Tensor>,
 ) -> Result<Tensor> {
     if (x.rank(), index.rank()) == (0, 0) {
-        return op(&x.reshaped(&[1])?, resolve_axis(axis, &[1])?, &index.reshaped(&[1])?)?
-            .reshaped(&[]);
+        let (x, index) = (x.reshape([1]), index.reshape([1]));
+        return Ok(op(&x, resolve_axis(axis, &[1])?, &index)?.reshape([0; 0]));
     }
     op(x, resolve_axis(axis, x.shape())?, index)
 }
@@ -116,7 +87,7 @@ fn along(
 fn index_select(x: &Tensor, axis: i64, positions: &Tensor) -> Result<Tensor> {
     let axis = resolve_axis(axis, x.shape())?;
     if positions.rank() > 1 {
-        return Err(Error::new(format!(
+        return Err(Error::shape(format!(
             "the positions need one axis, not shape {:?}",
             positions.shape()
         )));
@@ -125,27 +96,28 @@ fn index_select(x: &Tensor, axis: i64, positions: &Tensor) -> Result<Tensor> {
     let count = positions.numel();
     let (mut line, mut shape) = (vec![1; x.rank()], x.shape().to_vec());
     (line[axis], shape[axis]) = (count, count);
-    gather(x, axis, &positions.reshaped(&line)?.stretched(&shape)?)
+    gather(x, axis, &positions.reshape(line).broadcast_view(&shape)?)
 }
 
 /// Checks that `index` has the rank of `x`, and is no longer along any axis but `free`.
 /// Returns the part of `x` that it reaches.
 fn reached(x: &Tensor, index: &Tensor, free: Option<usize>) -> Result<Tensor> {
+    so_far()?;
     if index.dtype() != DType::I64 {
-        return Err(Error::new(format!("positions must be i64, not {}", index.dtype()))
+        return Err(Error::dtype(format!("positions must be i64, not {}", index.dtype()))
             .note("convert them with long()"));
     }
     let (ours, theirs) = (x.shape(), index.shape());
     let bound = || (0..x.rank()).filter(|&axis| Some(axis) != free);
     if index.rank() != x.rank() || bound().any(|axis| theirs[axis] > ours[axis]) {
         let exception = free.map(|axis| format!(", except along axis {axis}")).unwrap_or_default();
-        return Err(Error::new(format!(
+        return Err(Error::shape(format!(
             "an index of shape {theirs:?} does not fit shape {ours:?}"
         ))
         .note(format!("it has the same rank, and is no longer{exception}")));
     }
-    let mut shorter = bound().filter(|&axis| theirs[axis] < ours[axis]);
-    shorter.try_fold(x.clone(), |x, axis| x.sliced(Slice::along(axis, ..theirs[axis])))
+    let shorter = bound().filter(|&axis| theirs[axis] < ours[axis]);
+    Ok(shorter.fold(x.clone(), |x, axis| x.slice(Slice::along(axis, ..theirs[axis]))))
 }
 
 fn gather(x: &Tensor, axis: usize, index: &Tensor) -> Result<Tensor> {
@@ -154,49 +126,49 @@ fn gather(x: &Tensor, axis: usize, index: &Tensor) -> Result<Tensor> {
     let out = Kernel::Gather(axis).compute(layout, x.dtype(), [x.into(), index.into()])?;
 
     let (index, shape) = (index.save(), x.shape().to_vec());
-    Ok(out.record("gather", [x], move |gradient, _| {
-        let total = gradient.zeroed(&shape, gradient.dtype())?;
-        add_at(&total, axis, index.get()?, gradient).map(|()| total)
+    Ok(out.record("gather", [x], move |g, _| {
+        let total = g.new_zeros(&shape);
+        add_at(&total, axis, index.get(), g).map(|()| total).or_raise()
     }))
 }
 
 fn scatter_add(x: &Tensor, axis: usize, index: &Tensor, source: &Tensor) -> Result<Tensor> {
-    let working = x.dtype().max(DType::I64);
+    let working = x.dtype().for_arithmetic();
     let source = match source.rank() {
-        0 => source.try_rearrange(ViewOp::Expand(index.shape().widen_all().into_vec()))?,
+        0 => source.expand(index.shape()),
         _ if source.dtype() == x.dtype() => reached(source, index, None)?,
-        _ => return Err(Error::new(format!("{} cannot go into {}", source.dtype(), x.dtype()))),
+        _ => return Err(Error::dtype(format!("{} cannot go into {}", source.dtype(), x.dtype()))),
     };
     let out = x.row_major_copy(working)?;
-    add_at(&reached(&out, index, Some(axis))?, axis, index, &source.try_cast(working)?)?;
+    add_at(&reached(&out, index, Some(axis))?, axis, index, &source.cast(working))?;
 
     let index = index.save();
-    let out = out.record("scatter_add", [x, &source], move |gradient, input| match input {
-        0 => Ok(gradient.clone()),
-        _ => gather(gradient, axis, index.get()?),
+    let out = out.record("scatter_add", [x, &source], move |g, input| match input {
+        0 => g.clone(),
+        _ => g.gather(axis, index.get()),
     });
-    out.try_cast(x.dtype())
+    Ok(out.cast(x.dtype()))
 }
 
 fn scatter(x: &Tensor, axis: usize, index: &Tensor, source: &Tensor) -> Result<Tensor> {
-    let zeros = x.zeroed(x.shape(), DType::I64)?;
-    let counts = scatter_add(&zeros, axis, index, &1.beside(&zeros)?)?;
+    let zeros = Tensor::full_on(x.device(), DType::I64, x.shape(), 0.into())?;
+    let counts = scatter_add(&zeros, axis, index, &1.promote(&zeros))?;
     let is_one_number = source.rank() == 0;
-    counts.try_check(move |counts| {
-        match counts.try_to_vec::<i64>()?.iter().position(|&it| it > 1) {
+    counts.check_values(move |counts| {
+        match counts.download::<i64>()?.iter().position(|&it| it > 1) {
             Some(position) if !is_one_number => {
                 let place = unravel(position as u64, counts.shape());
-                Err(Error::new(format!("several writes would race for {place:?}"))
+                Err(Error::race(format!("several writes would race for {place:?}"))
                     .note("to add them up, use scatter_add"))
             }
             _ => Ok(()),
         }
-    })?;
+    });
     let placed = match is_one_number {
-        true => source.try_cast(x.dtype())?,
-        false => scatter_add(&x.try_full_like(0)?, axis, index, source)?,
+        true => source.cast(x.dtype()),
+        false => scatter_add(&x.zeros_like(), axis, index, source)?,
     };
-    counts.try_greater(0)?.try_if_else(placed, x)?.try_contiguous()
+    Ok(counts.greater(0).if_else(placed, x).contiguous())
 }
 
 fn add_at(totals: &Tensor, axis: usize, index: &Tensor, more: &Tensor) -> Result<()> {

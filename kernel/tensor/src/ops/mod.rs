@@ -3,18 +3,25 @@
 //! that is composed of others needs none.
 
 mod activation;
+mod adam;
 mod choose;
 mod compare;
 mod conv;
 mod convert;
+mod fused;
 mod gather;
 mod in_place;
+mod index;
+mod into;
 mod join;
+mod linear;
 mod map;
 mod matmul;
+mod operand;
 mod operators;
 mod pool;
 mod reduce;
+mod run;
 mod sliding;
 mod softmax;
 mod split;
@@ -23,8 +30,8 @@ mod view;
 mod write;
 mod zip;
 
-pub(crate) use conv::convolve_by_columns;
+pub use index::{Index, Indices, Selection};
+pub use operand::Operand;
 pub use reduce::{Axes, keepdim};
+pub use run::{OrRaise, Placeholder, run_op};
 pub use sliding::Sliding;
-pub use write::{Collision, Reads};
-pub use zip::Operand;

@@ -4,18 +4,18 @@
 use std::ops;
 
 use crate::backend::{MapOp, ZipOp};
-use crate::{Operand, OrPanic, Tensor};
+use crate::{Operand, Tensor};
 
 macro_rules! arithmetic {
     ($trait:ident::$method:ident, $assign:ident::$assign_method:ident, $op:ident) => {
-        tensor_left!($trait::$method => try_zip($op));
+        tensor_left!($trait::$method => zip($op));
         // One type for each kind of literal, or Rust could not tell the type of `(1.0 - x).sum()`.
         number_left!($trait::$method: f64 => Tensor, f64 => &Tensor, i64 => Tensor, i64 => &Tensor);
 
         impl<Right: Operand> ops::$assign<Right> for Tensor {
             #[track_caller]
             fn $assign_method(&mut self, right: Right) {
-                self.try_zip_assign(ZipOp::$op, right).or_panic()
+                self.zip_(ZipOp::$op, right);
             }
         }
     };
@@ -31,7 +31,7 @@ macro_rules! tensor_left {
 
             #[track_caller]
             fn $method(self, right: Right) -> Tensor {
-                self.$call(ZipOp::$op, right).or_panic()
+                self.$call(ZipOp::$op, right)
             }
         }
     )*};
@@ -44,7 +44,7 @@ macro_rules! number_left {
 
             #[track_caller]
             fn $method(self, right: $right) -> Tensor {
-                self.beside(&right).or_panic().$method(right)
+                self.promote(&right).$method(right)
             }
         }
     )*};
@@ -57,7 +57,7 @@ macro_rules! prefix {
 
             #[track_caller]
             fn $method(self) -> Tensor {
-                self.$call($($argument),*).or_panic()
+                self.$call($($argument),*)
             }
         }
 
@@ -77,8 +77,8 @@ arithmetic!(Sub::sub, SubAssign::sub_assign, Sub);
 arithmetic!(Mul::mul, MulAssign::mul_assign, Mul);
 arithmetic!(Div::div, DivAssign::div_assign, Div);
 arithmetic!(Rem::rem, RemAssign::rem_assign, Remainder);
-tensor_left!(BitAnd::bitand => try_logic(Minimum));
-tensor_left!(BitOr::bitor => try_logic(Maximum));
-tensor_left!(BitXor::bitxor => try_logic(NotEqual));
-prefix!(Neg::neg => try_map(MapOp::Neg));
-prefix!(Not::not => try_logic(ZipOp::Equal, false));
+tensor_left!(BitAnd::bitand => logic(Minimum));
+tensor_left!(BitOr::bitor => logic(Maximum));
+tensor_left!(BitXor::bitxor => logic(NotEqual));
+prefix!(Neg::neg => map(MapOp::Neg));
+prefix!(Not::not => logic(ZipOp::Equal, false));

@@ -1,8 +1,10 @@
 //! Pooling: one number for each window of each channel.
 
+use stridewise_layout::so_far;
+
 use super::sliding::Windows;
 use crate::backend::Fused;
-use crate::{DType, Error, Integers, OrPanic, Result, Sliding, Strided, Tensor};
+use crate::{Error, Integers, Result, Sliding, Strided, Tensor, run_op};
 
 impl Tensor {
     /// The largest element of each window along the last axis. The first of a tie gets the
@@ -14,52 +16,44 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn max_pool1d(&self, window: impl Integers, sliding: &Sliding) -> Tensor {
-        self.try_max_pool(1, window, sliding).or_panic()
+        self.max_pool(1, window, sliding)
     }
 
     /// The same over the last two axes.
     #[track_caller]
     pub fn max_pool2d(&self, window: impl Integers, sliding: &Sliding) -> Tensor {
-        self.try_max_pool(2, window, sliding).or_panic()
+        self.max_pool(2, window, sliding)
     }
 
-    /// Like [`Tensor::max_pool1d`] or [`Tensor::max_pool2d`], as `rank` says, but returns the
-    /// error.
-    pub fn try_max_pool(
-        &self,
-        rank: usize,
-        window: impl Integers,
-        sliding: &Sliding,
-    ) -> Result<Tensor> {
-        let pooled = self.pool(rank, &window.widen_all(), sliding, f64::NEG_INFINITY, largest);
-        pooled.map_err(|error| error.during(format!("max_pool{rank}d")))
+    /// [`Tensor::max_pool1d`] or [`Tensor::max_pool2d`], as `rank` says.
+    #[track_caller]
+    pub fn max_pool(&self, rank: usize, window: impl Integers, sliding: &Sliding) -> Tensor {
+        let name = if rank == 1 { "max_pool1d" } else { "max_pool2d" };
+        run_op(name, &[self], || {
+            self.pool(rank, &window.widen_all(), sliding, f64::NEG_INFINITY, largest)
+        })
     }
 
     /// The mean of each window along the last axis. Padding counts, as zeros.
     #[track_caller]
     pub fn avg_pool1d(&self, window: impl Integers, sliding: &Sliding) -> Tensor {
-        self.try_avg_pool(1, window, sliding).or_panic()
+        self.avg_pool(1, window, sliding)
     }
 
     /// The same over the last two axes.
     #[track_caller]
     pub fn avg_pool2d(&self, window: impl Integers, sliding: &Sliding) -> Tensor {
-        self.try_avg_pool(2, window, sliding).or_panic()
+        self.avg_pool(2, window, sliding)
     }
 
-    /// Like [`Tensor::avg_pool1d`] or [`Tensor::avg_pool2d`], as `rank` says, but returns the
-    /// error.
-    pub fn try_avg_pool(
-        &self,
-        rank: usize,
-        window: impl Integers,
-        sliding: &Sliding,
-    ) -> Result<Tensor> {
+    /// [`Tensor::avg_pool1d`] or [`Tensor::avg_pool2d`], as `rank` says.
+    #[track_caller]
+    pub fn avg_pool(&self, rank: usize, window: impl Integers, sliding: &Sliding) -> Tensor {
         let mean = |x: &Tensor, windows: Windows| {
-            windows.of(x)?.try_mean(Vec::from_iter(-(rank as i64)..0))
+            Ok(windows.of(x)?.mean_over(Vec::from_iter(-(rank as i64)..0)))
         };
-        let pooled = self.pool(rank, &window.widen_all(), sliding, 0.0, mean);
-        pooled.map_err(|error| error.during(format!("avg_pool{rank}d")))
+        let name = if rank == 1 { "avg_pool1d" } else { "avg_pool2d" };
+        run_op(name, &[self], || self.pool(rank, &window.widen_all(), sliding, 0.0, mean))
     }
 
     fn pool(
@@ -84,17 +78,18 @@ impl Tensor {
 
 /// Finds where each window's largest element is, and gathers it. That has the right gradient too.
 fn largest(x: &Tensor, windows: Windows) -> Result<Tensor> {
-    let (rank, x) = (windows.lengths.len(), x.try_contiguous()?);
+    let (rank, x) = (windows.lengths.len(), x.contiguous());
+    so_far()?;
     let all = windows.of(&x.detach())?;
     let (first, shape) = (x.rank() - rank, &all.shape()[..x.rank()]);
     if x.layout.is_empty() {
-        return x.reshaped(shape);
+        return Ok(x.reshape(shape));
     }
     let [corners, places] = [first..x.rank(), x.rank()..all.rank()]
         .map(|axes| Strided::new(&all.shape()[axes.clone()], &all.strides()[axes], 0));
-    let plane = x.shape()[first..].iter().product();
-    let planes = x.reshaped(&[x.numel() / plane, plane])?;
-    let numbers = planes.detach().try_cast(x.dtype().max(DType::I64))?;
+    let plane: usize = x.shape()[first..].iter().product();
+    let planes = x.reshape([x.numel() / plane, plane]);
+    let numbers = planes.detach().cast(x.dtype().for_arithmetic());
     let winners = Fused::WindowWinners(Box::new([corners?, places?])).apply([&numbers])?;
-    planes.try_gather(1, &winners)?.reshaped(shape)
+    Ok(planes.gather(1, &winners).reshape(shape))
 }

@@ -1,6 +1,6 @@
-//! Windows that slide over a signal or a picture, which convolution and pooling both begin with.
+//! Windows that slide over a signal or an image, which convolution and pooling both begin with.
 
-use stridewise_layout::{PerAxis, Slice, ViewOp};
+use stridewise_layout::{PerAxis, Slice, so_far};
 
 use crate::{Error, Integers, Result, Step, Tensor};
 
@@ -82,7 +82,7 @@ impl Windows {
             return Ok(());
         }
         let sides = if rank == 1 { "length" } else { "height, width" };
-        Err(Error::new(format!("the input has shape {:?}", x.shape()))
+        Err(Error::shape(format!("the input has shape {:?}", x.shape()))
             .note(format!("it should be [examples, channels, {sides}], or [channels, {sides}]")))
     }
 
@@ -109,7 +109,9 @@ impl Windows {
         if self.padding.iter().all(|&width| width == 0) {
             return Ok(x.clone());
         }
-        x.try_pad(Vec::from_iter(self.padding.iter().rev().flat_map(|&width| [width; 2])), border)
+        let widths = Vec::from_iter(self.padding.iter().rev().flat_map(|&width| [width; 2]));
+        let padded = x.pad(widths, border);
+        so_far().map(|()| padded)
     }
 
     /// A view in which the last axes of `padded` count windows, and new ones run through each.
@@ -119,11 +121,11 @@ impl Windows {
             let (axis, span) =
                 ((first + number) as i64, (length - 1).saturating_mul(apart).saturating_add(1));
             padded.layout.unfold(axis, span, 1)?;
-            windows = windows.try_rearrange(ViewOp::Unfold(axis, span, self.strides[number]))?;
+            windows = windows.unfold(axis, span, self.strides[number]);
             if apart > 1 {
-                windows = windows.sliced(vec![Slice::Ellipsis, (..).step(apart)])?;
+                windows = windows.slice(vec![Slice::Ellipsis, (..).step(apart)]);
             }
         }
-        Ok(windows)
+        so_far().map(|()| windows)
     }
 }

@@ -1,10 +1,10 @@
-//! Scores to probabilities.
+//! Logits to probabilities.
 
-use crate::backend::{Fused, MapOp, ReduceOp, ZipOp};
-use crate::{Axes, DType, Integer, OrPanic, Result, Tensor, keepdim};
+use crate::backend::Fused;
+use crate::{Axes, Integer, Tensor, keepdim, run_op};
 
 impl Tensor {
-    /// Positive numbers that add up to 1 along `axis`, in the same order as the scores.
+    /// Positive numbers that add up to 1 along `axis`, in the same order as the logits.
     ///
     /// ```
     /// # use stridewise_tensor::Tensor;
@@ -12,23 +12,13 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn softmax(&self, axis: impl Integer) -> Tensor {
-        self.try_softmax(axis).or_panic()
-    }
-
-    /// Like [`Tensor::softmax`], but returns the error.
-    pub fn try_softmax(&self, axis: impl Integer) -> Result<Tensor> {
-        softmax(self, axis.widen(), false).map_err(|error| error.during("softmax"))
+        softmax(self, axis.widen(), false)
     }
 
     /// The logarithm of [`Tensor::softmax`], which stays accurate where that rounds to 0.
     #[track_caller]
     pub fn log_softmax(&self, axis: impl Integer) -> Tensor {
-        self.try_log_softmax(axis).or_panic()
-    }
-
-    /// Like [`Tensor::log_softmax`], but returns the error.
-    pub fn try_log_softmax(&self, axis: impl Integer) -> Result<Tensor> {
-        softmax(self, axis.widen(), true).map_err(|error| error.during("log_softmax"))
+        softmax(self, axis.widen(), true)
     }
 
     /// `ln Σ eˣ` along `axes`, without overflow: a smooth maximum.
@@ -39,41 +29,40 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn logsumexp(&self, axes: impl Into<Axes>) -> Tensor {
-        self.try_logsumexp(axes).or_panic()
-    }
-
-    /// Like [`Tensor::logsumexp`], but returns the error.
-    pub fn try_logsumexp(&self, axes: impl Into<Axes>) -> Result<Tensor> {
-        let (x, axes) = (self.try_cast(self.dtype().max(DType::F32))?, axes.into());
-        let largest =
-            x.largest(&keepdim(axes.clone())).map_err(|error| error.during("logsumexp"))?;
-        let is_infinite = largest.try_map(MapOp::Abs)?.try_zip(ZipOp::Equal, f64::INFINITY)?;
-        let shift = largest.try_masked_fill(&is_infinite, 0)?;
-        let total = x.try_sub(&shift)?.try_map(MapOp::Exp)?.try_reduce(ReduceOp::Sum, axes)?;
-        total.try_map(MapOp::Log)?.try_add(shift.reshaped(total.shape())?)
-    }
-
-    /// Among no scores there is no largest, and then any number will do.
-    fn largest(&self, axes: &Axes) -> Result<Tensor> {
-        axes.resolve(self.shape())?;
-        let op = if self.layout.is_empty() { ReduceOp::Sum } else { ReduceOp::Max };
-        self.detach().try_reduce(op, axes.clone())
+        let axes = axes.into();
+        run_op("logsumexp", &[self], || {
+            let (x, kept) = (self.cast(self.dtype().for_fractions()), keepdim(axes.clone()));
+            // Among no elements there is no largest, and then any number will do.
+            let largest = if self.layout.is_empty() {
+                x.detach().sum_over(kept)
+            } else {
+                x.detach().max_over(kept)
+            };
+            let shift = largest.masked_fill(&largest.abs().equal(f64::INFINITY), 0);
+            let total = (x - &shift).exp().sum_over(axes);
+            Ok(total.log() + shift.reshape(total.shape()))
+        })
     }
 }
 
-fn softmax(x: &Tensor, axis: i64, logarithm: bool) -> Result<Tensor> {
-    x.check_float()?;
-    let y = match keepdim(axis).resolve(x.shape())?[..] {
-        _ if x.layout.is_empty() => x.zeroed(x.shape(), x.dtype())?,
-        [axis] => Fused::Softmax { axis, logarithm }.apply([x])?,
-        _ => return softmax(&x.reshaped(&[1])?, 0, logarithm)?.reshaped(&[]),
-    };
-    let (saved, name) = (y.save(), if logarithm { "log_softmax" } else { "softmax" });
-    Ok(y.record(name, [x], move |gradient, _| {
-        let (y, total) = (saved.get()?, |x: &Tensor| x.try_reduce(ReduceOp::Sum, keepdim(axis)));
-        match logarithm {
-            true => gradient.try_sub(y.try_map(MapOp::Exp)?.try_mul(total(gradient)?)?),
-            false => gradient.try_sub(total(&gradient.try_mul(y)?)?)?.try_mul(y),
-        }
-    }))
+#[track_caller]
+fn softmax(x: &Tensor, axis: i64, logarithm: bool) -> Tensor {
+    let name = if logarithm { "log_softmax" } else { "softmax" };
+    run_op(name, &[x], || {
+        x.check_float()?;
+        let y = match keepdim(axis).resolve(x.shape())?[..] {
+            _ if x.layout.is_empty() => x.zeros_like(),
+            [axis] => Fused::Softmax { axis, logarithm }.apply([x])?,
+            _ => return Ok(softmax(&x.reshape([1]), 0, logarithm).reshape([0; 0])),
+        };
+        let saved = y.save();
+        Ok(y.record(name, [x], move |g, _| {
+            let (y, axis) = (saved.get(), keepdim(axis));
+            if logarithm {
+                g - y.exp() * g.sum_over(axis)
+            } else {
+                (g - (g * y).sum_over(axis)) * y
+            }
+        }))
+    })
 }

@@ -2,7 +2,7 @@
 
 use stridewise_layout::{Slice, resolve_axis};
 
-use crate::{Error, Integer, OrPanic, Result, Tensor};
+use crate::{Error, Integer, OrPanic, Tensor, run_op};
 
 impl Tensor {
     /// Views of `length` positions each along `axis`. The last may be shorter.
@@ -13,20 +13,16 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn split(&self, length: usize, axis: impl Integer) -> Vec<Tensor> {
-        self.try_split(length, axis).or_panic()
-    }
-
-    /// Like [`Tensor::split`], but returns the error.
-    pub fn try_split(&self, length: usize, axis: impl Integer) -> Result<Vec<Tensor>> {
-        let axis =
-            resolve_axis(axis.widen(), self.shape()).map_err(|error| error.during("split"))?;
-        let whole = self.shape()[axis];
-        if length == 0 && whole > 0 {
-            return Err(Error::new("split: each piece needs a length of at least 1"));
-        }
-        let piece =
-            |start: usize| self.sliced(Slice::along(axis, start..start.saturating_add(length)));
-        (0..whole.max(1)).step_by(length.max(1)).map(piece).collect()
+        run_op("split", &[self], || {
+            let axis = resolve_axis(axis.widen(), self.shape())?;
+            let whole = self.shape()[axis];
+            if length == 0 && whole > 0 {
+                return Err(Error::new("each piece needs a length of at least 1"));
+            }
+            let piece =
+                |start: usize| self.slice(Slice::along(axis, start..start.saturating_add(length)));
+            Ok((0..whole.max(1)).step_by(length.max(1)).map(piece).collect())
+        })
     }
 
     /// `N` views of equal length along `axis`, to be named at once.
@@ -40,7 +36,7 @@ impl Tensor {
     pub fn chunk<const N: usize>(&self, axis: impl Integer) -> [Tensor; N] {
         let whole = self.shape()[resolve_axis(axis.widen(), self.shape()).or_panic()];
         if N == 0 || !whole.is_multiple_of(N) {
-            return Err(Error::new(format!("chunk: length {whole} has no {N} equal parts")))
+            return Err(Error::shape(format!("chunk: length {whole} has no {N} equal parts")))
                 .or_panic();
         }
         std::array::from_fn(|number| self.narrow(axis, number * (whole / N), whole / N))

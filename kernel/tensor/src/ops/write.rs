@@ -5,50 +5,11 @@
 //! check comes before the first element is written.
 
 use std::borrow::Cow;
-use std::fmt;
 
-use stridewise_layout::PerAxis;
+use stridewise_layout::{PerAxis, attempt, deferring};
 
 use crate::backend::Kernel;
-use crate::{DType, Error, Result, Strided, Tensor};
-
-/// Which elements of its inputs an op reads to make one element of its result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reads {
-    /// Only those at the same index. The result may overwrite an input that has the same layout.
-    SameIndex,
-    /// Many, as in matmul, convolution or a sum. The result may overwrite no element of an input.
-    Anywhere,
-}
-
-/// A slot that a write would use for two things.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Collision {
-    /// The slot.
-    pub offset: i64,
-    /// The index of the destination that is written there.
-    pub written: PerAxis<usize>,
-    /// The other index that lives there.
-    pub other: PerAxis<usize>,
-    /// The layout through which that index is read. With none, it too is written.
-    pub input: Option<Strided>,
-    reads: Reads,
-}
-
-impl fmt::Display for Collision {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Collision { offset, written, other, input, reads } = self;
-        if input.is_none() {
-            return write!(f, "{written:?} and {other:?} are both at offset {offset}");
-        }
-        write!(f, "offset {offset} is written as {written:?}, but must also be read, ")?;
-        match reads {
-            Reads::SameIndex => write!(f, "for {other:?}"),
-            Reads::Anywhere => write!(f, "as {other:?} of an input"),
-        }
-    }
-}
+use crate::{Collision, DType, Error, Reads, Result, Tensor};
 
 impl Tensor {
     /// Writes what `op` computes from `inputs` into this tensor. It gives any op an in-place form,
@@ -57,7 +18,7 @@ impl Tensor {
     /// ```
     /// # use stridewise_tensor::{Reads, Tensor};
     /// let x = Tensor::arange(4);
-    /// x.try_compute(Reads::SameIndex, &[&x], |x| x[0].try_clamp(Some(1), Some(2)))?;
+    /// x.try_compute(Reads::SameIndex, &[&x], |x| Ok(x[0].clamp(1, 2)))?;
     /// assert_eq!(x, Tensor::from([1, 1, 2, 2]));
     /// # Ok::<(), stridewise_tensor::Error>(())
     /// ```
@@ -67,35 +28,41 @@ impl Tensor {
         inputs: &[&Tensor],
         op: impl FnOnce(&[Tensor]) -> Result<Tensor>,
     ) -> Result<()> {
-        let is_followed = self.must_follow_write(inputs)?;
-        // The gradient may need the values that are about to be overwritten.
-        let keep = |input: &&Tensor| match is_followed && input.shares_storage(self) {
-            true => input.try_copy(),
-            false => Ok(Tensor::clone(input)),
-        };
-        let result = op(&inputs.iter().map(keep).collect::<Result<Vec<_>>>()?)?;
-        self.check_fits(result.shape(), result.dtype())?;
-        self.check_races(reads, inputs)?;
-        self.store(
-            &result,
-            inputs.iter().any(|input| input.is_same_view(self) && input.is_tracked()),
-        )
+        deferring(|| {
+            let is_followed = self.must_follow_write(inputs)?;
+            // The gradient may need the values that are about to be overwritten.
+            let keep = |input: &&Tensor| match is_followed && input.shares_storage(self) {
+                true => input.copy(),
+                false => Tensor::clone(input),
+            };
+            let kept = Vec::from_iter(inputs.iter().map(keep));
+            let result = attempt(|| op(&kept))??;
+            self.check_fits(result.shape(), result.dtype())?;
+            self.check_races(reads, inputs)?;
+            self.store(
+                &result,
+                inputs.iter().any(|input| input.is_same_view(self) && input.is_tracked()),
+            )
+        })
     }
 
     pub(super) fn check_fits(&self, shape: &[usize], dtype: DType) -> Result<()> {
         if shape != self.shape() {
-            return Err(Error::new(format!(
+            return Err(Error::shape(format!(
                 "the result has shape {shape:?}, but the destination has {:?}",
                 self.shape()
             ))
             .note("a destination never broadcasts or grows"));
         }
-        if dtype > self.dtype() && !self.dtype().is_float() {
-            return Err(Error::new(format!(
+        if !self.dtype().can_hold(dtype) {
+            return Err(Error::dtype(format!(
                 "the result is {dtype}, but the destination is {}",
                 self.dtype()
             ))
-            .note("make a new tensor instead: write x = &x / 2 for x /= 2"));
+            .advice(
+                "make a new tensor instead: write x = &x / 2 for x /= 2",
+                "make a new tensor instead: write x = x / 2 for x /= 2",
+            ));
         }
         Ok(())
     }
@@ -104,15 +71,15 @@ impl Tensor {
         match self.collision(reads, inputs)? {
             None => Ok(()),
             Some(collision) if collision.input.is_some() => {
-                Err(Error::new("the write would race with a read")
-                    .note(collision)
+                Err(Error::race("the write would race with a read")
+                    .colliding(collision)
                     .note("copy the input first, or make a new tensor"))
             }
-            Some(collision) => Err(Error::new(format!(
+            Some(collision) => Err(Error::overlap(format!(
                 "elements of the destination share memory: {}",
                 self.layout
             ))
-            .note(collision)
+            .colliding(collision)
             .note("write to a copy of it instead")),
         }
     }
@@ -169,7 +136,7 @@ impl Tensor {
     /// Copies `value` in, once the races are ruled out. It may have been computed from this tensor.
     pub(super) fn store(&self, value: &Tensor, has_read_self: bool) -> Result<()> {
         let is_followed = self.must_follow_write(&[value])?;
-        let (node, source) = (value.node(), self.apart(value)?.stretched(self.shape())?);
+        let (node, source) = (value.node(), self.apart(value)?.broadcast_view(self.shape())?);
         Kernel::Copy.write(self.into(), &[(&source).into()])?;
         if is_followed { self.follow_write(node, has_read_self) } else { Ok(()) }
     }

@@ -1,20 +1,21 @@
 //! Tracing: ops check their shapes and record their gradients as ever, but their kernels are only
-//! written down. Their results are hollow, with a layout and no elements.
+//! written down. Their results are meta tensors, with a layout and no elements.
 
 mod outside;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-use stridewise_layout::with_panic_note;
+use stridewise_layout::{so_far, with_panic_note};
 
 use self::outside::Gradients;
 pub use self::outside::{Outside, Setting};
-use crate::autograd::Trail;
-use crate::backend::{Kernel, Seen};
-use crate::state::{Finally, TAPE, is_tracing};
-use crate::storage::{Storage, check_devices};
-use crate::{DType, Device, Error, Operand, Result, Strided, Tensor};
+use crate::autograd::AutogradState;
+use crate::backend::{Kernel, StorageView};
+use crate::observe::{Event, Observer, observe, with_observer};
+use crate::state::{Finally, IS_TRACING, is_tracing};
+use crate::storage::Storage;
+use crate::{DType, Device, Error, Operand, OrRaise, Result, Strided, Tensor};
 
 /// Makes new values at each run.
 pub type Draw = Arc<dyn Fn() -> Result<Tensor> + Send + Sync>;
@@ -26,7 +27,7 @@ pub type Check = Arc<dyn Fn(&Tensor) -> Result<()> + Send + Sync>;
 /// ```
 /// # use stridewise_tensor::tape::Tape;
 /// # use stridewise_tensor::{DType, Device};
-/// let tape = Tape::record(&Device::cpu(), &[(DType::F32, &[3])], |x| Ok(vec![x[0].exp()]), |_| "".into())?;
+/// let tape = Tape::record(&Device::cpu(), &[(DType::F32, &[3])], |x| vec![x[0].exp()], |_| "".into())?;
 /// assert_eq!((tape.entries.len(), tape.outputs[0].storage), (1, 1));
 /// # Ok::<(), stridewise_tensor::Error>(())
 /// ```
@@ -46,11 +47,11 @@ pub struct Tape {
 /// A storage on a tape.
 #[non_exhaustive]
 pub struct Traced {
-    /// Its element type.
+    /// Its dtype.
     pub dtype: DType,
     /// How many elements it has.
     pub length: usize,
-    /// All of it, if it is not hollow.
+    /// All of it, if it has elements.
     pub real: Option<Tensor>,
     /// Whether anybody but the tape still has it.
     pub is_shared: bool,
@@ -85,12 +86,12 @@ pub(crate) struct Recording {
 }
 
 impl Tape {
-    /// Calls `function` on hollow inputs of these types and shapes. If an op refuses, `whereabouts`
+    /// Calls `function` on meta tensors of these dtypes and shapes. If an op refuses, `whereabouts`
     /// says from the tape so far where that was.
     pub fn record(
         device: &Device,
         inputs: &[(DType, &[usize])],
-        function: impl FnOnce(&[Tensor]) -> Result<Vec<Tensor>>,
+        function: impl FnOnce(&[Tensor]) -> Vec<Tensor>,
         whereabouts: fn(&Tape) -> String,
     ) -> Result<Tape> {
         if is_tracing() {
@@ -98,21 +99,22 @@ impl Tape {
                 .note("call its closure instead, and the two are compiled as one"));
         }
         let (tape, numbers, gradients, variables) = Default::default();
-        let recording = Recording { tape, device: device.clone(), numbers, gradients, variables };
-        TAPE.set(Some(Box::new(recording)));
-        let _stop = Finally(|| TAPE.set(None));
-        let hollow = |&(dtype, shape): &(_, &[usize])| {
-            Ok(Tensor::hollow(device, dtype, Strided::row_major(shape)?))
+        let mut recording =
+            Recording { tape, device: device.clone(), numbers, gradients, variables };
+        let meta = |&(dtype, shape): &(_, &[usize])| {
+            Ok(Tensor::meta(device, dtype, Strided::row_major(shape)?))
         };
-        let inputs = inputs.iter().map(hollow).collect::<Result<Vec<_>>>()?;
-        with_recording(|recording| {
-            inputs.iter().try_for_each(|it| recording.place(it.into()).map(drop))
-        })?;
+        let inputs = inputs.iter().map(meta).collect::<Result<Vec<_>>>()?;
+        inputs.iter().try_for_each(|it| recording.place(it.into()).map(drop))?;
 
-        let note = move || with_recording(|recording| whereabouts(&recording.tape));
-        let mut outputs =
-            with_panic_note(note, || function(&inputs)).map_err(|error| error.note(note()))?;
-        let mut recording = *TAPE.take().expect("it was set above");
+        let (outputs, mut recording) = observe(recording, || {
+            IS_TRACING.set(true);
+            let _stop = Finally(|| IS_TRACING.set(false));
+            let note = move || with_recording(|recording| whereabouts(&recording.tape));
+            let outputs = with_panic_note(note, || function(&inputs));
+            so_far().map(|()| outputs).map_err(|error| error.note(note()))
+        });
+        let mut outputs = outputs?;
         outputs.extend(recording.tape.outside.finish(std::mem::take(&mut recording.gradients)));
         let places = outputs.iter().map(|it| recording.place(it.into())).collect::<Result<_>>()?;
         drop((inputs, outputs));
@@ -133,17 +135,17 @@ impl Tape {
 
 impl Recording {
     /// A weak pointer keeps a storage's address from being used again.
-    fn place(&mut self, Seen(tensor, layout): Seen) -> Result<Place> {
+    fn place(&mut self, StorageView(tensor, layout): StorageView) -> Result<Place> {
         let (storages, storage) = (&mut self.tape.storages, &tensor.storage);
         let number = *self.numbers.entry(Arc::as_ptr(storage)).or_insert(storages.len());
         if number == storages.len() {
-            let real = (!storage.is_hollow).then(|| tensor.storage());
+            let real = (!storage.is_meta).then(|| tensor.storage());
             let (dtype, length, weak) = (storage.dtype, storage.length, Arc::downgrade(storage));
             storages.push(Traced { dtype, length, real, is_shared: false, weak });
         }
         if storage.device != self.device {
             let (its, ours) = (&storage.device, &self.device);
-            return Err(Error::new(format!(
+            return Err(Error::device(format!(
                 "the function uses a tensor on {its:?}, but is compiled for {ours:?}"
             ))
             .note("give it inputs on the device that its other tensors are on"));
@@ -153,30 +155,28 @@ impl Recording {
 }
 
 pub(crate) fn with_recording<T>(work: impl FnOnce(&mut Recording) -> T) -> T {
-    TAPE.with_borrow_mut(|recording| work(recording.as_mut().expect("a function is being traced")))
+    with_observer(work)
 }
 
-#[cold]
-pub(crate) fn note(kernel: &Kernel, out: Seen, inputs: &[Seen]) -> Result<()> {
-    crate::interrupt::check();
-    inputs.iter().try_for_each(|input| check_devices(out.0, input.0))?;
-    out.0.storage.count_write();
-    with_recording(|recording| {
-        let inputs = inputs.iter().map(|&input| recording.place(input)).collect::<Result<_>>()?;
-        let out = recording.place(out)?;
-        recording.tape.entries.push(Entry::Kernel(kernel.clone(), out, inputs));
+impl Observer for Recording {
+    fn notice(&mut self, event: &Event) -> Result<()> {
+        let Event::Kernel { kernel, out, inputs } = *event else { return Ok(()) };
+        crate::interrupt::check();
+        let inputs = inputs.iter().map(|&input| self.place(input)).collect::<Result<_>>()?;
+        let out = self.place(out)?;
+        self.tape.entries.push(Entry::Kernel(kernel.clone(), out, inputs));
         Ok(())
-    })
+    }
 }
 
 /// `number` as an operand beside `like`, for one that changes often, such as a learning rate. A
 /// trace with another value gives the same program, which then need not be compiled again.
-pub fn variable(number: f64, like: &Tensor) -> Result<Tensor> {
-    let tensor = number.beside(like)?;
+pub fn variable(number: f64, like: &Tensor) -> Tensor {
+    let tensor = number.promote(like);
     if is_tracing() {
         with_recording(|recording| recording.variables.push(tensor.clone()));
     }
-    Ok(tensor)
+    tensor
 }
 
 /// Notes that random numbers were drawn that no replay would draw.
@@ -200,9 +200,9 @@ pub(crate) fn has_no_values() -> Error {
 }
 
 impl Tensor {
-    pub(crate) fn hollow(device: &Device, dtype: DType, layout: Strided) -> Tensor {
-        let storage = Storage::hollow(device, dtype, layout.count() as usize);
-        Tensor { storage, layout, trail: Trail::new() }
+    pub(crate) fn meta(device: &Device, dtype: DType, layout: Strided) -> Tensor {
+        let storage = Storage::meta(device, dtype, layout.count() as usize);
+        Tensor { storage, layout, autograd: AutogradState::new() }
     }
 
     /// What `draw` gives: now, or in a compiled function at each run.
@@ -215,7 +215,7 @@ impl Tensor {
             return draw();
         }
         with_recording(|recording| {
-            let out = Tensor::hollow(&recording.device, dtype, Strided::row_major(shape)?);
+            let out = Tensor::meta(&recording.device, dtype, Strided::row_major(shape)?);
             let place = recording.place((&out).into())?;
             recording.tape.entries.push(Entry::Draw(Arc::new(draw), place));
             Ok(out)
@@ -225,21 +225,20 @@ impl Tensor {
     /// Lets `check` look at the values and refuse them: now, or in a compiled function at each run.
     ///
     /// ```
-    /// # use stridewise_tensor::{Error, Tensor};
+    /// # use stridewise_tensor::{Error, Tensor, attempt};
     /// let is_short = |x: &Tensor| if x.sum().item() < 3.0 { Ok(()) } else { Err(Error::new("too much")) };
-    /// assert!(Tensor::ones([4]).try_check(is_short).is_err());
+    /// assert!(attempt(|| Tensor::ones([4]).check_values(is_short)).is_err());
     /// ```
-    pub fn try_check(
-        &self,
-        check: impl Fn(&Tensor) -> Result<()> + Send + Sync + 'static,
-    ) -> Result<()> {
+    #[track_caller]
+    pub fn check_values(&self, check: impl Fn(&Tensor) -> Result<()> + Send + Sync + 'static) {
         if !is_tracing() {
-            return check(self);
+            return so_far().and_then(|()| check(self)).or_raise();
         }
-        with_recording(|recording| {
+        let note = |recording: &mut Recording| {
             let place = recording.place(self.into())?;
             recording.tape.entries.push(Entry::Check(Arc::new(check), place));
             Ok(())
-        })
+        };
+        with_recording(note).or_raise()
     }
 }

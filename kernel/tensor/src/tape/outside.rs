@@ -49,7 +49,7 @@ pub struct Outside {
     gradients_set: Vec<(Arc<Node>, bool)>,
 }
 
-/// Leaves keep their gradients here during a trace, so that no hollow one is left behind.
+/// Leaves keep their gradients here during a trace, so that no meta tensor is left behind.
 #[derive(Default)]
 pub(super) struct Gradients {
     /// In the order in which they were first set, which is the same in every trace.

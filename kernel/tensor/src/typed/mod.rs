@@ -1,5 +1,5 @@
 //! Views for kernels, after Mojo's `LayoutTensor`. Unlike a `Tensor`, one borrows its memory, and
-//! its type has its element type, its rank, and any lengths that are fixed in advance.
+//! its type has its dtype, its rank, and any lengths that are fixed in advance.
 //!
 //! ```
 //! use stridewise_tensor::typed::{Const, View};

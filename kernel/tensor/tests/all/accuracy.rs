@@ -25,7 +25,7 @@ fn curves_are_within_four_units_in_the_last_place() {
     for device in Device::every_cpu() {
         let x = Tensor::new(inputs.clone(), inputs.len()).to(&device);
         for (op, oracle) in curves {
-            for (&input, actual) in inputs.iter().zip(x.try_map(op).unwrap().to_vec::<f32>()) {
+            for (&input, actual) in inputs.iter().zip(x.map(op).to_vec::<f32>()) {
                 let expected = oracle(input.into()) as f32;
                 let is_close = match expected {
                     _ if expected.is_nan() => actual.is_nan(),

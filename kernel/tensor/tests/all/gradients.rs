@@ -30,9 +30,7 @@ fn check(shapes: &[&[usize]], function: impl Fn(&[Tensor]) -> Tensor) {
 fn maps() {
     for &op in MapOp::ALL {
         let needs_positive = matches!(op, MapOp::Log | MapOp::Log1p | MapOp::Sqrt);
-        check(&[&[2, 3]], |x| {
-            if needs_positive { x[0].exp() } else { x[0].clone() }.try_map(op).unwrap()
-        });
+        check(&[&[2, 3]], |x| if needs_positive { x[0].exp() } else { x[0].clone() }.map(op));
     }
     let composed = [
         Tensor::copy,
@@ -56,7 +54,7 @@ fn zips_with_broadcasting() {
     for shapes in pairs {
         for &op in ZipOp::ALL {
             let base = |x: &Tensor| if op == ZipOp::Pow { x.exp() } else { x.clone() };
-            check(&shapes, |x| base(&x[0]).try_zip(op, &x[1]).unwrap() * &x[0]);
+            check(&shapes, |x| base(&x[0]).zip(op, &x[1]) * &x[0]);
         }
         check(&shapes, |x| x[0].greater(&x[1]).if_else(&x[0], x[1].sin()));
     }
@@ -211,10 +209,10 @@ fn a_scalar_value_agrees_with_finite_differences() {
     result.backward();
     result.backward();
     let at = |a, b| function(&Value::new(a), &Value::new(b)).data();
-    let slopes =
+    let derivatives =
         [at(0.7 + 1e-6, -1.3) - at(0.7 - 1e-6, -1.3), at(0.7, -1.3 + 1e-6) - at(0.7, -1.3 - 1e-6)];
-    for (value, slope) in [a, b].iter().zip(slopes) {
-        assert!((value.grad() - 2.0 * slope / 2e-6).abs() < 1e-7);
+    for (value, derivative) in [a, b].iter().zip(derivatives) {
+        assert!((value.grad() - 2.0 * derivative / 2e-6).abs() < 1e-7);
     }
 }
 

@@ -2,9 +2,12 @@
 
 mod accuracy;
 mod backends_agree;
+mod errors;
 mod gradients;
 mod graphs;
+mod indexing;
 mod known_answers;
 mod ladders;
+mod observers;
 mod packs_and_views;
 mod writes;

@@ -4,7 +4,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use stridewise_layout::indices;
-use stridewise_tensor::*;
+use stridewise_tensor::{attempt, *};
 
 const SLOTS: usize = 40;
 
@@ -32,11 +32,11 @@ proptest! {
     #[test]
     fn an_elementwise_write(to in views([2, 3]), from in prop_oneof![views([2, 3]), views([1, 3])], form in 0..3) {
         let (all, before) = (storage(), storage().to_vec::<f32>());
-        let [out, x] = [&to, &from].map(|layout| all.try_as_strided(layout.clone()).unwrap());
+        let [out, x] = [&to, &from].map(|layout| all.as_layout(layout.clone()));
         let outcome = match form {
-            0 => out.try_assign(&x),
+            0 => attempt(|| out.assign(&x)),
             1 => out.try_zip_assign(ZipOp::Mul, &x),
-            _ => x.try_zip_into(ZipOp::Add, Tensor::ones([2, 3]), &out),
+            _ => attempt(|| x.zip_into(ZipOp::Add, Tensor::ones([2, 3]), &out)),
         };
         let from = from.broadcast_to(&[2, 3]).unwrap();
         let races = |i: &[usize]| indices(&[2, 3]).any(|j| i != &j[..] && to.offset_of(i) == from.offset_of(&j));
@@ -54,12 +54,12 @@ proptest! {
     #[test]
     fn a_write_that_reads_many_elements(to in views([2, 2]), from in views([2, 3]), form in 0..3) {
         let all = storage();
-        let [out, x] = [&to, &from].map(|layout| all.try_as_strided(layout.clone()).unwrap());
+        let [out, x] = [&to, &from].map(|layout| all.as_layout(layout.clone()));
         let (factor, filters) = (Tensor::arange(6).float().view([3, 2]), Tensor::ones([2, 2, 2]));
         let (result, outcome) = match form {
-            0 => (x.matmul(&factor), x.try_matmul_into(&factor, &out)),
-            1 => (x.conv1d(&filters, None, &Sliding::new()), x.try_conv_into(&filters, None, &Sliding::new(), &out)),
-            _ => (x.unfold(1, 2, 1).sum_over(2), x.unfold(1, 2, 1).try_reduce_into(ReduceOp::Sum, 2, &out)),
+            0 => (x.matmul(&factor), attempt(|| x.matmul_into(&factor, &out))),
+            1 => (x.conv1d(&filters, None, &Sliding::new()), attempt(|| x.conv_into(&filters, None, &Sliding::new(), &out))),
+            _ => (x.unfold(1, 2, 1).sum_over(2), attempt(|| x.unfold(1, 2, 1).reduce_into(ReduceOp::Sum, 2, &out))),
         };
         let is_sound = !has_overlap(&to) && to.offsets().all(|slot| from.offsets().all(|read| read != slot));
         prop_assert_eq!(outcome.is_ok(), is_sound);
@@ -77,7 +77,7 @@ fn an_output_of_the_callers_needs_no_other_memory() {
     );
     // There is room for a scalar, and for nothing else.
     MemoryLimit::new(16).enforce(|| {
-        let _taken = Tensor::try_from_fn([3], |_| 0_f32).unwrap();
+        let _taken = Tensor::from_fn([3], |_| 0_f32);
         a.matmul_into(&a, &out);
         out.add_(a.t()).mul_(2);
         out.reduce_into(ReduceOp::Sum, 0, &totals);

@@ -5,8 +5,11 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use stridewise_layout::Slice;
-use stridewise_tensor::backend::{AdamStep, Formula, Kernel, MapOp, Term, ZipOp};
 use stridewise_tensor::{DType, Device, Generator, Sliding, Step, Tensor, keepdim};
+use stridewise_tensor::{
+    attempt,
+    backend::{AdamStep, Formula, Kernel, MapOp, Term, ZipOp},
+};
 
 use super::subject;
 
@@ -58,11 +61,15 @@ impl Operands {
     }
 }
 
+fn at_most(widest: DType, dtype: DType) -> DType {
+    if dtype == DType::F64 { widest } else { dtype }
+}
+
 /// Runs `compute` on every device, and compares each element with the reference's.
 pub fn agree(seed: u64, dtype: DType, tolerance: f64, compute: impl Fn(&mut Operands) -> Tensor) {
     let Subject { devices, widest, slack, .. } = subject();
-    let tolerance = if dtype > widest { tolerance.max(1e-3) } else { tolerance };
-    let dtype = dtype.min(widest);
+    let tolerance = if dtype != at_most(widest, dtype) { tolerance.max(1e-3) } else { tolerance };
+    let dtype = at_most(widest, dtype);
     let run =
         |device: Device| compute(&mut Operands { random: Generator::new(seed), device, dtype });
     let expected = run(Device::reference());
@@ -108,11 +115,11 @@ fn shapes(ranks: std::ops::Range<usize>) -> impl Strategy<Value = Vec<usize>> {
 
 fn dtypes() -> impl Strategy<Value = DType> {
     prop::sample::select(vec![DType::F32, DType::F32, DType::F64, DType::I64, DType::Bool])
-        .prop_map(|dtype| dtype.min(subject().widest))
+        .prop_map(|dtype| at_most(subject().widest, dtype))
 }
 
 fn numbers() -> impl Strategy<Value = DType> {
-    dtypes().prop_map(|dtype| dtype.max(DType::I64))
+    dtypes().prop_map(DType::for_arithmetic)
 }
 
 fn zip_ops() -> impl Strategy<Value = ZipOp> {
@@ -129,7 +136,7 @@ proptest! {
 
     #[test]
     fn map(seed: u64, shape in shapes(0..5), dtype in numbers(), op in prop::sample::select(MapOp::ALL)) {
-        agree(seed, dtype, 1e-6, |make| make.strided(&shape).try_map(op).unwrap());
+        agree(seed, dtype, 1e-6, |make| make.strided(&shape).map(op));
     }
 
     #[test]
@@ -137,7 +144,7 @@ proptest! {
         agree(seed, dtype, 0.0, |make| {
             let (a, b) = (make.broadcastable(&shape), make.broadcastable(&shape));
             let is_divisor = matches!(op, ZipOp::FloorDivide | ZipOp::Remainder);
-            a.try_zip(op, if is_divisor { &b + b.equal(0) } else { b }).unwrap()
+            a.zip(op, if is_divisor { &b + b.equal(0) } else { b })
         });
     }
 
@@ -279,7 +286,7 @@ fn fused_adam_matches_its_composition() {
         for number in 1..=4 {
             let step = AdamStep { rate: 0.1, betas: [0.9, 0.999], epsilon: 1e-8, number };
             let gradient = make.strided(&[5, 21]).contiguous();
-            make.device.adam(&step, [&parameter, &mean, &square], &gradient).unwrap();
+            step.apply([&parameter, &mean, &square], &gradient);
         }
         parameter
     });
@@ -305,13 +312,11 @@ fn floats_at_the_edges() {
     ];
     let edges = Tensor::new(Vec::from_iter(edges.into_iter().flat_map(|it| [it, -it])), [28]);
     for &op in MapOp::ALL {
-        agree(0, DType::F32, 1e-6, |make| edges.to(&make.device).try_map(op).unwrap());
+        agree(0, DType::F32, 1e-6, |make| edges.to(&make.device).map(op));
     }
     for &op in ZipOp::ALL {
         let edges = |make: &Operands| edges.to(&make.device);
-        agree(0, DType::F32, 0.0, |make| {
-            edges(make).unsqueeze(1).try_zip(op, edges(make)).unwrap()
-        });
+        agree(0, DType::F32, 0.0, |make| edges(make).unsqueeze(1).zip(op, edges(make)));
     }
     for dtype in [DType::I64, DType::Bool] {
         agree(0, DType::F32, 0.0, |make| (edges.to(&make.device) * 1e12).cast(dtype));
@@ -337,7 +342,7 @@ fn integers_of_all_64_bits() {
     let edges = Vec::from_iter(sizes.into_iter().flat_map(|it| [it, -it]).chain([i64::MIN]));
     let results = |device: &Device| {
         let x = Tensor::new(edges.clone(), [edges.len()]).to(device);
-        let zip = |&op: &ZipOp| x.unsqueeze(1).try_zip(op, &x).unwrap();
+        let zip = |&op: &ZipOp| x.unsqueeze(1).zip(op, &x);
         let zips = ZipOp::ALL.iter().filter(|&&op| op != ZipOp::Div).map(zip);
         let others = [-&x, x.abs(), x.relu(), x.sum(), x.max(), x.min(), x.float(), x.matmul(&x)];
         Vec::from_iter(zips.chain(others).map(|result| result.to_vec::<i64>()))
@@ -366,7 +371,9 @@ fn a_bad_position_is_an_error_once() {
         let x = Tensor::ones([3]).to(&device);
         for position in [3, -1, 1 << 32] {
             let index = Tensor::new(vec![0_i64, position], [2]).to(&device);
-            let error = x.try_gather(0, &index).and_then(|it| it.try_to_vec::<f32>()).unwrap_err();
+            let error = attempt(|| x.gather(0, &index))
+                .and_then(|it| attempt(|| it.to_vec::<f32>()))
+                .unwrap_err();
             let expected = format!("position {position} is outside an axis of length 3");
             assert!(error.to_string().contains(&expected), "{error}");
         }

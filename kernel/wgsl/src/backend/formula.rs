@@ -23,14 +23,12 @@ pub fn run(on: &Shaders, formula: &Formula, out: Operand, inputs: &[Input]) -> R
     let operand =
         |place: usize| inputs.get(place.wrapping_sub(1)).map_or(out.clone(), |&it| it.into());
     let constants = formula.terms.iter().flat_map(|term| match *term {
-        Term::Constant(number) if dtype == DType::F32 => {
-            [f32::from_scalar(number).to_bits(), 0, 0, 0]
-        }
+        Term::Constant(number) if dtype.is_float() => [f32::from_scalar(number).to_bits(), 0, 0, 0],
         Term::Constant(number) => {
             let [low, high] = halves_of(i64::from_scalar(number));
             [low, high, 0, 0]
         }
-        _ => [0; 4],
+        Term::Input(_) | Term::Old | Term::Map(..) | Term::Zip(..) => [0; 4],
     });
     for Piece { operands, .. } in pieces::<7>(&on.limits, std::array::from_fn(operand), counted)? {
         let layouts = layouts_of(&operands);
@@ -57,7 +55,7 @@ fn written_out(formula: &Formula, dtype: DType, inputs: usize) -> String {
         let value = match term {
             Term::Input(number) => format!("x{number}[{}]", OFFSETS[number]),
             Term::Old => "out[at.x]".to_owned(),
-            Term::Constant(_) if dtype == DType::F32 => {
+            Term::Constant(_) if dtype.is_float() => {
                 format!("from_bits(job.constants[{place}].x)")
             }
             Term::Constant(_) => format!("job.constants[{place}].xy"),

@@ -2,7 +2,6 @@
 //! they still do.
 
 use stridewise_layout::{Result, Strided};
-use stridewise_tensor::Tensor;
 use stridewise_tensor::backend::{AdamStep, Fused};
 
 use super::job::{Job, Kernel, Nest, THREADS, layouts_of};
@@ -32,7 +31,7 @@ pub fn suits(on: &Shaders, op: &Fused, shape: &[usize]) -> bool {
                 windows[1].count() <= LONGEST_SHARE
                     && 2 * shape[0] as u64 * windows[0].count() <= room
             }
-            _ => false,
+            Fused::Convolve { .. } | Fused::WeightGradient { .. } => false,
         }
 }
 
@@ -41,7 +40,9 @@ pub fn run(on: &Shaders, op: &Fused, out: Operand, x: Operand) -> Result<()> {
     match *op {
         Fused::Softmax { axis, logarithm } => softmax(on, &operands, axis, logarithm),
         Fused::WindowWinners(ref windows) => window_winners(on, &operands, windows),
-        _ => unreachable!("no other op suits it"),
+        Fused::Convolve { .. } | Fused::WeightGradient { .. } => {
+            unreachable!("no other op suits it")
+        }
     }
 }
 
@@ -82,21 +83,12 @@ fn window_winners(
     )
 }
 
-/// `tensor`, if one window holds it.
-fn whole(on: &Shaders, tensor: &Tensor, is_written: bool) -> Result<Option<Operand>> {
-    Ok(Operand::of(tensor, is_written)?.within(&on.limits))
-}
-
-pub fn adam(on: &Shaders, step: &AdamStep, state: [&Tensor; 3], gradient: &Tensor) -> Result<()> {
-    let [parameter, mean, square] = state;
-    let suits = |tensor: &&Tensor| tensor.is_contiguous() && tensor.device() == gradient.device();
-    if !state.iter().all(suits) || gradient.numel() == 0 {
-        return step.compose(state, gradient);
-    }
-    let written = [whole(on, parameter, true)?, whole(on, mean, true)?, whole(on, square, true)?];
-    let read = whole(on, &gradient.try_contiguous()?, false)?;
-    let ([Some(parameter), Some(mean), Some(square)], Some(read)) = (written, read) else {
-        return step.compose(state, gradient);
+/// Whether it has done the step, for which one window must hold each operand.
+pub fn adam(on: &Shaders, step: &AdamStep, operands: [Operand; 4]) -> Result<bool> {
+    let [Some(parameter), Some(mean), Some(square), Some(read)] =
+        operands.map(|it| it.within(&on.limits))
+    else {
+        return Ok(false);
     };
     let (operands, [mean_bias, square_bias]) = ([parameter, mean, square, read], step.biases());
     let nest = Nest::new(&operands[0].layout, &[]);
@@ -107,5 +99,6 @@ pub fn adam(on: &Shaders, step: &AdamStep, state: [&Tensor; 3], gradient: &Tenso
         .with_floats("job.rate", [step.rate / mean_bias])
         .with_floats("job.unbias", [square_bias.recip()])
         .with_floats("job.epsilon", [step.epsilon])
-        .run(on, &operands, nest.count().div_ceil(THREADS))
+        .run(on, &operands, nest.count().div_ceil(THREADS))?;
+    Ok(true)
 }

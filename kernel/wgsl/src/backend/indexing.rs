@@ -62,28 +62,28 @@ fn by_index(
             .with("axis.stride", [stride_along(layouts[indexed], rank)])
             .run(
                 on,
-                operands.iter().chain([&on.complaints.operand()?]),
+                operands.iter().chain([&on.index_errors.operand()?]),
                 nest.count().div_ceil(THREADS),
             )?;
     }
-    on.complaints.is_possible.store(true, Ordering::SeqCst);
+    on.index_errors.is_possible.store(true, Ordering::SeqCst);
     Ok(())
 }
 
-/// The buffer that holds the `Complaint` of `positions.wgsl`.
-pub struct Complaints {
+/// The buffer that holds the `IndexError` of `positions.wgsl`.
+pub struct IndexErrors {
     memory: Memory,
     /// Whether an index has been used since the last look, which costs a trip to the device.
     is_possible: AtomicBool,
 }
 
-impl Complaints {
+impl IndexErrors {
     const NONE: [u32; 4] = [0; 4];
 
-    pub fn new(runner: &dyn Runner) -> Result<Complaints> {
+    pub fn new(runner: &dyn Runner) -> Result<IndexErrors> {
         let memory = runner.allocate(4)?;
-        runner.write(&memory, &Complaints::NONE)?;
-        Ok(Complaints { memory, is_possible: AtomicBool::new(false) })
+        runner.write(&memory, &IndexErrors::NONE)?;
+        Ok(IndexErrors { memory, is_possible: AtomicBool::new(false) })
     }
 
     fn operand(&self) -> Result<Operand> {
@@ -91,13 +91,13 @@ impl Complaints {
         Ok(Operand { window, layout: Strided::row_major(&[2])?, dtype: DType::I64 })
     }
 
-    /// Returns the complaint, if there is one, and withdraws it.
+    /// Returns the error, if there is one, and withdraws it.
     pub fn raise(&self, runner: &dyn Runner) -> Result<()> {
         if !self.is_possible.swap(false, Ordering::SeqCst) {
             return Ok(());
         }
         let [1, length, low, high] = runner.read(&self.memory, 4)?[..] else { return Ok(()) };
-        runner.write(&self.memory, &Complaints::NONE)?;
+        runner.write(&self.memory, &IndexErrors::NONE)?;
         checked_position(long_of([low, high]), length as usize).map(drop).map_err(|error| {
             error
                 .note("an index or a label was wrong in this op or an earlier one: a GPU reports late")

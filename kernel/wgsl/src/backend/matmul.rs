@@ -1,11 +1,11 @@
-//! A matrix product is a fold over batches, rows, columns and depth. Each operand ignores one of
+//! A matrix product is a reduction over batches, rows, columns and depth. Each operand ignores one of
 //! the last three.
 
 use stridewise_layout::{Result, Strided};
 use stridewise_tensor::{DType, ReduceOp};
 
 use super::job::{Job, Kernel, Nest, layouts_of, stride_along};
-use super::reduce::{BUSY_GROUPS, fill_with_identity, fold, in_pieces, in_slices};
+use super::reduce::{BUSY_GROUPS, fill_with_identity, in_pieces, in_slices, reduce_stretched};
 use super::{Operand, Shaders};
 
 const MATMUL: &str = include_str!("../shaders/matmul.wgsl");
@@ -37,7 +37,7 @@ pub fn matmul(on: &Shaders, [out, a, b]: [Operand; 3]) -> Result<()> {
         spread(&b, |k, column| [0, column, k])?,
     ];
     if out.dtype != DType::F32 || rows.min(columns) < THIN {
-        return fold(on, ReduceOp::Sum, operands);
+        return reduce_stretched(on, ReduceOp::Sum, operands);
     }
     let most_slices = (on.limits.window_words / out.layout.count()).max(1);
     let deepest = (batch + 2..batch + 3, SHARE.end * most_slices.min(BUSY_GROUPS));

@@ -19,26 +19,27 @@ use std::sync::Mutex;
 use rustc_hash::FxHashMap;
 use stridewise_layout::Result;
 use stridewise_tensor::backend::{AdamStep, Backend, Buffer, Formula, Fused, Input, Output};
-use stridewise_tensor::{DType, Device, MapOp, ReduceOp, Tensor, ZipOp};
+use stridewise_tensor::{DType, Device, MapOp, ReduceOp, ZipOp};
 
 pub(crate) use self::elementwise::map_by;
-use self::indexing::Complaints;
+use self::indexing::IndexErrors;
 use self::job::Kernel;
 pub(crate) use self::operand::Operand;
 use crate::{Limits, Runner, Shader};
 
 /// A device whose kernels are shaders, which `runner` runs. It has no `f64`.
 pub fn device_on(name: &str, runner: impl Runner + 'static) -> Result<Device> {
-    let (name, limits, complaints) = (name.to_owned(), runner.limits(), Complaints::new(&runner)?);
+    let (name, limits, index_errors) =
+        (name.to_owned(), runner.limits(), IndexErrors::new(&runner)?);
     let (runner, shaders) = (Box::new(runner), Mutex::default());
-    Ok(Device::new(Shaders { name, runner, limits, complaints, shaders }))
+    Ok(Device::new(Shaders { name, runner, limits, index_errors, shaders }))
 }
 
 pub(crate) struct Shaders {
     name: String,
     pub runner: Box<dyn Runner>,
     pub limits: Limits,
-    complaints: Complaints,
+    index_errors: IndexErrors,
     shaders: Mutex<FxHashMap<Kernel, Shader>>,
 }
 
@@ -95,7 +96,7 @@ impl Backend for Shaders {
 
     fn synchronize(&self) -> Result<()> {
         self.runner.wait()?;
-        self.complaints.raise(&*self.runner)
+        self.index_errors.raise(&*self.runner)
     }
 
     fn zip_assign(&self, op: ZipOp, out: Output, b: Input) -> Result<()> {
@@ -118,7 +119,8 @@ impl Backend for Shaders {
         fusions::run(self, op, out.into(), inputs[0].into())
     }
 
-    fn adam(&self, step: &AdamStep, state: [&Tensor; 3], gradient: &Tensor) -> Result<()> {
-        fusions::adam(self, step, state, gradient)
+    fn adam(&self, step: &AdamStep, state: [Output; 3], gradient: Input) -> Result<bool> {
+        let [parameter, mean, square] = state.map(Operand::from);
+        fusions::adam(self, step, [parameter, mean, square, gradient.into()])
     }
 }

@@ -1,4 +1,4 @@
-//! Folds. The result is stretched to the shape of the input, so a stride of 0 marks a folded axis.
+//! Reductions. The result is stretched to the shape of the input, so a stride of 0 marks a reduced axis.
 
 use std::ops::Range;
 
@@ -16,48 +16,52 @@ const REDUCE: &str = include_str!("../shaders/reduce.wgsl");
 
 /// With fewer workgroups than this, a large GPU has idle cores.
 pub const BUSY_GROUPS: u64 = 1024;
-/// How many numbers one thread folds. Fewer are not worth a second dispatch, and more lose digits.
+/// How many numbers one thread reduces. Fewer are not worth a second dispatch, and more lose digits.
 const SHARE: Range<u64> = 32..2048;
 
 pub fn reduce(on: &Shaders, op: ReduceOp, [out, x]: [Operand; 2]) -> Result<()> {
     match x.layout.is_empty() {
         true => fill_with_identity(on, op, out),
-        false => fold(on, op, [out.stretched(x.layout.shape())?, x]),
+        false => reduce_stretched(on, op, [out.stretched(x.layout.shape())?, x]),
     }
 }
 
 pub fn fill_with_identity(on: &Shaders, op: ReduceOp, out: Operand) -> Result<()> {
     let identity = match out.dtype {
         DType::I64 => Buffer::new(vec![op.identity::<i64>()]),
-        _ => Buffer::new(vec![op.identity::<f32>()]),
+        DType::Bool | DType::F32 | DType::F64 => Buffer::new(vec![op.identity::<f32>()]),
     };
     let everywhere = Strided::row_major(&[])?.broadcast_to(out.layout.shape())?;
     let identity = Operand::new(&upload(on, identity)?, everywhere, out.dtype);
     copy(on, [out, identity])
 }
 
-/// Folds the second operand into the first, or the products of the second and the third.
-pub fn fold<const N: usize>(on: &Shaders, op: ReduceOp, operands: [Operand; N]) -> Result<()> {
+/// Reduces the second operand into the first, or the products of the second and the third.
+pub fn reduce_stretched<const N: usize>(
+    on: &Shaders,
+    op: ReduceOp,
+    operands: [Operand; N],
+) -> Result<()> {
     let counted = (0..operands[0].layout.rank(), MOST_INDICES);
     in_pieces(on, op, operands, counted, |operands| {
         let (out, layouts) = (&operands[0], layouts_of(&operands));
         let is_kept = |axis: usize| out.layout.strides()[axis] != 0;
         // Threads follow whichever input is the larger.
         let size = |layout: &&&Strided| distinct(layout).map_or(0, |it| it.count());
-        let leader = layouts[1..].iter().max_by_key(size).expect("a fold has an input");
+        let leader = layouts[1..].iter().max_by_key(size).expect("a reduction has an input");
         let kept = Nest::along(leader, &layouts, is_kept)?;
-        let folded = Nest::along(leader, &layouts, |axis| !is_kept(axis))?;
+        let reduced = Nest::along(leader, &layouts, |axis| !is_kept(axis))?;
         let operand = layouts.iter().rposition(|it| it == leader).unwrap_or(1);
-        let teams = Teams::new(&kept, &folded, operand);
+        let teams = Teams::new(&kept, &reduced, operand);
 
         let groups = teams.groups(&kept);
-        let wanted = BUSY_GROUPS.div_ceil(groups).min(folded.count() / (teams.size * SHARE.start));
-        let slices = wanted.max(folded.count().div_ceil(teams.size * SHARE.end));
+        let wanted = BUSY_GROUPS.div_ceil(groups).min(reduced.count() / (teams.size * SHARE.start));
+        let slices = wanted.max(reduced.count().div_ceil(teams.size * SHARE.end));
         let slices = slices.min(on.limits.window_words / (kept.count() * words_in(out.dtype)));
         in_slices(on, op, &operands, slices, |operands| {
             let layouts = layouts_of(operands);
             let kept = Nest::along(leader, &layouts, is_kept)?;
-            let job = Job::new(kernel::<N>(op, out.dtype), &layouts, &[&kept, &folded]);
+            let job = Job::new(kernel::<N>(op, out.dtype), &layouts, &[&kept, &reduced]);
             let job = teams.tell(job).with("job.groups", [groups as i64]);
             job.with("job.slices", [slices as i64]).run(on, operands, groups * slices)
         })
@@ -94,8 +98,8 @@ fn distinct(layout: &Strided) -> Result<Strided> {
     only(layout, |axis| layout.strides()[axis] != 0)
 }
 
-/// Runs `kernel` on each piece. One that goes on with a fold gets a result of its own, which is
-/// then folded into that of the earlier ones.
+/// Runs `kernel` on each piece. One that goes on with a reduction gets a result of its own, which is
+/// then reduced into that of the earlier ones.
 pub fn in_pieces<const N: usize>(
     on: &Shaders,
     op: ReduceOp,
@@ -118,7 +122,7 @@ pub fn in_pieces<const N: usize>(
     Ok(())
 }
 
-/// Runs a `kernel` that writes one result for each of so many `slices`, and folds those.
+/// Runs a `kernel` that writes one result for each of so many `slices`, and reduces those.
 pub fn in_slices<const N: usize>(
     on: &Shaders,
     op: ReduceOp,
@@ -156,14 +160,14 @@ pub struct Teams {
 
 impl Teams {
     /// Seats neighbouring threads along whichever nest has the shorter stride in `operand`.
-    pub fn new(kept: &Nest, folded: &Nest, operand: usize) -> Teams {
+    pub fn new(kept: &Nest, reduced: &Nest, operand: usize) -> Teams {
         let stride = |nest: &Nest| match nest.loops[0] {
             (1, _) => u64::MAX,
             // A stride of 0 wraps round, and so counts as the longest.
             (_, strides) => strides[operand].unsigned_abs().wrapping_sub(1),
         };
-        let most = folded.count().div_ceil(4).next_power_of_two();
-        if stride(folded) <= stride(kept) {
+        let most = reduced.count().div_ceil(4).next_power_of_two();
+        if stride(reduced) <= stride(kept) {
             return Teams { size: most.min(THREADS), gap: 1 };
         }
         let size = most.min(THREADS / kept.count().next_power_of_two().min(32));

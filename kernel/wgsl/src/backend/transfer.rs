@@ -18,7 +18,10 @@ pub struct Stored {
 }
 
 pub fn words_in(dtype: DType) -> u64 {
-    if dtype == DType::I64 { 2 } else { 1 }
+    match dtype {
+        DType::Bool | DType::F32 => 1,
+        DType::I64 | DType::F64 => 2,
+    }
 }
 
 impl Stored {
@@ -53,7 +56,7 @@ pub fn upload(on: &Shaders, host: Buffer) -> Result<Buffer> {
 pub fn download(on: &Shaders, buffer: Buffer) -> Result<Buffer> {
     let Stored { memory, words, dtype } = Stored::inside(&buffer);
     let words = on.runner.read(memory, *words)?;
-    on.complaints.raise(&*on.runner)?;
+    on.index_errors.raise(&*on.runner)?;
     Ok(match dtype {
         DType::Bool => Buffer::new(words.into_iter().map(|word| word != 0).collect()),
         DType::I64 => Buffer::new(words.as_chunks().0.iter().copied().map(long_of).collect()),

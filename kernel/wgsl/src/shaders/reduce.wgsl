@@ -1,5 +1,5 @@
 // A tree whose live threads stay side by side, so that no two of them want one bank.
-// A long fold is cut into slices, whose results a second dispatch folds.
+// A long reduction is cut into slices, whose results a second dispatch reduces.
 struct Job {
     groups: u32,
     slices: u32,

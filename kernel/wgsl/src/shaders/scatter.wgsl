@@ -3,7 +3,7 @@
 @group(0) @binding(2) var<storage, read_write> out: array<atomic<u32>>;
 @group(0) @binding(3) var<storage> x: array<T>;
 @group(0) @binding(4) var<storage> index: array<Long>;
-@group(0) @binding(5) var<storage, read_write> complaint: Complaint;
+@group(0) @binding(5) var<storage, read_write> index_error: IndexError;
 
 @compute @workgroup_size(256)
 fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) thread: u32) {

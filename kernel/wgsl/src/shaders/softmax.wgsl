@@ -1,4 +1,4 @@
-// A team of threads takes each row: first its largest score, then its total weight, then the results.
+// A team of threads takes each row: first its largest logit, then its total weight, then the results.
 @group(0) @binding(1) var<uniform> teams: Teams;
 @group(0) @binding(2) var<storage, read_write> out: array<f32>;
 @group(0) @binding(3) var<storage> x: array<f32>;
@@ -7,7 +7,7 @@ var<workgroup> parts: array<array<f32, 256>, 2>;
 const LARGEST = 0u;
 const TOTAL = 1u;
 
-// Folds the team's parts in a tree, and tells every member the result.
+// Reduces the team's parts in a tree, and tells every member the result.
 fn agree_on(what: u32, own: f32, thread: u32, member: u32) -> f32 {
     parts[what][thread] = own;
     workgroupBarrier();
@@ -41,7 +41,7 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) t
 
     for (var n = seat.member; n < end; n += teams.size) {
         let at = row + inner_offsets_of(n);
-        let score = f32_sub(x[at.y], largest);
-        if IS_LOGARITHM { out[at.x] = f32_sub(score, f32_log(total)); } else { out[at.x] = f32_div(f32_exp(score), total); }
+        let logit = f32_sub(x[at.y], largest);
+        if IS_LOGARITHM { out[at.x] = f32_sub(logit, f32_log(total)); } else { out[at.x] = f32_div(f32_exp(logit), total); }
     }
 }

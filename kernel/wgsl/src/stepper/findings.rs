@@ -40,7 +40,6 @@ pub struct Finding {
 /// The mistakes that the stepper finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum FindingKind {
     /// Two threads use one word, at least one writes it, and nothing orders them. For an atomic,
     /// that counts only if another order gives another result.

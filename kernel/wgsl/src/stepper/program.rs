@@ -102,11 +102,11 @@ pub struct Access {
     pub words: u32,
     /// Where what is read goes, or what is written comes from.
     pub value: Register,
-    pub care: Care,
+    pub mode: AccessMode,
 }
 
 #[derive(Clone, Copy)]
-pub enum Care {
+pub enum AccessMode {
     Plain,
     /// A GPU may write one component by rewriting its whole vector, which is at this pointer.
     Component {

@@ -50,7 +50,6 @@ pub struct Phase {
 /// Where a variable lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Space {
     /// In the GPU's main memory, which is large, slow, and shared by all threads.
     Storage,

@@ -3,7 +3,7 @@
 use super::Touch;
 use super::costs::Usage;
 use super::memory::{Memory, Moment};
-use super::program::{Access, AtomicKind, Care, IN_BOUNDS, Instruction, Program, Register};
+use super::program::{Access, AccessMode, AtomicKind, IN_BOUNDS, Instruction, Program, Register};
 
 pub struct ThreadState {
     pub registers: Vec<u32>,
@@ -130,7 +130,7 @@ impl ThreadState {
 
     /// Out of bounds, a read gives zeros and a write is dropped.
     fn access(&mut self, access: &Access, program: &Program, memory: &mut Memory, thread: u32) {
-        let Access { touch, pointer, skip, words, value, care } = *access;
+        let Access { touch, pointer, skip, words, value, mode } = *access;
         let [variable, word, bad_index, place] = self.pointer(pointer);
         let (variable, word) = (variable as usize, word + skip);
         let own = value as usize..(value + words) as usize;
@@ -155,12 +155,12 @@ impl ThreadState {
                 _ => self.registers.copy_within(there..there + words as usize, own.start),
             };
         }
-        match care {
-            Care::Plain => memory.check(moment),
-            Care::Component { vector, words } => {
+        match mode {
+            AccessMode::Plain => memory.check(moment),
+            AccessMode::Component { vector, words } => {
                 memory.check(Moment { word: self.get(vector + 1), words, ..moment })
             }
-            Care::Atomic { kind, .. } => {
+            AccessMode::Atomic { kind, .. } => {
                 let changes =
                     kind == AtomicKind::Store && memory.words(moment)[0] != self.get(value);
                 memory.check_atomic(moment, kind, changes)
@@ -169,8 +169,8 @@ impl ThreadState {
         self.usage.has_written |= touch != Touch::Read;
         memory.count(moment, self.place, &self.trail, &mut self.usage);
         let there = memory.words(moment);
-        match care {
-            Care::Atomic { update: Some((rule, [operand, expected])), .. } => {
+        match mode {
+            AccessMode::Atomic { update: Some((rule, [operand, expected])), .. } => {
                 self.registers[own.start] = there[0];
                 there[0] = rule([there[0], self.get(operand), self.get(expected), 0]);
             }

@@ -29,10 +29,10 @@ thread_local!(static DEVICE: stridewise_tensor::Device = Stepper::strict_device(
 fn elementwise_ops_tell_them_by_their_bits() {
     let x = Tensor::from(SPECIAL);
     for &op in MapOp::ALL {
-        assert_follows_the_cpu(op.name(), [&x, &x], |x, _| x.try_map(op).unwrap());
+        assert_follows_the_cpu(op.name(), [&x, &x], |x, _| x.map(op));
     }
     for &op in ZipOp::ALL {
-        assert_follows_the_cpu(op.name(), [&x, &x.unsqueeze(1)], |a, b| a.try_zip(op, b).unwrap());
+        assert_follows_the_cpu(op.name(), [&x, &x.unsqueeze(1)], |a, b| a.zip(op, b));
     }
     assert_follows_the_cpu("cast", [&x, &x], |x, _| x.long());
 }

@@ -82,7 +82,6 @@ pub struct Move {
 /// What becomes of the bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Effect {
     /// They could stay where they are: only the axes are named otherwise.
     Relabels,
@@ -224,7 +223,7 @@ impl Computation {
             instruction.arrays.first().filter(|_| !RENAMING.contains(&&*instruction.opcode))?;
         let differs = |from: &Array| {
             let (old, new) = (Placement::of(from), Placement::of(to));
-            // Tiles follow the element type, so a conversion changes them as a matter of course.
+            // Tiles follow the dtype, so a conversion changes them as a matter of course.
             let keeps_type = from.layout.element() == to.layout.element();
             old.order != new.order || (keeps_type && old.attributes != new.attributes)
         };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use stridewise_nn::files::{Npz, write_npz};
+use stridewise_files::{Npz, write_npz};
 use stridewise_tensor::{Result, Tensor, s};
 use stridewise_xla::TpuGraph;
 

@@ -75,18 +75,18 @@ fn epoch() -> Result<[f64; 2]> {
     Ok(race(1, [&mut || run(false), &mut || run(true)]))
 }
 
-/// Channels-last pictures are scaled, convolved, flattened and multiplied.
-fn classify([pictures, filters, weight]: [&Tensor; 3]) -> Tensor {
-    let planes = pictures.permute([0, 3, 1, 2]) * 0.5;
+/// Channels-last images are scaled, convolved, flattened and multiplied.
+fn classify([images, filters, weight]: [&Tensor; 3]) -> Tensor {
+    let planes = images.permute([0, 3, 1, 2]) * 0.5;
     let features = planes.conv2d(filters, None, &Sliding::new().padding(1)).relu();
     features.reshape([32, -1]).matmul(weight)
 }
 
 fn layouts() -> Result<()> {
     let inputs = [&[32, 64, 64, 4][..], &[8, 4, 3, 3], &[8 * 64 * 64, 10]].map(Tensor::randn);
-    let [pictures, filters, weight] = &inputs;
+    let [images, filters, weight] = &inputs;
     let with = |options: Options| {
-        let mut function = compile(classify, [pictures, filters, weight]);
+        let mut function = compile(classify, [images, filters, weight]);
         function.set_options(options);
         function
     };

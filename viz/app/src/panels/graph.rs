@@ -70,7 +70,6 @@ impl Edit<'_> {
             Origin::Compiled(traced, options) => self.passes_and_pins(ui, traced, options, node),
             Origin::Hlo(text, computation) => self.computations(ui, text, computation, node),
             Origin::TpuGraphs(graph, run) => self.runs(ui, graph, run),
-            _ => {}
         }
         self.section(ui, "your own HLO", |edit, ui| {
             if let Some(text) = edit.hlo_box(ui, origin) {

@@ -1,4 +1,4 @@
-//! The data, the width and the rate.
+//! The data, the width and the learning rate.
 
 use egui::{Slider, SliderClamping, Ui};
 use stridewise_figure::{Points, Training};
@@ -19,7 +19,7 @@ impl Edit<'_> {
         ui.spacing_mut().slider_width = 180.0;
         ui.add(Slider::new(&mut training.width, 1..=Training::MAX_WIDTH).text("width"));
         let rate = Slider::new(&mut training.rate, 1e-4..=1.0).clamping(SliderClamping::Edits);
-        ui.add(rate.logarithmic(true).max_decimals(4).text("rate"));
+        ui.add(rate.logarithmic(true).max_decimals(4).text("learning rate"));
         if ui.button("other first weights").clicked() {
             training.seed = training.seed.wrapping_add(1);
         }

@@ -112,12 +112,12 @@ fn draw_reading(
 }
 
 fn draw_backward(drawing: &mut Drawing, graph: &Recording, number: usize, progress: f32) {
-    let flow @ Flow { from, to, share, fitted, .. } = &graph.flows[number];
+    let flow @ Flow { from, to, raw, summed, .. } = &graph.flows[number];
     let earlier = Vec::from_iter([Step::Seed].into_iter().chain((0..number).map(Step::Backward)));
-    let upstream = graph.gradient(*from, &earlier).unwrap_or_else(|| share.clone());
+    let upstream = graph.gradient(*from, &earlier).unwrap_or_else(|| raw.clone());
     let (node, input) = (&graph.nodes[*from], &graph.nodes[*to].value);
     let (start, title, wide) = match flow.is_summed() {
-        true => (share, "one gradient for each read".to_owned(), Some(graph.stretched(number))),
+        true => (raw, "one gradient for each read".to_owned(), Some(graph.stretched(number))),
         false => {
             let is_routed = node.is_view && upstream.layout.shape() == node.value.layout.shape();
             (
@@ -129,7 +129,7 @@ fn draw_backward(drawing: &mut Drawing, graph: &Recording, number: usize, progre
     };
     let above = Panel::new(drawing, start, &title, 0, [0, 1]);
     let verb = if flow.is_summed() { "summed" } else { "sent" };
-    let below = Panel::new(drawing, fitted, &format!("{verb} to {}", graph.name(*to)), 1, [0, 1]);
+    let below = Panel::new(drawing, summed, &format!("{verb} to {}", graph.name(*to)), 1, [0, 1]);
     let routes = wide.map(|wide| routes(&wide, &start.corner(), input)).unwrap_or_default();
     let flights = Vec::from_iter(
         routes.iter().map(|[index, home]| (&index[..], &home[..], below.color(home))),

@@ -85,7 +85,7 @@ impl<'a> Diagram<'a> {
         let flow = |flow: usize| (graph.flows[flow].from, Some(graph.flows[flow].to));
         // The node that is at work, and the one input whose edge is lit, if not all are. The seed
         // names an input that no node has.
-        let (active, color, share) = match step {
+        let (active, color, fraction) = match step {
             Step::Start => (None, Color::BLUE, 0.0),
             Step::Stretch(number) => (Some(flow(number)), Color::BLUE, ease(progress)),
             Step::Forward(node) => (Some((node, None)), Color::BLUE, ease(progress)),
@@ -99,7 +99,7 @@ impl<'a> Diagram<'a> {
                 let is_active = active.is_some_and(|(own, only)| {
                     own == user && only.is_none_or(|only| only == input)
                 });
-                dots.extend(is_active.then(|| along(&path, share)));
+                dots.extend(is_active.then(|| along(&path, fraction)));
                 drawing.line(
                     path,
                     if is_active { 2.5 } else { 1.2 },
@@ -155,9 +155,9 @@ impl<'a> Diagram<'a> {
     }
 }
 
-/// The point that is `share` of the way down `path`.
-fn along(path: &[Point], share: f32) -> Point {
-    let y = path[0][1] + (path[path.len() - 1][1] - path[0][1]) * share;
+/// The point that is `fraction` of the way down `path`.
+fn along(path: &[Point], fraction: f32) -> Point {
+    let y = path[0][1] + (path[path.len() - 1][1] - path[0][1]) * fraction;
     let piece = path.windows(2).find(|piece| y <= piece[1][1]).unwrap_or(&path[path.len() - 2..]);
     mix(piece[0], piece[1], (y - piece[0][1]) / (piece[1][1] - piece[0][1]))
 }

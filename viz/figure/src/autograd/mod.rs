@@ -26,7 +26,6 @@ const ABREAST: f32 = 640.0;
 /// A computation to differentiate.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Autograd {
     /// Lines of PyTorch. Their `backward` is shown, or else that of the last tracked tensor that they name.
     Script(String),
@@ -69,7 +68,7 @@ fn run(source: &str) -> Result<Graph> {
         }
     };
     let mut named = Vec::new();
-    let graph = Graph::try_record_from(|| {
+    let graph = Graph::record_from(|| {
         let mut run = run_first(statements, SCRIPT_BYTES, source);
         run.error.map_or(Ok(()), Err)?;
         named.extend(run.tensors.clone());
@@ -83,7 +82,7 @@ fn run(source: &str) -> Result<Graph> {
             Error::new("there is no graph: no variable is tracked")
                 .note("make an input with requires_grad=True, and give the result a name")
         })?;
-        Ok((last.clone(), last.try_full_like(1)?))
+        Ok((last.clone(), last.ones_like()))
     })?;
     Ok(named.iter().fold(graph, |graph, (name, tensor)| graph.name(name, tensor)))
 }

@@ -36,8 +36,10 @@ pub struct Node {
 pub struct Flow {
     pub from: usize,
     pub to: usize,
-    pub share: Sample,
-    pub fitted: Sample,
+    #[serde(rename = "share")]
+    pub raw: Sample,
+    #[serde(rename = "fitted")]
+    pub summed: Sample,
     pub total: Sample,
 }
 
@@ -106,7 +108,7 @@ impl Sample {
 impl Flow {
     /// Whether the input was broadcast.
     pub fn is_summed(&self) -> bool {
-        self.share.layout.count() != self.fitted.layout.count()
+        self.raw.layout.count() != self.summed.layout.count()
     }
 }
 
@@ -121,9 +123,9 @@ impl Recording {
             inputs: vertex.inputs.clone(),
         };
         let flow = |flow: &stridewise_tensor::Flow| {
-            let [share, fitted, total] = [&flow.share, &flow.fitted, &flow.total]
-                .map(|it| Sample::of(it.layout(), Some(it)));
-            Flow { from: flow.from, to: flow.to, share, fitted, total }
+            let [raw, summed, total] =
+                [&flow.raw, &flow.summed, &flow.total].map(|it| Sample::of(it.layout(), Some(it)));
+            Flow { from: flow.from, to: flow.to, raw, summed, total }
         };
         let (nodes, flows) = (graph.vertices().iter().map(node), graph.flows().iter().map(flow));
         let upstream =
@@ -150,8 +152,8 @@ impl Recording {
             |(number, node): (usize, &Node)| node.inputs.iter().all(|&input| input < number);
         let fits = |flow: &Flow| {
             self.nodes.get(flow.from).is_some_and(|node| node.inputs.contains(&flow.to))
-                && self.nodes[flow.to].value.layout.shape() == flow.fitted.layout.shape()
-                && flow.fitted.layout.broadcast_to(flow.share.layout.shape()).is_ok()
+                && self.nodes[flow.to].value.layout.shape() == flow.summed.layout.shape()
+                && flow.summed.layout.broadcast_to(flow.raw.layout.shape()).is_ok()
         };
         let result = self.nodes[self.nodes.len() - 1].value.layout.shape();
         let begins = self.upstream.as_ref().is_none_or(|it| it.layout.shape() == result);
@@ -164,8 +166,8 @@ impl Recording {
 
     /// The input that a flow goes back to, as its op read it.
     pub(super) fn stretched(&self, flow: usize) -> Strided {
-        let Flow { to, share, .. } = &self.flows[flow];
-        self.nodes[*to].value.layout.broadcast_to(share.layout.shape()).expect("it was checked")
+        let Flow { to, raw, .. } = &self.flows[flow];
+        self.nodes[*to].value.layout.broadcast_to(raw.layout.shape()).expect("it was checked")
     }
 
     /// What a node is called in a sentence.

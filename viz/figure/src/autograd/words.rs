@@ -7,14 +7,14 @@ use super::{Recording, Step};
 
 /// The sum that the first element of a broadcast input gets, if it is short and all there.
 fn first_sum(graph: &Recording, flow: usize) -> Option<String> {
-    let Flow { to, share, fitted, .. } = &graph.flows[flow];
-    let first = indices(fitted.layout.shape()).next()?;
-    let all = routes(&graph.stretched(flow), &share.corner(), &graph.nodes[*to].value);
-    let terms = all.iter().filter(|[_, home]| *home == first).map(|[index, _]| share.value(index));
+    let Flow { to, raw, summed, .. } = &graph.flows[flow];
+    let first = indices(summed.layout.shape()).next()?;
+    let all = routes(&graph.stretched(flow), &raw.corner(), &graph.nodes[*to].value);
+    let terms = all.iter().filter(|[_, home]| *home == first).map(|[index, _]| raw.value(index));
     let terms = Vec::from_iter(terms);
-    let is_whole = terms.len() as u64 * fitted.layout.count() == share.layout.count();
+    let is_whole = terms.len() as u64 * summed.layout.count() == raw.layout.count();
     (is_whole && terms.len() <= 6)
-        .then(|| format!(" For {first:?}, {} gives {}.", terms.join(" + "), fitted.value(&first)))
+        .then(|| format!(" For {first:?}, {} gives {}.", terms.join(" + "), summed.value(&first)))
 }
 
 /// The headline of a step, and the sentence below it.
@@ -61,7 +61,7 @@ pub fn words(graph: &Recording, step: Step) -> [String; 2] {
             ["Backward begins".into(), why.into()]
         }
         Step::Backward(number) => {
-            let flow @ Flow { from, to, share, fitted, .. } = &graph.flows[number];
+            let flow @ Flow { from, to, raw, summed, .. } = &graph.flows[number];
             let mut how = match order_of(graph, *from) {
                 Some(order) => {
                     let inverse = Vec::from_iter(
@@ -71,7 +71,7 @@ pub fn words(graph: &Recording, step: Step) -> [String; 2] {
                 }
                 None if flow.is_summed() => format!(
                     "Each element was read {} times through a stride of 0, so that many gradients are summed.",
-                    share.layout.count() / fitted.layout.count().max(1)
+                    raw.layout.count() / summed.layout.count().max(1)
                 ),
                 None if graph.nodes[*from].is_view => {
                     "Each gradient goes back to where its element came from.".into()

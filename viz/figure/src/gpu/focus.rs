@@ -29,7 +29,7 @@ pub fn cost(request: &Request) -> u64 {
     let traffic = request.traffic();
     match request.space {
         Space::Storage => traffic.transactions / u64::from(request.words),
-        _ => 4 * traffic.ways,
+        Space::Workgroup | Space::Uniform | Space::Thread => 4 * traffic.ways,
     }
     .max(4)
 }

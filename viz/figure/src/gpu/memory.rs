@@ -239,7 +239,7 @@ impl Stepped {
         let variable = &self.run.variables[number];
         let place = match variable.space {
             Space::Storage => format!("sector {}", word / 8),
-            _ => format!("bank {}", word % 32),
+            Space::Workgroup | Space::Uniform | Space::Thread => format!("bank {}", word % 32),
         };
         let value = focus.phase.contents[number].get(word as usize);
         let value =

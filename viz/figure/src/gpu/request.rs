@@ -22,7 +22,9 @@ impl Stepped {
         let (name, warp) = (&self.run.variables[request.variable].name, request.threads[0].0 / 32);
         let verdict = match request.space {
             Space::Storage => sectors(drawing, top + height + 2.0, request),
-            _ => banks(drawing, top + height + 2.0, request),
+            Space::Workgroup | Space::Uniform | Space::Thread => {
+                banks(drawing, top + height + 2.0, request)
+            }
         };
         let verdict = format!(
             "On line {}, warp {warp} {} {name}: {verdict}",

@@ -60,7 +60,7 @@ fn in_xla(node: &Node) -> String {
     let element = match node.dtype {
         DType::Bool => "pred".to_owned(),
         DType::I64 => "s64".to_owned(),
-        float => float.to_string(),
+        float @ (DType::F32 | DType::F64) => float.to_string(),
     };
     format!("{element}[{}]{{{}}}", joined(&node.shape, ","), joined(&node.order, ","))
 }

@@ -42,7 +42,6 @@ pub struct Dataflow {
 /// Where a graph comes from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Origin {
     /// A function as it was traced. The scene runs the passes, and steps through them.
     Compiled(Program, Options),

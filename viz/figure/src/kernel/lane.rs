@@ -95,7 +95,6 @@ impl Lane {
                     now.multiply_adds =
                         now.multiply_adds.saturating_add(shape.map(u64::from).iter().product());
                 }
-                _ => {}
             }
         }
         now

@@ -48,7 +48,6 @@ pub struct Kernels {
 /// One kernel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Racer {
     /// One of the library's, which is run afresh.
     Rung(Rung),

@@ -46,7 +46,6 @@ pub struct Pasted {
 /// An order in which to visit a layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Walk {
     /// Each index, with the last axis fastest.
     Index,

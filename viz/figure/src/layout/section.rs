@@ -1,7 +1,7 @@
 //! One layout, without data. Each cell of the grid shows its offset, each slot of the storage shows
 //! its index, and the two share a colour. So a tile stands out as a block of like colours.
 
-use stridewise_layout::{Layout, PerAxis, Tenants};
+use stridewise_layout::{Aliases, Layout, PerAxis};
 
 use crate::drawing::MARGIN;
 use crate::grid::{Grid, Room};
@@ -29,7 +29,7 @@ impl Focus {
     pub fn index(&self, layouts: &[Layout]) -> Option<PerAxis<usize>> {
         match self {
             Focus::Index(index) => Some(index.clone()),
-            &Focus::Slot(number, offset) => layouts[number].tenants(offset, 1).ok()?.indices.pop(),
+            &Focus::Slot(number, offset) => layouts[number].aliases(offset, 1).ok()?.indices.pop(),
         }
     }
 }
@@ -198,16 +198,16 @@ impl<'a> Section<'a> {
         let mut padding = Vec::new();
         for &(offset, slot) in &self.strip.slots {
             let opacity = if offsets.binary_search(&offset).is_ok() { 1.0 } else { UNUSED };
-            let Ok(tenants) = self.layout.tenants(offset, COUNTED) else {
+            let Ok(aliases) = self.layout.aliases(offset, COUNTED) else {
                 drawing.element(slot, Color::RULE, "?", UNUSED);
                 continue;
             };
-            match tenants.indices.first() {
+            match aliases.indices.first() {
                 None if self.layout.is_padded() => padding.push(slot),
                 None => mark_hole(drawing, slot),
                 Some(index) => {
-                    drawing.element(slot, color(offset, index), &slot_text(&tenants), opacity);
-                    mark_sharing(drawing, slot, &tenants);
+                    drawing.element(slot, color(offset, index), &slot_text(&aliases), opacity);
+                    mark_sharing(drawing, slot, &aliases);
                 }
             }
             drawing.empty_slot(slot, 1.0);
@@ -221,9 +221,9 @@ impl<'a> Section<'a> {
             drawing.element(*cell, color(*offset, index), &text, 1.0);
             if is_legible
                 && may_share
-                && let Ok(tenants) = self.layout.tenants(*offset, 2)
+                && let Ok(aliases) = self.layout.aliases(*offset, 2)
             {
-                mark_sharing(drawing, *cell, &tenants);
+                mark_sharing(drawing, *cell, &aliases);
             }
         }
         self.draw_walk(drawing, stops, progress, &cells);
@@ -301,7 +301,7 @@ impl<'a> Section<'a> {
     }
 }
 
-fn slot_text(Tenants { indices, repeats, .. }: &Tenants) -> String {
+fn slot_text(Aliases { indices, repeats, .. }: &Aliases) -> String {
     match (&indices[..], repeats) {
         ([only], 1) => joined(only, ","),
         _ => {
@@ -311,11 +311,11 @@ fn slot_text(Tenants { indices, repeats, .. }: &Tenants) -> String {
     }
 }
 
-fn mark_sharing(drawing: &mut Drawing, rect: Rect, tenants: &Tenants) {
-    if tenants.repeats > 1 {
+fn mark_sharing(drawing: &mut Drawing, rect: Rect, aliases: &Aliases) {
+    if aliases.repeats > 1 {
         mark_broadcast(drawing, rect);
     }
-    if tenants.indices.len() > 1 {
+    if aliases.indices.len() > 1 {
         mark_overlap(drawing, rect);
     }
 }

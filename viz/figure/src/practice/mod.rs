@@ -43,7 +43,6 @@ pub struct Practice {
 /// A kind of question.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Topic {
     /// Where does this index live?
     Address,
@@ -56,7 +55,6 @@ pub enum Topic {
 /// What a learner says.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Answer {
     /// One offset, or a stride for each axis.
     Numbers(Vec<i64>),

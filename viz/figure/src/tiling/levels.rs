@@ -146,7 +146,7 @@ impl Levels {
     }
 
     fn tenant(&self, step: usize, offset: i64) -> Option<PerAxis<usize>> {
-        self.memory(step).tenants(offset, 1).ok()?.indices.pop().filter(|index| self.is_real(index))
+        self.memory(step).aliases(offset, 1).ok()?.indices.pop().filter(|index| self.is_real(index))
     }
 
     fn draw_strip(
@@ -160,14 +160,14 @@ impl Levels {
         let before = self.memory(step.saturating_sub(1));
         let is_moving = progress < 1.0 && !self.steps[step].1;
         new.label(drawing, 1.0);
-        let tenants = Vec::from_iter(
+        let aliases = Vec::from_iter(
             new.slots.iter().map(|&(offset, slot)| (self.tenant(step, offset), slot)),
         );
         for &(_, slot) in new.slots.iter().filter(|(_, slot)| slot.size[0] >= 14.0) {
             drawing.empty_slot(slot, 1.0);
         }
         let is_padding = self.layout.is_padded();
-        let empty = tenants
+        let empty = aliases
             .iter()
             .filter(|(index, _)| is_padding && index.is_none())
             .map(|(_, slot)| *slot);
@@ -175,10 +175,10 @@ impl Levels {
             empty,
             Color::FAINT.faded(if is_moving { ease(progress * 3.0 - 2.0) } else { 1.0 }),
         );
-        for (place, (index, slot)) in tenants.iter().enumerate() {
+        for (place, (index, slot)) in aliases.iter().enumerate() {
             let Some(index) = index else { continue };
             // The last go first, so that padding opens up behind them.
-            let turn = in_turn(progress, tenants.len() - 1 - place, tenants.len());
+            let turn = in_turn(progress, aliases.len() - 1 - place, aliases.len());
             let (from, flight) =
                 (old.slot(before.offset_of(index)), if is_moving { turn } else { 1.0 });
             let opacity = if grid.cell(index).is_some() { 1.0 } else { UNUSED };

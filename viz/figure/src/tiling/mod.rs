@@ -40,7 +40,6 @@ pub struct Reads {
 /// Which thread reads which element.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Access {
     /// Neighbouring threads read neighbours along the last axis.
     Row,

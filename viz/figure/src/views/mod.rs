@@ -18,7 +18,6 @@ use crate::text::clip;
 /// Steps taken with a tensor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Views {
     /// Lines of PyTorch.
     Script(String),

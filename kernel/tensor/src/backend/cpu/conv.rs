@@ -1,7 +1,7 @@
 //! Convolution as a matrix product whose right factor is never written down.
 //!
-//! Lay a padded picture out flat. Then "the pixel one down and two across, for every window" is
-//! that same flat picture, from a later start. So each row of the matrix of windows is only an
+//! Lay a padded image out flat. Then "the pixel one down and two across, for every window" is
+//! that same flat image, from a later start. So each row of the matrix of windows is only an
 //! offset, which is just what the microkernel takes. Windows that would wrap around an edge are
 //! computed too, and thrown away.
 //!
@@ -15,7 +15,7 @@ use stridewise_trace::Off;
 use super::copy::copy_run;
 use super::matmul::rectangles;
 use super::microkernel::{self, Float, Panels, Target, widths};
-use super::{dots, folds, threads};
+use super::{dots, reduce_rows, threads};
 use crate::ReduceOp;
 use crate::backend::memory::Memory;
 use crate::typed::View;
@@ -43,8 +43,8 @@ impl Convolution {
         [0, 1].map(|axis| self.sides[axis] + 2 * self.padding[axis] + 1 - self.window[axis])
     }
 
-    /// The rows of a padded picture, and the length of each. The padding after one row is also the
-    /// padding before the next, and likewise between the pictures of a batch.
+    /// The rows of a padded image, and the length of each. The padding after one row is also the
+    /// padding before the next, and likewise between the images of a batch.
     fn period_and_pitch(&self) -> [usize; 2] {
         [0, 1].map(|axis| self.sides[axis] + self.padding[axis])
     }
@@ -99,7 +99,7 @@ impl Convolution {
         });
     }
 
-    /// Each weight's gradient is the dot product of the result's gradient with a shifted picture.
+    /// Each weight's gradient is the dot product of the result's gradient with a shifted image.
     pub fn weight_gradient<T: Float>(&self, out: &mut [T], x: &[T], gradient: &[T]) {
         let ([period, pitch], size) = (self.period_and_pitch(), out.len());
         let all_rows = self.examples * period;
@@ -127,11 +127,11 @@ impl Convolution {
         });
         out.fill(T::ZERO);
         let partial = View::new(&*partial, (partial.len() / size, size));
-        folds::across(self.level, ReduceOp::Sum, out, partial);
+        reduce_rows::across(self.level, ReduceOp::Sum, out, partial);
     }
 
     /// Copies `rows` of each plane of `source` to `planes`, as if the batch were one tall, padded
-    /// picture.
+    /// image.
     fn lay_out<T: Float>(
         &self,
         planes: &mut [T],
@@ -146,10 +146,10 @@ impl Convolution {
             let first = example * period + above;
             let wanted = rows.start.max(first)..rows.end.min(first + height);
             for (number, plane) in planes.chunks_mut(plane).enumerate() {
-                let picture = &source[(example * count + number) * height * width..];
+                let image = &source[(example * count + number) * height * width..];
                 for row in wanted.clone() {
                     let slots = &mut plane[(row - rows.start) * pitch + before..][..width];
-                    copy_run(slots, &picture[(row - first) * width..]);
+                    copy_run(slots, &image[(row - first) * width..]);
                 }
             }
         }
@@ -160,7 +160,7 @@ impl Convolution {
 struct Frame<'a, T: Float> {
     sizes: &'a Convolution,
     values: Memory<T>,
-    /// For each weight of a filter, where its shifted picture starts.
+    /// For each weight of a filter, where its shifted image starts.
     starts: Vec<usize>,
     /// How many windows there is room for.
     places: usize,

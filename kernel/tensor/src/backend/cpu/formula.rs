@@ -94,7 +94,7 @@ fn registers_for(terms: &[Term]) -> ([usize; Formula::MAX_TERMS], usize) {
         busy_until[registers[place]] = match term {
             Term::Constant(_) => usize::MAX,
             Term::Input(_) => place,
-            _ => last_use[place],
+            Term::Old | Term::Map(..) | Term::Zip(..) => last_use[place],
         };
     }
     (registers, busy_until.len())

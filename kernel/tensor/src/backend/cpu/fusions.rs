@@ -1,14 +1,14 @@
 //! Between operands and the fused kernels, which take contiguous slices.
 
 use fearless_simd::Level;
-use stridewise_layout::Plan;
+use stridewise_layout::{Plan, indices};
 
 use super::conv::Convolution;
 use super::microkernel::Float;
 use super::{pool, softmax};
 use crate::backend::{Fused, Input, Output};
 use crate::dtype::with_number;
-use crate::{DType, Device, Result, Strided, Tensor};
+use crate::{DType, Result, Strided};
 
 pub fn run(level: Level, op: &Fused, out: Output, inputs: &[Input]) -> Result<()> {
     let x = inputs[0];
@@ -27,14 +27,15 @@ pub fn run(level: Level, op: &Fused, out: Output, inputs: &[Input]) -> Result<()
         (&(Fused::Convolve { padding } | Fused::WeightGradient { padding }), dtype) => {
             match dtype {
                 DType::F32 => slide::<f32>(level, op, padding, out, inputs),
-                _ => slide::<f64>(level, op, padding, out, inputs),
+                DType::F64 => slide::<f64>(level, op, padding, out, inputs),
+                DType::Bool | DType::I64 => unreachable!("only floats are convolved here"),
             }
         }
     }
 }
 
 fn last_two(layout: &Strided) -> [usize; 2] {
-    *layout.shape().last_chunk().expect("pictures have two sides")
+    *layout.shape().last_chunk().expect("images have two sides")
 }
 
 /// A convolution, or the gradient of its weight.
@@ -58,11 +59,38 @@ fn slide<T: Float>(
     sizes.weight_gradient(out, values(0), values(1));
     // Windows that wrap around are cancelled by a gradient of 0, but 0 · ∞ does not cancel.
     if out.iter().any(|sum| sum.partial_cmp(sum).is_none()) {
-        let tensor =
-            |n: usize| Tensor::upload(&Device::cpu(), values(n).to_vec(), inputs[n].layout.shape());
-        out.copy_from_slice(&op.compose(&[tensor(0)?, tensor(1)?])?.try_to_vec()?);
+        plain_weight_gradient(out, weight, [inputs[0], inputs[1]], padding);
     }
     Ok(())
+}
+
+/// The definition: each weight's gradient sums the pixels that it met, times their outputs' gradients.
+fn plain_weight_gradient<T: Float>(
+    out: &mut [T],
+    weight: &Strided,
+    [x, g]: [Input; 2],
+    padding: [usize; 2],
+) {
+    let (pixels, gradients) = (x.contiguous::<T>(), g.contiguous::<T>());
+    let ([examples, channels], [height, width]) =
+        ([0, 1].map(|it| x.layout.shape()[it]), last_two(x.layout));
+    let (filters, [down, across]) = (weight.shape()[0], last_two(g.layout));
+    for (sum, tap) in out.iter_mut().zip(indices(weight.shape())) {
+        *sum = T::ZERO;
+        for (example, i) in (0..examples).flat_map(|example| (0..down).map(move |i| (example, i))) {
+            for j in 0..across {
+                let (row, column) =
+                    ((i + tap[2]).wrapping_sub(padding[0]), (j + tap[3]).wrapping_sub(padding[1]));
+                let pixel = match row < height && column < width {
+                    true => pixels[((example * channels + tap[1]) * height + row) * width + column],
+                    false => T::ZERO,
+                };
+                *sum = sum.plus(
+                    pixel.times(gradients[((example * filters + tap[0]) * down + i) * across + j]),
+                );
+            }
+        }
+    }
 }
 
 fn window_winners(level: Level, out: Output, planes: Input, windows: &[Strided; 2]) -> Result<()> {

@@ -36,7 +36,7 @@ pub fn widths<T: Float>(level: Level) -> [usize; 2] {
 }
 
 /// The right factor, as strips that are one tile wide. A table says where each row begins, so they
-/// may be a packed copy, a matrix as it lies, or the shifted pictures of a convolution.
+/// may be a packed copy, a matrix as it lies, or the shifted images of a convolution.
 #[derive(Clone, Copy)]
 pub struct Panels<'a, T> {
     /// Has room to read every row as whole vectors.

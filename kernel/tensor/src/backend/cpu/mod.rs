@@ -12,7 +12,6 @@ mod conv;
 mod copy;
 mod curves;
 mod dots;
-mod folds;
 mod formula;
 mod fusions;
 mod indexing;
@@ -21,6 +20,7 @@ pub(crate) mod matmul;
 mod microkernel;
 mod pool;
 mod reduce;
+mod reduce_rows;
 mod softmax;
 pub(crate) mod threads;
 pub(crate) mod walk;
@@ -33,7 +33,7 @@ use super::{
     AdamStep, Backend, Buffer, Formula, Fused, Input, MapOp, Output, ReduceOp, Reference, ZipOp,
 };
 use crate::dtype::{with_element, with_number};
-use crate::{DType, Element, Result, Strided, Tensor};
+use crate::{DType, Element, Result, Strided};
 
 /// The fewest elements of cheap work for a job.
 pub(crate) const WORTH_SHARING: usize = 1 << 15;
@@ -84,7 +84,7 @@ impl Backend for Cpu {
             DType::F32 => {
                 walk::unary(level, jobs, (out, x), &|out, x| curves::map(level, op, out, x))
             }
-            other => with_number!(other, T => {
+            other @ (DType::Bool | DType::I64 | DType::F64) => with_number!(other, T => {
                 walk::unary::<T, T>(level, jobs, (out, x), &|out, x| loops::map(level, op, out, x))
             }),
         }
@@ -168,7 +168,7 @@ impl Backend for Cpu {
         match out.dtype {
             DType::F32 => formula::run(how, (terms, curves::map), out, inputs),
             DType::F64 => formula::run(how, (terms, loops::map::<f64>), out, inputs),
-            _ => formula::run(how, (terms, loops::map::<i64>), out, inputs),
+            DType::I64 | DType::Bool => formula::run(how, (terms, loops::map::<i64>), out, inputs),
         }
         Ok(())
     }
@@ -176,7 +176,7 @@ impl Backend for Cpu {
     fn has_fused(&self, op: &Fused, dtype: DType, shape: &[usize]) -> bool {
         match *op {
             Fused::Softmax { axis, .. } => dtype == DType::F32 && axis + 1 == shape.len(),
-            _ => true,
+            Fused::Convolve { .. } | Fused::WeightGradient { .. } | Fused::WindowWinners(_) => true,
         }
     }
 
@@ -184,16 +184,8 @@ impl Backend for Cpu {
         fusions::run(self.level, op, out, inputs)
     }
 
-    fn adam(&self, step: &AdamStep, state: [&Tensor; 3], gradient: &Tensor) -> Result<()> {
-        let is_plain = |tensor: &Tensor| {
-            tensor.dtype() == DType::F32
-                && tensor.is_contiguous()
-                && tensor.shape() == gradient.shape()
-        };
-        if is_plain(gradient) && state.into_iter().all(is_plain) && gradient.numel() > 0 {
-            adam::fused(self.level, step, state, gradient)
-        } else {
-            step.compose(state, gradient)
-        }
+    fn adam(&self, step: &AdamStep, state: [Output; 3], gradient: Input) -> Result<bool> {
+        adam::fused(self.level, step, state, gradient);
+        Ok(true)
     }
 }

@@ -11,7 +11,7 @@ use stridewise_layout::{Block, PerAxis, Plan, Run};
 
 use super::copy::Lane;
 use super::walk::{Pieces, Reader, narrowed};
-use super::{folds, loops, threads};
+use super::{loops, reduce_rows, threads};
 use crate::backend::{Input, Output, ReduceOp};
 use crate::typed::View;
 use crate::{OrPanic, Strided};
@@ -68,7 +68,7 @@ impl<T: Lane> Reduction<'_, T> {
         self.combine(totals, &partial);
     }
 
-    /// Folds the two halves of a long axis apart, and then joins them.
+    /// Reduces the two halves of a long axis apart, and then joins them.
     fn halve(&self, totals: &mut [T], kept: &[usize], x: &Strided) {
         let landing = Strided::row_major(kept).and_then(|dense| dense.broadcast_to(x.shape()));
         let plan = Plan::new([x, &landing.or_panic()]);
@@ -88,7 +88,7 @@ impl<T: Lane> Reduction<'_, T> {
 
     fn combine(&self, totals: &mut [T], partial: &[T]) {
         let rows = View::new(partial, (partial.len() / totals.len(), totals.len()));
-        folds::across(self.level, self.op, totals, rows);
+        reduce_rows::across(self.level, self.op, totals, rows);
     }
 
     fn accumulate(&self, totals: &mut [T], pieces: Pieces<2>) {
@@ -98,8 +98,8 @@ impl<T: Lane> Reduction<'_, T> {
             let ([rows, columns], strides) = (x.shape(), [piece.pitches[1], piece.run.strides[1]]);
             let mut landing = View::from_parts(&mut *totals, (rows, columns), strides, start);
             match strides {
-                [_, 0] => folds::along(level, op, landing, x),
-                [0, 1] => folds::across(level, op, landing.row_mut(0), x),
+                [_, 0] => reduce_rows::along(level, op, landing, x),
+                [0, 1] => reduce_rows::across(level, op, landing.row_mut(0), x),
                 [_, 1] => loops::zip_assign(level, op.step(), landing, x),
                 _ => {
                     for at in

@@ -4,7 +4,7 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::folds::{fold, pairwise};
+use super::reduce_rows::{pairwise, reduce_lanes};
 use super::{curves, threads};
 use crate::backend::memory::Memory;
 use crate::backend::{MapOp, ReduceOp};
@@ -31,7 +31,7 @@ pub fn rows(level: Level, logarithm: bool, length: usize, out: &mut [f32], x: &[
 #[inline(always)]
 fn shift(simd: impl Simd, length: usize, shifted: &mut [f32], x: &[f32]) {
     for (shifted, x) in shifted.chunks_exact_mut(length).zip(x.chunks_exact(length)) {
-        let largest = fold(simd, ReduceOp::Max, x);
+        let largest = reduce_lanes(simd, ReduceOp::Max, x);
         for (shifted, x) in shifted.iter_mut().zip(x) {
             *shifted = x - largest;
         }
@@ -48,7 +48,7 @@ fn normalize(
 ) {
     for (row, shifted) in weights.chunks_exact_mut(length).zip(shifted.chunks_exact(length)) {
         let total = match length {
-            ..=BATCH => fold(simd, ReduceOp::Sum, row),
+            ..=BATCH => reduce_lanes(simd, ReduceOp::Sum, row),
             _ => pairwise(simd.level(), ReduceOp::Sum, row),
         };
         if logarithm {

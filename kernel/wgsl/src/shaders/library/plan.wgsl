@@ -4,7 +4,7 @@ struct Loop {
     length: u32,
 }
 
-// Two nests of loops, each from the inside out. Threads share the outer one. A kernel that folds
+// Two nests of loops, each from the inside out. Threads share the outer one. A kernel that reduces
 // runs the inner one for each result.
 struct Plan {
     starts: vec3<i32>,

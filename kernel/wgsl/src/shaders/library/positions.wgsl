@@ -6,7 +6,7 @@ struct Axis {
     stride: i32,
 }
 
-struct Complaint {
+struct IndexError {
     is_raised: atomic<u32>,
     length: u32,
     position: Long,
@@ -15,9 +15,9 @@ struct Complaint {
 // A shader cannot return an error. The first thread to meet a bad position leaves a note instead.
 fn is_inside(position: Long) -> bool {
     if position.y == 0 && position.x < axis.length { return true; }
-    if atomicExchange(&complaint.is_raised, 1) == 0 {
-        complaint.length = axis.length;
-        complaint.position = position;
+    if atomicExchange(&index_error.is_raised, 1) == 0 {
+        index_error.length = axis.length;
+        index_error.position = position;
     }
     return false;
 }

@@ -6,7 +6,7 @@ use stridewise_layout::Result;
 use super::rules::{self, rule};
 use super::{Body, Compiler};
 use crate::stepper::Touch;
-use crate::stepper::program::{Access, Care, Instruction, POINTER_WORDS, Register, Rule};
+use crate::stepper::program::{Access, AccessMode, Instruction, POINTER_WORDS, Register, Rule};
 use crate::types::{Form, Number};
 
 /// The register of each number in a value.
@@ -199,8 +199,8 @@ impl<'a> Compiler<'a> {
             return Ok(to);
         }
         let (words, value) = (part.words(), self.reserve(part.words())?);
-        let (touch, care) = (Touch::Read, Care::Plain);
-        self.push(Instruction::Access(Access { touch, pointer: to, skip: 0, words, value, care }));
+        let (touch, mode) = (Touch::Read, AccessMode::Plain);
+        self.push(Instruction::Access(Access { touch, pointer: to, skip: 0, words, value, mode }));
         Ok(value)
     }
 

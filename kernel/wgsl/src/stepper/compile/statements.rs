@@ -6,7 +6,7 @@ use stridewise_layout::Result;
 use super::rules::{self, rule};
 use super::{Body, Compiler, Exits};
 use crate::stepper::Touch;
-use crate::stepper::program::{Access, AtomicKind, Care, Instruction, Register};
+use crate::stepper::program::{Access, AccessMode, AtomicKind, Instruction, Register};
 use crate::types::Number;
 
 /// The target of a jump until it is known.
@@ -101,7 +101,8 @@ impl<'a> Compiler<'a> {
                 let rule = rules::atomic(fun, self.form_of(body, value).number_at(0));
                 let kind = rules::atomic_kind(fun);
                 let update = Some((rule, [self.value(body, value)?, expected.unwrap_or(0)]));
-                let (pointer, care) = (self.value(body, pointer)?, Care::Atomic { update, kind });
+                let (pointer, mode) =
+                    (self.value(body, pointer)?, AccessMode::Atomic { update, kind });
                 let touch = Touch::Update;
                 self.push(Instruction::Access(Access {
                     touch,
@@ -109,7 +110,7 @@ impl<'a> Compiler<'a> {
                     skip: 0,
                     words: 1,
                     value: old,
-                    care,
+                    mode,
                 }));
                 if let Some(expected) = expected {
                     self.compute_into(old + 1, rule!(u32: |a, b| a == b), &[old, expected]);
@@ -197,7 +198,7 @@ impl<'a> Compiler<'a> {
     ) -> Result<()> {
         let (form, of_type) =
             (self.pointee_of(body, target).expect("it is a pointer"), self.type_of(body, target));
-        let care = match body.function.expressions[target] {
+        let mode = match body.function.expressions[target] {
             Expression::LocalVariable(local) => {
                 let own = body.locals[local.index()][0];
                 let [to, from] = if touch == Touch::Read { [value, own] } else { [own, value] };
@@ -206,26 +207,27 @@ impl<'a> Compiler<'a> {
             }
             _ if of_type.is_atomic_pointer(&self.shader.module.types) => {
                 let kind = if touch == Touch::Read { AtomicKind::Load } else { AtomicKind::Store };
-                Care::Atomic { update: None, kind }
+                AccessMode::Atomic { update: None, kind }
             }
             Expression::Access { base, .. } | Expression::AccessIndex { base, .. }
                 if touch == Touch::Write =>
             {
                 match self.pointee_of(body, base).filter(|whole| whole.is_vector()) {
-                    Some(whole) => {
-                        Care::Component { vector: self.value(body, base)?, words: whole.words() }
-                    }
-                    None => Care::Plain,
+                    Some(whole) => AccessMode::Component {
+                        vector: self.value(body, base)?,
+                        words: whole.words(),
+                    },
+                    None => AccessMode::Plain,
                 }
             }
-            _ => Care::Plain,
+            _ => AccessMode::Plain,
         };
         let is_own =
             matches!(of_type.pointer_space(), Some(AddressSpace::Function | AddressSpace::Private));
         let pointer = self.value(body, target)?;
         for (skip, piece) in if is_own { vec![(0, &*form)] } else { form.pieces(true) } {
             let (words, value) = (piece.words(), value + skip);
-            self.push(Instruction::Access(Access { touch, pointer, skip, words, value, care }));
+            self.push(Instruction::Access(Access { touch, pointer, skip, words, value, mode }));
         }
         // One access can be many instructions, and this checks that there are not too many.
         self.reserve(0).map(drop)

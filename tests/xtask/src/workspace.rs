@@ -9,17 +9,17 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-pub struct Workshop {
+pub struct Workspace {
     root: PathBuf,
     target: PathBuf,
     installers: Mutex<()>,
 }
 
-impl Workshop {
-    pub fn open() -> Result<Workshop> {
+impl Workspace {
+    pub fn open() -> Result<Workspace> {
         let mut locate = Command::new("cargo");
         let metadata = json_from(locate.args(["metadata", "--no-deps", "--format-version=1"]))?;
-        Ok(Workshop {
+        Ok(Workspace {
             root: text(&metadata, "workspace_root")?.into(),
             target: text(&metadata, "target_directory")?.into(),
             installers: Mutex::default(),

@@ -9,7 +9,7 @@ mod write;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use stridewise_tensor::{DType, Element, Error, Result, Tensor};
+use stridewise_tensor::{DType, Element, Error, Result, Tensor, attempt};
 
 use self::sheet::Sheet;
 pub use self::write::write_csv;
@@ -30,7 +30,7 @@ pub struct Table {
 /// to settle that with [`Csv`].
 ///
 /// ```
-/// # use stridewise_nn::files::read_csv;
+/// # use stridewise_files::read_csv;
 /// # use stridewise_tensor::{DType, Tensor};
 /// # let folder = tempfile::tempdir().unwrap();
 /// # let path = folder.path().join("points.csv");
@@ -47,7 +47,7 @@ pub fn read_csv(path: impl AsRef<Path>, dtype: DType) -> Result<Table> {
 /// A column is named as in the header, or without one by its number from `"1"`.
 ///
 /// ```
-/// # use stridewise_nn::files::Csv;
+/// # use stridewise_files::Csv;
 /// # use stridewise_tensor::{DType, Tensor};
 /// # let folder = tempfile::tempdir().unwrap();
 /// # let path = folder.path().join("birds.csv");
@@ -143,7 +143,7 @@ impl Csv {
         let named = chosen.iter().filter(|_| sheet.header.is_some());
         Ok(Table {
             columns: named.map(|&column| sheet.name(column)).collect(),
-            values: Tensor::try_new(values, [sheet.rows.len(), chosen.len()])?,
+            values: attempt(|| Tensor::new(values, [sheet.rows.len(), chosen.len()]))?,
             labels: labels.into_iter().map(|(at, texts)| (sheet.name(at), owned(texts))).collect(),
         })
     }

@@ -7,7 +7,7 @@ use half::f16;
 use npyz::{
     AutoSerialize, Deserialize, NpyHeader, Order, TypeChar, TypeRead, WriteOptions, WriterBuilder,
 };
-use stridewise_tensor::{DType, Element, Error, Result, Strided, Tensor};
+use stridewise_tensor::{DType, Element, Error, Result, Strided, Tensor, attempt};
 
 use super::Attempt;
 
@@ -18,7 +18,7 @@ pub(super) const MAX_HEADER_BYTES: usize = 10_000;
 /// strides, and nothing is rearranged.
 ///
 /// ```
-/// # use stridewise_nn::files::{read_npy, write_npy};
+/// # use stridewise_files::{read_npy, write_npy};
 /// # use stridewise_tensor::Tensor;
 /// # let folder = tempfile::tempdir().unwrap();
 /// # let path = folder.path().join("matrix.npy");
@@ -33,7 +33,7 @@ pub fn read_npy(path: impl AsRef<Path>) -> Result<Tensor> {
     })
 }
 
-/// The element type and the layout. `bytes` moves on to the first element.
+/// The dtype and the layout. `bytes` moves on to the first element.
 pub(super) fn header(bytes: &mut &[u8]) -> Attempt<(npyz::DType, Strided)> {
     check_header(bytes)?;
     let header =
@@ -89,7 +89,7 @@ pub(super) fn decode(dtype: &npyz::DType, layout: Strided, data: &[u8]) -> Attem
         let (reader, count) = (Stored::reader(dtype)?, layout.count() as usize);
         let values = (0..count).map(|_| reader.read_one(&mut data).map(widen));
         let values = values.collect::<Result<Vec<T>, _>>()?;
-        Ok(Tensor::try_new(values, count)?.try_as_strided(layout)?)
+        Ok(attempt(|| Tensor::new(values, count).as_layout(layout))?)
     }
     let unknown = format!("a tensor here cannot hold {}", dtype.descr());
     let npyz::DType::Plain(element) = dtype else { return Err(unknown.into()) };
@@ -112,7 +112,7 @@ pub(super) fn decode(dtype: &npyz::DType, layout: Strided, data: &[u8]) -> Attem
         (TypeChar::Uint, 4) => each::<u32, i64>(file, Into::into),
         (TypeChar::Uint, 8) => {
             let tensor = each::<u64, i64>(file, u64::cast_signed)?;
-            let values = tensor.try_to_vec()?.into_iter().map(i64::cast_unsigned);
+            let values = attempt(|| tensor.to_vec())?.into_iter().map(i64::cast_unsigned);
             super::signed(values.max().unwrap_or(0))?;
             Ok(tensor)
         }
@@ -149,6 +149,6 @@ fn encode<T: Element + AutoSerialize>(file: &mut dyn Write, tensor: &Tensor) -> 
     let shape = Vec::from_iter(tensor.shape().iter().map(|&length| length as u64));
     let options = WriteOptions::<T>::new().default_dtype().order(order).shape(&shape);
     let mut writer = options.writer(file).begin_nd()?;
-    writer.extend(in_order.try_to_vec()?)?;
+    writer.extend(attempt(|| in_order.to_vec())?)?;
     Ok(writer.finish()?)
 }

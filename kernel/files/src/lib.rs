@@ -22,7 +22,9 @@ pub use self::safetensors::{read_safetensors, write_safetensors};
 
 type Attempt<T> = Result<T, Box<dyn std::error::Error>>;
 
-pub(crate) fn about(path: &Path, problem: impl Display) -> Error {
+/// An error that names its file.
+#[doc(hidden)]
+pub fn about(path: &Path, problem: impl Display) -> Error {
     Error::new(format!("{}: {problem}", path.display()))
 }
 

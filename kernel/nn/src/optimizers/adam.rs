@@ -1,97 +1,12 @@
-//! Rules for moving each parameter against its gradient.
+//! Adam, and Adam with weight decay. The formula of one step is in the tensor crate, `ops/adam.rs`.
 
 use stridewise_tensor::backend::AdamStep;
 use stridewise_tensor::tape::variable;
-use stridewise_tensor::{Error, Operand, OrPanic, Tensor, is_tracing, no_grad};
+use stridewise_tensor::{Operand, OrPanic, Tensor, is_tracing, no_grad};
 
+use super::{Optimizer, gradients};
 use crate::audit::check_optimizable;
 use crate::rate::{Rate, has_rate};
-
-/// Adjusts parameters, in place, using the gradients that `backward` left in them.
-pub trait Optimizer {
-    /// The tensors that it adjusts.
-    fn parameters(&self) -> &[Tensor];
-
-    /// Moves each parameter that has a gradient.
-    #[track_caller]
-    fn step(&mut self);
-
-    /// Forgets the gradients. Without this, each `backward` adds to the last.
-    fn zero_grad(&self) {
-        self.parameters().iter().for_each(Tensor::zero_grad);
-    }
-}
-
-/// Each parameter's gradient, if it has one. With none at all, a step would silently do nothing.
-#[track_caller]
-fn gradients(parameters: &[Tensor]) -> Vec<Option<Tensor>> {
-    let gradients: Vec<_> = parameters.iter().map(|parameter| parameter.try_grad().ok()).collect();
-    if gradients.iter().all(Option::is_none) {
-        return Err(Error::new("step(): no parameter has a gradient")
-            .note("the order is zero_grad(), then backward() on the loss, then step()")
-            .note("if you moved the model or made it again, make its optimizer again"))
-        .or_panic();
-    }
-    gradients
-}
-
-/// Gradient descent: `parameter -= rate · gradient`. Its [`rate`](Rate) may be changed at any time.
-///
-/// ```
-/// # use stridewise_nn::{Optimizer, Sgd};
-/// # use stridewise_tensor::Tensor;
-/// let x = Tensor::from(3.0).requires_grad();
-/// (&x * &x).backward();
-/// Sgd::new(vec![x.clone()], 0.25).step();
-/// assert_eq!(x.item(), 1.5);
-/// ```
-#[derive(Debug)]
-pub struct Sgd {
-    learning: Rate,
-    momentum: f64,
-    parameters: Vec<Tensor>,
-    velocities: Vec<Option<Tensor>>,
-}
-
-has_rate!(Sgd, learning, "a learning rate");
-
-impl Sgd {
-    /// An optimizer for `parameters`, with no momentum.
-    #[track_caller]
-    pub fn new(parameters: Vec<Tensor>, rate: f64) -> Sgd {
-        check_optimizable(&parameters).or_panic();
-        let velocities = vec![None; parameters.len()];
-        Sgd { learning: Rate::new(rate), momentum: 0.0, velocities, parameters }
-    }
-
-    /// Steps along a velocity instead: the gradient, plus `momentum` times the last velocity.
-    #[must_use]
-    pub fn momentum(self, momentum: f64) -> Sgd {
-        let at_rest = |parameter: &Tensor| (momentum != 0.0).then(|| parameter.zeros_like());
-        Sgd { momentum, velocities: self.parameters.iter().map(at_rest).collect(), ..self }
-    }
-}
-
-impl Optimizer for Sgd {
-    fn parameters(&self) -> &[Tensor] {
-        &self.parameters
-    }
-
-    fn step(&mut self) {
-        let rate = self.rate;
-        let states = self.parameters.iter().zip(&mut self.velocities);
-        for ((parameter, velocity), gradient) in states.zip(gradients(&self.parameters)) {
-            let Some(mut direction) = gradient else { continue };
-            if let Some(velocity) = velocity {
-                direction = velocity.mul_(self.momentum).add_(direction).clone();
-            }
-            no_grad(|| match is_tracing() {
-                true => parameter.sub_(direction * variable(rate, parameter).or_panic()),
-                false => parameter.add_scaled_(&direction, -rate),
-            });
-        }
-    }
-}
 
 /// Gradient descent in which each number moves by about `rate`, whatever its gradient's size.
 ///
@@ -160,14 +75,13 @@ impl Optimizer for Adam {
             // A compiled step would keep one `number` for ever, so it counts in tensors instead.
             if is_tracing() && biases.is_none() {
                 let so_far = AdamStep { number: *steps, ..step }.biases();
-                *biases = Some(so_far.map(|bias| bias.beside(parameter).or_panic()));
+                *biases = Some(so_far.map(|bias| bias.promote(parameter)));
             }
             let state = [parameter, &*mean, &*square];
             match biases {
-                Some(biases) => step.compose_counting(state, &gradient, biases.each_ref()),
-                None => parameter.device().adam(&step, state, &gradient),
+                Some(biases) => step.apply_counting(state, &gradient, biases.each_ref()),
+                None => step.apply(state, &gradient),
             }
-            .or_panic();
             *steps += 1;
         }
     }
@@ -218,7 +132,7 @@ impl Optimizer for AdamW {
 
     fn step(&mut self) {
         for parameter in self.parameters().iter().filter(|parameter| parameter.try_grad().is_ok()) {
-            let kept = variable(1.0 - self.rate * self.weight_decay, parameter).or_panic();
+            let kept = variable(1.0 - self.rate * self.weight_decay, parameter);
             no_grad(|| parameter.mul_(kept));
         }
         self.adam.step();

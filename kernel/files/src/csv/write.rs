@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use csv::{QuoteStyle, WriterBuilder};
-use stridewise_tensor::{DType, Element, Result, Tensor};
+use stridewise_tensor::{DType, Element, Result, Tensor, attempt};
 
 use super::cells::is_value;
 
@@ -29,9 +29,9 @@ pub fn unguarded(name: &str) -> &str {
 /// Each number has as many digits as it needs to be read back exactly.
 pub fn write_csv(path: impl AsRef<Path>, values: &Tensor, columns: &[&str]) -> Result<()> {
     fn texts<T: Element + std::fmt::Debug>(values: &Tensor) -> Result<Vec<String>> {
-        Ok(values.try_to_vec::<T>()?.iter().map(|value| format!("{value:?}")).collect())
+        Ok(attempt(|| values.to_vec::<T>())?.iter().map(|value| format!("{value:?}")).collect())
     }
-    crate::files::write(path.as_ref(), |file| {
+    crate::write(path.as_ref(), |file| {
         let width = match *values.shape() {
             [_] => 1,
             [_, width] if width > 0 => width,

@@ -6,12 +6,12 @@ use std::path::Path;
 use half::{bf16, f16};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensorError, SafeTensors};
-use stridewise_tensor::{DType, Element, Error, Result, Tensor};
+use stridewise_tensor::{DType, Element, Error, Result, Tensor, attempt};
 
 /// Every tensor in a file, by name. Narrow floats widen to `f32`, and integers to `i64`.
 ///
 /// ```
-/// # use stridewise_nn::files::{read_safetensors, write_safetensors};
+/// # use stridewise_files::{read_safetensors, write_safetensors};
 /// # use stridewise_tensor::Tensor;
 /// # let folder = tempfile::tempdir().unwrap();
 /// # let path = folder.path().join("weights.safetensors");
@@ -52,7 +52,7 @@ fn decode(view: &TensorView) -> Result<Tensor> {
     ) -> Result<Tensor> {
         let values = view.data().as_chunks().0.iter().map(|&bytes| value(bytes)).collect();
         // A copy is in the library's own memory, which is aligned and on huge pages.
-        Tensor::try_new(values, view.shape())?.try_copy()
+        attempt(|| Tensor::new(values, view.shape()).copy())
     }
     match view.dtype() {
         Dtype::BOOL => each(view, |[byte]| byte != 0),
@@ -103,7 +103,7 @@ fn encode(tensor: &Tensor) -> Result<(Dtype, Vec<u8>)> {
         tensor: &Tensor,
         bytes: fn(T) -> [u8; N],
     ) -> Result<Vec<u8>> {
-        Ok(tensor.try_to_vec()?.into_iter().flat_map(bytes).collect())
+        Ok(attempt(|| tensor.to_vec())?.into_iter().flat_map(bytes).collect())
     }
     Ok(match tensor.dtype() {
         DType::Bool => (Dtype::BOOL, each(tensor, |truth: bool| [truth.into()])?),

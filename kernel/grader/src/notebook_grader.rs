@@ -15,7 +15,7 @@ use crate::outcome::Status;
 use crate::{Material, folder, tokens};
 
 /// Answers one notebook's commands.
-pub struct Desk {
+pub struct NotebookGrader {
     material: Material,
     /// The cells that it has checked. A milestone may need one that is not saved yet.
     recent: BTreeMap<String, String>,
@@ -46,10 +46,10 @@ pub enum Scene {
     Trial(Value),
 }
 
-impl Desk {
-    /// A desk for the course folder that this process is in, if it is in one.
-    pub fn new(material: Material) -> Desk {
-        Desk { material, recent: BTreeMap::new() }
+impl NotebookGrader {
+    /// A grader for the course folder that this process is in, if it is in one.
+    pub fn new(material: Material) -> NotebookGrader {
+        NotebookGrader { material, recent: BTreeMap::new() }
     }
 
     fn open(&self) -> Result<(Course, Answers)> {

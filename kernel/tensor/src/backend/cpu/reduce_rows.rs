@@ -17,7 +17,7 @@ use crate::typed::{Matrix, MatrixMut};
 const SHORTEST: usize = 16;
 const LONGEST: usize = 1 << 13;
 
-/// Folds each row of `x` into the first element of that row of `totals`.
+/// Reduces each row of `x` into the first element of that row of `totals`.
 pub fn along<T: Lane>(level: Level, op: ReduceOp, mut totals: MatrixMut<T>, x: Matrix<T>) {
     let [rows, columns] = x.shape();
     if columns < SHORTEST {
@@ -28,7 +28,7 @@ pub fn along<T: Lane>(level: Level, op: ReduceOp, mut totals: MatrixMut<T>, x: M
         });
     }
     dispatch!(level, simd => for row in 0..rows {
-        let more = if columns > LONGEST { pairwise(level, op, x.row(row)) } else { fold(simd, op, x.row(row)) };
+        let more = if columns > LONGEST { pairwise(level, op, x.row(row)) } else { reduce_lanes(simd, op, x.row(row)) };
         totals[[row, 0]] = op.step().apply(totals[[row, 0]], more);
     })
 }
@@ -36,14 +36,14 @@ pub fn along<T: Lane>(level: Level, op: ReduceOp, mut totals: MatrixMut<T>, x: M
 /// By halves, so that rounding error grows only with the logarithm of the length.
 pub fn pairwise<T: Lane>(level: Level, op: ReduceOp, x: &[T]) -> T {
     if x.len() <= LONGEST {
-        return dispatch!(level, simd => fold(simd, op, x));
+        return dispatch!(level, simd => reduce_lanes(simd, op, x));
     }
     let (first, second) = x.split_at(x.len().next_power_of_two() / 2);
     op.step().apply(pairwise(level, op, first), pairwise(level, op, second))
 }
 
 #[inline(always)]
-pub fn fold<S: Simd, T: Lane>(simd: S, op: ReduceOp, x: &[T]) -> T {
+pub fn reduce_lanes<S: Simd, T: Lane>(simd: S, op: ReduceOp, x: &[T]) -> T {
     match op {
         ReduceOp::Sum => fold_with(simd, ReduceOp::Sum, x),
         ReduceOp::Prod => fold_with(simd, ReduceOp::Prod, x),
@@ -75,7 +75,7 @@ fn fold_with<S: Simd, T: Lane>(simd: S, op: ReduceOp, x: &[T]) -> T {
             ReduceOp::Max if all.simd_eq(all).all_true() => all.reduce_max(),
             ReduceOp::Min if all.simd_eq(all).all_true() => all.reduce_min(),
             // A sum with a NaN in it is NaN, which is then also the largest and the smallest.
-            _ => all.reduce_sum(),
+            ReduceOp::Sum | ReduceOp::Max | ReduceOp::Min => all.reduce_sum(),
         };
     }
     for &next in rest {
@@ -94,7 +94,7 @@ fn step<S: Simd, V: SimdBase<S>>(op: ReduceOp, a: V, b: V) -> V {
     }
 }
 
-/// Folds all the rows of `x` into `totals`. Taking eight at a time saves loads and stores of the
+/// Reduces all the rows of `x` into `totals`. Taking eight at a time saves loads and stores of the
 /// totals, and rounds less.
 pub fn across<T: Number>(level: Level, op: ReduceOp, totals: &mut [T], x: Matrix<T>) {
     let (rows, columns) = (x.shape()[0], totals.len());

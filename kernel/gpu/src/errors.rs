@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use stridewise_tensor::{Error, Result};
 
 #[derive(Clone, Default)]
-pub struct Trouble(Arc<Mutex<Reported>>);
+pub struct DeviceErrors(Arc<Mutex<Reported>>);
 
 #[derive(Default)]
 struct Reported {
@@ -15,15 +15,15 @@ struct Reported {
     loss: Option<Error>,
 }
 
-impl Trouble {
-    pub fn watching(device: &wgpu::Device) -> Trouble {
-        let trouble = Trouble::default();
-        let (for_errors, for_loss) = (trouble.clone(), trouble.clone());
+impl DeviceErrors {
+    pub fn watching(device: &wgpu::Device) -> DeviceErrors {
+        let errors = DeviceErrors::default();
+        let (for_errors, for_loss) = (errors.clone(), errors.clone());
         device.on_uncaptured_error(Arc::new(move |error| {
             for_errors.reported().first.get_or_insert_with(|| explained(&error));
         }));
         device.set_device_lost_callback(move |_, cause| for_loss.lose(&cause));
-        trouble
+        errors
     }
 
     pub fn lose(&self, cause: &str) {

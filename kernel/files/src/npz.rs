@@ -18,7 +18,7 @@ const MAX_BYTES: u64 = 1 << 30;
 /// An open archive. Its arrays are read as by [`read_npy`](super::read_npy).
 ///
 /// ```
-/// # use stridewise_nn::files::{Npz, write_npz};
+/// # use stridewise_files::{Npz, write_npz};
 /// # use stridewise_tensor::Tensor;
 /// # let folder = tempfile::tempdir().unwrap();
 /// # let path = folder.path().join("arrays.npz");

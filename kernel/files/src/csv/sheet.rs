@@ -5,7 +5,7 @@ use stridewise_tensor::{Error, Result};
 
 use super::cells::{is_gap, is_value};
 use super::write::unguarded;
-use crate::files::Attempt;
+use crate::Attempt;
 
 const SAY_WHICH: &str = "say which: Csv::new().header(true).read(path, dtype), or header(false)";
 
