@@ -46,6 +46,8 @@ pub fn learned(before: &[Tensor], after: &[Tensor], margins: Tensor, target: f64
         percent >= target,
         format!("It gets {percent:.1}% of the test set right, and needs {target:.0}%."),
     )
+    // Stored exercises know this failure by these words.
+    .map_err(|failure| failure.like("It gets % of the exam right, and needs %."))
 }
 
 /// What `work` gives, unless it never calls `function`, which is a prerequisite's `module::name`.
