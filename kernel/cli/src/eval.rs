@@ -147,7 +147,11 @@ fn values(tensor: &Tensor, room: &mut u64) -> Result<Value> {
     };
     Ok(match tensor.dtype() {
         DType::Bool => json!(attempt(|| tensor.to_vec::<bool>())?),
-        DType::I64 => json!(attempt(|| tensor.to_vec::<i64>())?),
-        DType::F32 | DType::F64 => attempt(|| tensor.to_vec())?.into_iter().map(float).collect(),
+        DType::U8 | DType::I8 | DType::I16 | DType::I32 | DType::I64 => {
+            json!(attempt(|| tensor.to_vec::<i64>())?)
+        }
+        DType::F16 | DType::BF16 | DType::F32 | DType::F64 => {
+            attempt(|| tensor.to_vec())?.into_iter().map(float).collect()
+        }
     })
 }

@@ -77,8 +77,8 @@ fn buffers(run: &Run) -> impl Iterator<Item = &Variable> {
 /// An integer has no point, and a float that JSON lacks is `"nan"`, `"inf"` or `"-inf"`.
 fn values(buffer: &Variable) -> impl Iterator<Item = Value> {
     (0..).zip(buffer.values()).map(|(word, value)| match buffer.number_at(word) {
-        Number::F32 if value.is_finite() => json!(value),
-        Number::F32 => json!(value.to_string().to_lowercase()),
+        Number::F16 | Number::F32 if value.is_finite() => json!(value),
+        Number::F16 | Number::F32 => json!(value.to_string().to_lowercase()),
         Number::I32 | Number::U32 | Number::Bool => json!(value as i64),
     })
 }

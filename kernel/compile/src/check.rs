@@ -29,7 +29,9 @@ fn check(node: &Node, earlier: &[Node]) -> Result<()> {
         Op::Input(_) | Op::Captured(_) | Op::Constant(..) | Op::Draw(_) => count == 0,
         Op::Kernel(Kernel::Formula(formula)) => alike == count && is_sound(formula, count),
         Op::Kernel(Kernel::Matmul) => count == 2 && node.shape.len() >= 2,
-        Op::Kernel(Kernel::Reduce(_) | Kernel::Gather(_) | Kernel::Fused(_)) => count > 0,
+        Op::Kernel(Kernel::Reduce(_) | Kernel::Gather(_) | Kernel::Fused(_)) | Op::Call(..) => {
+            count > 0
+        }
         Op::Update(_, region) => alike > 0 && fits(region, node),
         Op::View | Op::Relayout | Op::Kernel(_) | Op::Check(_) | Op::Output | Op::Store(_) => {
             (count, alike) == (1, 1)

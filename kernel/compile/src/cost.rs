@@ -9,7 +9,7 @@ use std::ops::Add;
 
 use stridewise_layout::{PerAxis, counted, in_bytes};
 use stridewise_tensor::Strided;
-use stridewise_tensor::backend::{Fused, Kernel};
+use stridewise_tensor::backend::Kernel;
 
 use crate::rebase::agree;
 use crate::{Node, Op, Program};
@@ -57,7 +57,7 @@ impl Cost {
         let (kernel, written) = match &node.op {
             Op::Kernel(kernel) => (kernel, node.layout()),
             Op::Update(kernel, region) => (kernel, region.clone()),
-            Op::View | Op::Relayout => (&Kernel::Copy, node.layout()),
+            Op::View | Op::Relayout | Op::Call(..) => (&Kernel::Copy, node.layout()),
             Op::Input(_)
             | Op::Captured(_)
             | Op::Constant(..)
@@ -67,27 +67,8 @@ impl Cost {
             | Op::Store(_) => return Cost::default(),
         };
         let operands = &node.inputs[usize::from(matches!(node.op, Op::Update(..)))..];
-        let shape = |slot: usize| operands.get(slot).map_or(&[][..], |edge| edge.view.shape());
-        let product = |lengths: &[usize]| lengths.iter().map(|&n| n as u64).product::<u64>();
-        // A convolution multiplies and adds once for each element of an operand, but for one axis.
-        let summed = |slot: usize, axis: usize| {
-            2 * (product(shape(slot)) / shape(slot).get(axis).map_or(1, |&n| n.max(1) as u64))
-        };
-        let for_each_element = match kernel {
-            Kernel::Copy | Kernel::Gather(_) => 0,
-            Kernel::Formula(formula) => formula.op_names().count() as u64,
-            Kernel::Matmul => 2 * shape(0).last().map_or(0, |&depth| depth as u64),
-            Kernel::Fused(Fused::Convolve { .. }) => summed(1, 0),
-            Kernel::Fused(Fused::WeightGradient { .. }) => summed(1, 1),
-            Kernel::Map(_)
-            | Kernel::Zip(_)
-            | Kernel::ZipAssign(_)
-            | Kernel::AddScaled(_)
-            | Kernel::Reduce(_)
-            | Kernel::ScatterAdd(_)
-            | Kernel::Fused(_) => product(shape(0)) / written.count().max(1),
-        };
-        let operations = written.count().saturating_mul(for_each_element);
+        let shapes = Vec::from_iter(operands.iter().map(|edge| edge.view.shape()));
+        let operations = kernel.flops(written.count(), &shapes);
         Cost { kernels: 1, operations, ..traffic(&written, &written, node, node.dtype.bytes()) }
     }
 
@@ -107,7 +88,10 @@ impl Cost {
                 };
             }
             // These go through each input in the order that suits it.
-            (Op::Kernel(Kernel::Reduce(_) | Kernel::Matmul | Kernel::Fused(_)), _) => view,
+            (
+                Op::Kernel(Kernel::Reduce(_) | Kernel::Matmul | Kernel::Fused(_)) | Op::Call(..),
+                _,
+            ) => view,
             (Op::Update(_, region), _) => region,
             _ => &own,
         };

@@ -15,6 +15,10 @@ pub enum Step {
     Kernel(Kernel, Operand, Vec<Operand>),
     /// The check at this entry of the tape.
     Check(usize, Operand),
+    /// The user's kernel at this entry, and its operands.
+    Call(usize, Vec<Operand>),
+    /// Where one of that kernel's results goes.
+    Collect { entry: usize, result: usize, out: Operand },
 }
 
 /// What one node of a program with buffers has to do.
@@ -28,6 +32,10 @@ pub fn steps_for(program: &Program, node: &Node) -> Result<Vec<Step>> {
     };
     Ok(match &node.op {
         Op::Check(entry) => vec![Step::Check(*entry, inputs.remove(0))],
+        &Op::Call(entry, result) => {
+            let call = (result == 0).then_some(Step::Call(entry, inputs));
+            call.into_iter().chain([Step::Collect { entry, result, out }]).collect()
+        }
         Op::View | Op::Relayout | Op::Store(_) => Vec::from_iter(copy(inputs.remove(0))),
         Op::Update(kernel, region) => {
             let base = copy(inputs.remove(0));

@@ -69,6 +69,9 @@ pub enum Op {
     Kernel(Kernel),
     /// The first input, after a kernel on the others has written to this region of it.
     Update(Kernel, Strided),
+    /// A kernel of the user's, and which of its results this is. The first reads the operands and
+    /// runs it, and the others read the first.
+    Call(usize, usize),
     /// A look at values, which may stop the run.
     Check(usize),
     /// What the function returns.
@@ -108,7 +111,7 @@ impl Node {
 
     /// Whether a run writes it, in memory of the compiler's choosing.
     pub fn is_computed(&self) -> bool {
-        matches!(self.op, Op::View | Op::Relayout | Op::Kernel(_) | Op::Update(..))
+        matches!(self.op, Op::View | Op::Relayout | Op::Kernel(_) | Op::Update(..) | Op::Call(..))
     }
 
     /// Whether [`Options::pin`](crate::Options::pin) can give it an order.

@@ -1,10 +1,11 @@
 //! Running a program: the same kernels as in eager mode, in buffers that stay from run to run.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use stridewise_tensor::backend::{Kernel, StorageView};
 use stridewise_tensor::tape::{Entry, Tape};
-use stridewise_tensor::{DType, Device, Error, Result, Strided, Tensor};
+use stridewise_tensor::{DType, Device, Error, Result, Strided, Tensor, attempt};
 
 use crate::lower::{Operand, Step, steps_for};
 use crate::{Op, Program};
@@ -57,7 +58,12 @@ impl Executable {
                     let blank = || Tensor::empty(device, node.dtype, &[length]);
                     Source::Output([blank(), blank()])
                 }
-                Op::View | Op::Relayout | Op::Kernel(_) | Op::Update(..) | Op::Check(_) => continue,
+                Op::View
+                | Op::Relayout
+                | Op::Kernel(_)
+                | Op::Update(..)
+                | Op::Call(..)
+                | Op::Check(_) => continue,
             });
         }
         let sources = sources.into_iter().zip(sizes).map(|(source, (dtype, length))| {
@@ -90,10 +96,11 @@ impl Executable {
         let buffers = self.sources.iter_mut().map(|source| source.take(tape, &self.device, inputs));
         let buffers: Vec<(Tensor, i64)> = buffers.collect::<Result<_>>()?;
         after(None)?;
+        let mut results = HashMap::new();
         for (place, step) in &self.steps {
             let name =
                 || format!("this is {} in the compiled function", program.nodes[*place].label());
-            take_step(step, tape, &buffers).map_err(|error| error.note(name()))?;
+            take_step(step, tape, &buffers, &mut results).map_err(|error| error.note(name()))?;
             after(Some(*place))?;
         }
         let output = |(buffer, view): &Operand| buffers[*buffer].0.detach().as_layout(view.clone());
@@ -137,7 +144,13 @@ impl Source {
     }
 }
 
-fn take_step(step: &Step, tape: &Tape, buffers: &[(Tensor, i64)]) -> Result<()> {
+/// `results` has what each kernel of the user's has written, by its entry.
+fn take_step(
+    step: &Step,
+    tape: &Tape,
+    buffers: &[(Tensor, i64)],
+    results: &mut HashMap<usize, Vec<Tensor>>,
+) -> Result<()> {
     fn shifted<'a>(
         (buffer, view): &'a Operand,
         buffers: &[(Tensor, i64)],
@@ -149,7 +162,28 @@ fn take_step(step: &Step, tape: &Tape, buffers: &[(Tensor, i64)]) -> Result<()> 
             }
         }
     }
+    let tensor = |seen: &Operand| {
+        shifted(seen, buffers).map(|view| buffers[seen.0].0.detach().as_layout(view.into_owned()))
+    };
     match step {
+        Step::Call(entry, operands) => {
+            let Entry::Call { call, results: written, .. } = &tape.entries[*entry] else {
+                unreachable!("the node was made from this entry")
+            };
+            let mut operands = operands.iter().map(tensor).collect::<Result<Vec<_>>>()?;
+            for (number, operand) in operands.iter_mut().enumerate() {
+                // No node changes, so the kernel writes to copies.
+                let must_copy = number < written.len() && operand.is_contiguous();
+                *operand =
+                    attempt(|| if must_copy { operand.copy() } else { operand.contiguous() })?;
+            }
+            call(&operands)?;
+            operands.truncate(written.len());
+            results.insert(*entry, operands);
+            Ok(())
+        }
+        Step::Collect { entry, result, out } => Kernel::Copy
+            .write(StorageView(&buffers[out.0].0, &out.1), &[(&results[entry][*result]).into()]),
         Step::Kernel(kernel, out, inputs) => {
             let views: Vec<_> =
                 inputs.iter().map(|it| shifted(it, buffers)).collect::<Result<_>>()?;
@@ -160,9 +194,7 @@ fn take_step(step: &Step, tape: &Tape, buffers: &[(Tensor, i64)]) -> Result<()> 
             kernel.write(StorageView(&buffers[out.0].0, &out.1), &Vec::from_iter(seen))
         }
         Step::Check(entry, seen) => match &tape.entries[*entry] {
-            Entry::Check(check, _) => {
-                check(&buffers[seen.0].0.detach().as_layout(shifted(seen, buffers)?.into_owned()))
-            }
+            Entry::Check(check, _) => check(&tensor(seen)?),
             _ => unreachable!("the node was made from this entry"),
         },
     }

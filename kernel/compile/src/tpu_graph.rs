@@ -2,7 +2,7 @@
 //! rank XLA's layouts can be tried on ours.
 
 use stridewise_tensor::backend::{Fused, Kernel};
-use stridewise_tensor::{DType, Generator, Result, Tensor};
+use stridewise_tensor::{Generator, Result, Tensor};
 use stridewise_xla::{Choice, TpuGraph, TpuNode};
 
 use crate::passes::layouts::orders_for;
@@ -53,12 +53,8 @@ impl<const INPUTS: usize, Out> Compiled<INPUTS, Out> {
 fn as_tpu_graph(program: &Program) -> TpuGraph {
     let mut graph = TpuGraph::default();
     for (place, node) in program.nodes.iter().enumerate() {
-        let dtype = match node.dtype {
-            DType::Bool => "pred".to_owned(),
-            DType::I64 => "s64".to_owned(),
-            float @ (DType::F32 | DType::F64) => float.to_string(),
-        };
-        let mut theirs = TpuNode::new(opcode_of(node), &dtype, &node.shape, &node.order);
+        let mut theirs =
+            TpuNode::new(opcode_of(node), &node.dtype.xla_name(), &node.shape, &node.order);
         theirs.is_root = matches!(node.op, Op::Output | Op::Store(_));
         graph.nodes.push(theirs);
         graph.edge_index.extend(node.inputs.iter().map(|edge| [place, edge.node]));
@@ -84,7 +80,7 @@ fn opcode_of(node: &Node) -> &'static str {
         (Op::Kernel(Kernel::Fused(Fused::Convolve { .. } | Fused::WeightGradient { .. })), _) => {
             "convolution"
         }
-        (Op::Kernel(Kernel::Fused(_)) | Op::Check(_), _) => "custom-call",
+        (Op::Kernel(Kernel::Fused(_)) | Op::Check(_) | Op::Call(..), _) => "custom-call",
         (_, "cast") => "convert",
         _ => "copy",
     }

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use stridewise_tensor::tape::{Entry, Place, Tape, Traced};
-use stridewise_tensor::{DType, Error, Result, Scalar, Strided, ZipOp};
+use stridewise_tensor::{DType, Error, Result, Scalar, Strided, Tensor, ZipOp};
 use stridewise_tensor::{
     attempt,
     backend::{Formula, Kernel, Term},
@@ -82,6 +82,20 @@ impl Builder<'_> {
                 let node = Node::new(name("check"), Op::Check(number), dtype(seen), &seen.layout);
                 let edge = self.read(seen)?;
                 self.push(node, vec![edge]);
+            }
+            Entry::Call { name: kind, operands, results, .. } => {
+                let mut edges =
+                    operands.iter().map(|it| self.read(it)).collect::<Result<Vec<_>>>()?;
+                for (result, out) in results.iter().enumerate() {
+                    let name =
+                        if result == 0 { name(kind) } else { name(&format!("{kind}_{result}")) };
+                    let node = Node::new(name, Op::Call(number, result), dtype(out), &out.layout);
+                    let node = self.push(node, edges.clone());
+                    if result == 0 {
+                        edges = vec![Edge { node, view: out.layout.clone() }];
+                    }
+                    self.current[out.storage] = Some(node);
+                }
             }
             Entry::Kernel(kernel, out, inputs) => {
                 let mut edges = Vec::new();
@@ -180,11 +194,12 @@ fn as_value(kernel: &Kernel) -> Option<(Kernel, bool)> {
 }
 
 fn only_number(traced: &Traced) -> Result<Option<Scalar>> {
-    Ok(match (traced.real.as_ref().filter(|_| traced.length == 1), traced.dtype) {
-        (None, _) | (_, DType::Bool) => None,
-        (Some(real), DType::I64) => Some(attempt(|| real.to_vec::<i64>())?[0].into()),
-        (Some(real), DType::F32 | DType::F64) => Some(attempt(|| real.to_vec::<f64>())?[0].into()),
-    })
+    let is_a_number = traced.length == 1 && traced.dtype.has_arithmetic();
+    let number = |real: &Tensor| match real.dtype().is_float() {
+        true => real.to_vec::<f64>()[0].into(),
+        false => real.to_vec::<i64>()[0].into(),
+    };
+    attempt(|| traced.real.as_ref().filter(|_| is_a_number).map(number))
 }
 
 /// A storage has no shape. This undoes the transposes and broadcasts in the first view of it.

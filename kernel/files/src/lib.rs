@@ -13,12 +13,12 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
-use stridewise_tensor::{Error, Result};
+use stridewise_tensor::{DType, Error, Result, Tensor, attempt};
 
 pub use self::csv::{Csv, Table, read_csv, write_csv};
-pub use self::npy::{read_npy, write_npy};
+pub use self::npy::{read_npy, read_npy_as_stored, write_npy};
 pub use self::npz::{Npz, write_npz};
-pub use self::safetensors::{read_safetensors, write_safetensors};
+pub use self::safetensors::{read_safetensors, read_safetensors_as_stored, write_safetensors};
 
 type Attempt<T> = Result<T, Box<dyn std::error::Error>>;
 
@@ -56,6 +56,14 @@ fn behind_links(path: &Path) -> Attempt<PathBuf> {
         }
     }
     Err("its symbolic links go round in a circle".into())
+}
+
+/// Narrow floats as `f32`, and integers as `i64`.
+fn widened(tensor: Tensor) -> Result<Tensor> {
+    match tensor.dtype() == DType::Bool {
+        true => Ok(tensor),
+        false => attempt(|| tensor.cast(tensor.dtype().for_arithmetic())),
+    }
 }
 
 /// Whole numbers become `i64`, which holds only the lower half of `u64`.

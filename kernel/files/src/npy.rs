@@ -3,11 +3,10 @@
 use std::io::Write;
 use std::path::Path;
 
-use half::f16;
 use npyz::{
     AutoSerialize, Deserialize, NpyHeader, Order, TypeChar, TypeRead, WriteOptions, WriterBuilder,
 };
-use stridewise_tensor::{DType, Element, Error, Result, Strided, Tensor, attempt};
+use stridewise_tensor::{DType, Element, Error, Result, Strided, Tensor, attempt, f16};
 
 use super::Attempt;
 
@@ -27,6 +26,11 @@ pub(super) const MAX_HEADER_BYTES: usize = 10_000;
 /// # Ok::<(), stridewise_tensor::Error>(())
 /// ```
 pub fn read_npy(path: impl AsRef<Path>) -> Result<Tensor> {
+    read_npy_as_stored(path).and_then(super::widened)
+}
+
+/// The same in the file's own dtype. Only unsigned integers of 16 bits or more become `i64`.
+pub fn read_npy_as_stored(path: impl AsRef<Path>) -> Result<Tensor> {
     super::read(path.as_ref(), |mut bytes| {
         let (dtype, layout) = header(&mut bytes)?;
         decode(&dtype, layout, bytes)
@@ -89,7 +93,7 @@ pub(super) fn decode(dtype: &npyz::DType, layout: Strided, data: &[u8]) -> Attem
         let (reader, count) = (Stored::reader(dtype)?, layout.count() as usize);
         let values = (0..count).map(|_| reader.read_one(&mut data).map(widen));
         let values = values.collect::<Result<Vec<T>, _>>()?;
-        Ok(attempt(|| Tensor::new(values, count).as_layout(layout))?)
+        Ok(attempt(|| Tensor::new(values, count).cast(T::DTYPE).as_layout(layout))?)
     }
     let unknown = format!("a tensor here cannot hold {}", dtype.descr());
     let npyz::DType::Plain(element) = dtype else { return Err(unknown.into()) };
@@ -107,7 +111,7 @@ pub(super) fn decode(dtype: &npyz::DType, layout: Strided, data: &[u8]) -> Attem
                 .into())
         }
         (TypeChar::Bool, 1) => each::<bool, bool>(file, Into::into),
-        (TypeChar::Uint, 1) => each::<u8, i64>(file, Into::into),
+        (TypeChar::Uint, 1) => each::<u8, u8>(file, Into::into),
         (TypeChar::Uint, 2) => each::<u16, i64>(file, Into::into),
         (TypeChar::Uint, 4) => each::<u32, i64>(file, Into::into),
         (TypeChar::Uint, 8) => {
@@ -116,11 +120,11 @@ pub(super) fn decode(dtype: &npyz::DType, layout: Strided, data: &[u8]) -> Attem
             super::signed(values.max().unwrap_or(0))?;
             Ok(tensor)
         }
-        (TypeChar::Int, 1) => each::<i8, i64>(file, Into::into),
-        (TypeChar::Int, 2) => each::<i16, i64>(file, Into::into),
-        (TypeChar::Int, 4) => each::<i32, i64>(file, Into::into),
+        (TypeChar::Int, 1) => each::<i8, i8>(file, Into::into),
+        (TypeChar::Int, 2) => each::<i16, i16>(file, Into::into),
+        (TypeChar::Int, 4) => each::<i32, i32>(file, Into::into),
         (TypeChar::Int, 8) => each::<i64, i64>(file, Into::into),
-        (TypeChar::Float, 2) => each::<f16, f32>(file, Into::into),
+        (TypeChar::Float, 2) => each::<f16, f16>(file, Into::into),
         (TypeChar::Float, 4) => each::<f32, f32>(file, Into::into),
         (TypeChar::Float, 8) => each::<f64, f64>(file, Into::into),
         _ => Err(unknown.into()),
@@ -135,6 +139,12 @@ pub fn write_npy(path: impl AsRef<Path>, tensor: &Tensor) -> Result<()> {
 pub(super) fn write_to(file: &mut dyn Write, tensor: &Tensor) -> Attempt<()> {
     match tensor.dtype() {
         DType::Bool => encode::<bool>(file, tensor),
+        DType::U8 => encode::<u8>(file, tensor),
+        DType::I8 => encode::<i8>(file, tensor),
+        DType::I16 => encode::<i16>(file, tensor),
+        DType::I32 => encode::<i32>(file, tensor),
+        DType::F16 => encode::<f16>(file, tensor),
+        DType::BF16 => Err("NumPy has no bf16: save its float(), or use write_safetensors".into()),
         DType::I64 => encode::<i64>(file, tensor),
         DType::F32 => encode::<f32>(file, tensor),
         DType::F64 => encode::<f64>(file, tensor),

@@ -10,7 +10,7 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::npy::{MAX_HEADER_BYTES, decode, header, write_to};
-use super::{Attempt, about};
+use super::{Attempt, about, widened};
 
 /// The most bytes that are unpacked into memory at once.
 const MAX_BYTES: u64 = 1 << 30;
@@ -61,12 +61,19 @@ impl<Source: Read + Seek> Npz<Source> {
 
     /// A whole array.
     pub fn read(&mut self, name: &str) -> Result<Tensor> {
+        self.read_as_stored(name).and_then(widened)
+    }
+
+    /// The same, as by [`read_npy_as_stored`](super::read_npy_as_stored).
+    pub fn read_as_stored(&mut self, name: &str) -> Result<Tensor> {
         self.part(name, None).map_err(|cause| Error::new(format!("{name}: {cause}")))
     }
 
     /// One position along the first axis of an array. Those before it are unpacked and dropped.
     pub fn read_row(&mut self, name: &str, row: usize) -> Result<Tensor> {
-        self.part(name, Some(row)).map_err(|cause| Error::new(format!("{name}: {cause}")))
+        self.part(name, Some(row))
+            .map_err(|cause| Error::new(format!("{name}: {cause}")))
+            .and_then(widened)
     }
 
     fn part(&mut self, name: &str, row: Option<usize>) -> Attempt<Tensor> {

@@ -14,6 +14,11 @@ pub struct Pipeline {
 impl Pipeline {
     /// The layouts are spelt out, because wgpu's own would leave out a variable that is not used.
     pub fn new(device: &wgpu::Device, shader: &Shader) -> Result<Pipeline> {
+        if shader.uses_f16() && !device.features().contains(wgpu::Features::SHADER_F16) {
+            return Err(Error::device("this GPU has no f16 in shaders").note(
+                "compute in f32, and read pairs of f16 with unpack2x16float, or call step()",
+            ));
+        }
         let (mut source, mut uniform) =
             (shader.linked_source().to_owned(), BufferBindingType::Uniform);
         let uniforms = shader.slots().iter().filter(|slot| slot.role == Role::Uniform).count();

@@ -50,8 +50,11 @@ fn buffer_of(memory: &Memory) -> &Buffer {
 
 impl Gpu {
     pub fn open(adapter: &wgpu::Adapter) -> Result<Gpu> {
-        let wishes =
-            wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let wishes = wgpu::DeviceDescriptor {
+            required_limits: adapter.limits(),
+            required_features: adapter.features() & wgpu::Features::SHADER_F16,
+            ..Default::default()
+        };
         let (device, queue) =
             pollster::block_on(adapter.request_device(&wishes)).map_err(|cause| {
                 Error::new(format!("{} cannot be opened: {cause}", adapter.get_info().name))

@@ -145,6 +145,12 @@ impl Error {
         self.with(|details| (details.headline, details.label) = (headline, Label::Hidden))
     }
 
+    /// Names a layer in place of the op that it has run.
+    #[doc(hidden)]
+    pub fn by(self, layer: impl fmt::Display) -> Error {
+        self.with(|details| details.label = Label::Hidden).during(layer).without_op_name()
+    }
+
     /// Puts a new headline above the whole message.
     #[doc(hidden)]
     pub fn below(self, headline: String) -> Error {

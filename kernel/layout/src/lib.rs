@@ -17,6 +17,7 @@ mod arguments;
 mod axes;
 mod broadcast;
 mod collision;
+mod einops;
 mod error;
 mod explain;
 mod failure;
@@ -41,6 +42,7 @@ pub use arguments::{Integer, Integers};
 pub use axes::{resolve_axes, resolve_axis};
 pub use broadcast::broadcast_shapes;
 pub use collision::{Collision, Reads};
+pub use einops::Einops;
 pub use error::{Error, ErrorKind, Result};
 pub use explain::Explanation;
 pub use failure::{

@@ -101,3 +101,37 @@ impl Strided {
         )
     }
 }
+
+impl Strided {
+    /// The same bytes as elements of another width, which changes the length of the last axis.
+    ///
+    /// ```
+    /// # use stridewise_layout::Strided;
+    /// assert_eq!(Strided::row_major(&[2, 3])?.for_width(4, 1)?, Strided::row_major(&[2, 12])?);
+    /// # Ok::<(), stridewise_layout::Error>(())
+    /// ```
+    pub fn for_width(&self, old_bytes: usize, new_bytes: usize) -> Result<Strided> {
+        if old_bytes == new_bytes {
+            return Ok(self.clone());
+        }
+        let refusal = |rule: &str| {
+            Error::shape(format!("{self} has no view with {new_bytes}-byte elements in place of {old_bytes}-byte ones")).note(rule)
+        };
+        let (Some((&length, outer)), Some((1, outer_strides))) =
+            (self.shape.split_last(), self.strides.split_last())
+        else {
+            return Err(refusal("it needs a last axis with stride 1"));
+        };
+        let scaled = |count: i64| {
+            let bytes = count.checked_mul(old_bytes as i64).filter(|it| it % new_bytes as i64 == 0);
+            bytes.map(|bytes| bytes / new_bytes as i64).ok_or_else(|| {
+                refusal(
+                    "the last length, the other strides and the start must be whole new elements",
+                )
+            })
+        };
+        let strides = outer_strides.iter().map(|&stride| scaled(stride)).chain([Ok(1)]);
+        let shape = [outer, &resolve_lengths(&[scaled(length as i64)?])?].concat();
+        Strided::new(&shape, &strides.collect::<Result<Vec<_>>>()?, scaled(self.start)?)
+    }
+}

@@ -49,7 +49,7 @@ fn check_lists(name: &str, part: Part) -> Result<()> {
                     ))
                     .note("to apply one layer many times, keep it once, and loop in forward"));
             }
-            crate::module::numbered(parts)
+            crate::part::numbered(parts)
         }
     };
     children.into_iter().try_for_each(|(child, part)| check_lists(&format!("{name}.{child}"), part))

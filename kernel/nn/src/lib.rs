@@ -23,13 +23,19 @@ mod loss;
 mod module;
 mod moving;
 mod optimizers;
+mod part;
 mod rate;
+mod saving;
 
 pub use layers::*;
 pub use loss::*;
-pub use module::{AsPart, Module, Part};
-pub use optimizers::{Adam, AdamW, Optimizer, Sgd};
+pub use module::Module;
+pub use optimizers::{
+    Adam, AdamW, Group, Optimizer, Schedule, Sgd, clip_grad_norm_, clip_grad_value_,
+};
+pub use part::{AsPart, Part};
 pub use rate::Rate;
+pub use saving::{load_checkpoint, save_checkpoint};
 pub use stridewise_files as files;
 #[doc(hidden)]
 pub use stridewise_tensor::Tensor;

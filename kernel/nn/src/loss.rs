@@ -84,6 +84,44 @@ impl Reduction {
         })
     }
 
+    /// [`cross_entropy_ignoring`], with this reduction.
+    #[track_caller]
+    pub fn cross_entropy_ignoring(
+        self,
+        logits: &Tensor,
+        labels: &Tensor,
+        ignore_index: i64,
+    ) -> Tensor {
+        run_op("cross_entropy", &[logits, labels], || {
+            Ok(self.nll_loss_ignoring(
+                &logits.log_softmax(class_axis(logits, labels)?),
+                labels,
+                ignore_index,
+            ))
+        })
+    }
+
+    /// The same, given the logarithms of the probabilities.
+    #[track_caller]
+    pub fn nll_loss_ignoring(
+        self,
+        logarithms: &Tensor,
+        labels: &Tensor,
+        ignore_index: i64,
+    ) -> Tensor {
+        run_op("nll_loss", &[logarithms, labels], || {
+            let is_ignored = labels.equal(ignore_index);
+            let losses = Reduction::None.nll_loss(logarithms, &labels.masked_fill(&is_ignored, 0));
+            let losses = losses.masked_fill(&is_ignored, 0);
+            losses.in_full_precision(|losses| {
+                Ok(match self {
+                    Reduction::Mean => losses.sum() / (!is_ignored).sum(),
+                    Reduction::Sum | Reduction::None => self.apply(losses.clone()),
+                })
+            })
+        })
+    }
+
     /// The negative log likelihood: the cross-entropy, given the logarithms of the probabilities.
     #[track_caller]
     pub fn nll_loss(self, logarithms: &Tensor, labels: &Tensor) -> Tensor {
@@ -169,6 +207,19 @@ fn check_pairs(predictions: &Tensor, targets: &Tensor) -> Result<()> {
 #[track_caller]
 pub fn cross_entropy(logits: &Tensor, labels: &Tensor) -> Tensor {
     Reduction::Mean.cross_entropy(logits, labels)
+}
+
+/// The same, where a label of `ignore_index` counts neither in the total nor in its divisor.
+///
+/// ```
+/// # use stridewise_nn::{cross_entropy, cross_entropy_ignoring};
+/// # use stridewise_tensor::Tensor;
+/// let (logits, labels) = (Tensor::rand([2, 5]), Tensor::from([3, -100]));
+/// assert_eq!(cross_entropy_ignoring(&logits, &labels, -100), cross_entropy(&logits.slice(..1), &labels.slice(..1)));
+/// ```
+#[track_caller]
+pub fn cross_entropy_ignoring(logits: &Tensor, labels: &Tensor, ignore_index: i64) -> Tensor {
+    Reduction::Mean.cross_entropy_ignoring(logits, labels, ignore_index)
 }
 
 /// The fraction of examples whose highest logit is at their label.

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use stridewise_tensor::{Device, Error, OrPanic, Result, Tensor, attempt, no_grad};
+use stridewise_tensor::observe::{ModuleScope, module_scope};
+use stridewise_tensor::{DType, Device, OrPanic, Result, Tensor, attempt};
 
-use crate::files::{about, read_safetensors, write_safetensors};
-use crate::{audit, moving};
+use crate::files::{about, read_safetensors_as_stored, write_safetensors};
+use crate::saving::{check_match, copy_into};
+use crate::{Part, audit, moving};
 
 /// A layer, or a whole network.
 ///
@@ -34,8 +36,15 @@ use crate::{audit, moving};
 /// ```
 pub trait Module: fmt::Debug + Send + Sync {
     /// The output for a batch of inputs.
-    #[track_caller]
     fn forward(&self, input: &Tensor) -> Tensor;
+
+    /// `forward` through a `dyn Module`, where a layer still learns its caller's line. `forward` itself
+    /// cannot promise that, or the ops in a module of your own would lose their own lines.
+    #[doc(hidden)]
+    #[track_caller]
+    fn forward_for_caller(&self, input: &Tensor) -> Tensor {
+        self.forward(input)
+    }
 
     /// The tensors and modules that this one holds, by name. [`parts!`](crate::parts) writes it.
     fn parts(&self) -> Vec<(String, Part<'_>)> {
@@ -66,7 +75,34 @@ pub trait Module: fmt::Debug + Send + Sync {
     /// Like [`Module::to`], but in place. If it fails, no tensor has moved.
     #[track_caller]
     fn move_to(&mut self, device: &Device) {
-        moving::move_to(self, device).or_panic();
+        moving::replace(self, |old| old.to(device)).or_panic();
+    }
+
+    /// The same module with its floats in `dtype`. As with [`Module::to`], these are new tensors.
+    #[must_use]
+    #[track_caller]
+    fn cast(mut self, dtype: DType) -> Self
+    where
+        Self: Sized,
+    {
+        moving::replace(&mut self, |old| {
+            if old.dtype().is_float() { old.cast(dtype) } else { old.clone() }
+        })
+        .or_panic();
+        self
+    }
+
+    /// Until the result is dropped, a profile counts all work as this module's. The layers call it
+    /// themselves. Call it in a `forward` of your own to have its other ops counted too.
+    fn scope(&self) -> ModuleScope {
+        let (address, type_name) = self.identity();
+        module_scope(address, type_name)
+    }
+
+    /// Its address and its type. A struct and its first field share the one, but not the other.
+    #[doc(hidden)]
+    fn identity(&self) -> (usize, &'static str) {
+        (std::ptr::from_ref(self).addr(), std::any::type_name::<Self>())
     }
 
     /// Every tensor in the tree, tracked or not, under a name such as `0.weight`, as in PyTorch.
@@ -104,12 +140,12 @@ pub trait Module: fmt::Debug + Send + Sync {
         self.parts().iter().for_each(|(_, part)| part.set_training(is_training));
     }
 
-    /// Turns dropout on, as it is in a new module.
+    /// Turns dropout and batch statistics on, as they are in a new module.
     fn train(&self) {
         self.set_training(true);
     }
 
-    /// Turns dropout off. To stop recording as well, use `no_grad`.
+    /// Turns those off. To stop recording as well, use `no_grad`.
     fn eval(&self) {
         self.set_training(false);
     }
@@ -127,33 +163,15 @@ pub trait Module: fmt::Debug + Send + Sync {
     where
         Self: Sized,
     {
-        self.load_state(&read_safetensors(&path)?).map_err(|error| about(path.as_ref(), error))
+        self.load_state(&read_safetensors_as_stored(&path)?)
+            .map_err(|error| about(path.as_ref(), error))
     }
 
     /// Copies `state` into the module's tensors. Its names and shapes must be exactly theirs.
     fn load_state(&self, state: &BTreeMap<String, Tensor>) -> Result<()> {
         let own = attempt(|| self.state())?;
-        let mut flaws =
-            Vec::from_iter(own.iter().filter_map(|(name, tensor)| match state.get(name) {
-                None => Some(format!("{name} is missing")),
-                Some(given) if given.shape() != tensor.shape() => Some(format!(
-                    "{name} has shape {:?}, where the model has {:?}",
-                    given.shape(),
-                    tensor.shape()
-                )),
-                Some(_) => None,
-            }));
-        let strangers = state.keys().filter(|&name| own.iter().all(|(known, _)| known != name));
-        flaws.extend(strangers.map(|name| format!("{name} is no part of the model")));
-        if !flaws.is_empty() {
-            let more = (flaws.len() > LISTED).then(|| format!("and {} more", flaws.len() - LISTED));
-            let notes = flaws.into_iter().take(LISTED).chain(more);
-            return Err(notes.fold(Error::new("the tensors do not match the model"), Error::note));
-        }
-        let copy = |(name, tensor): &(String, Tensor)| {
-            attempt(|| tensor.assign(state[name].to(tensor.device())))
-        };
-        no_grad(|| own.iter().try_for_each(copy))
+        check_match(&own, state, "the model")?;
+        copy_into(&own, state)
     }
 }
 
@@ -168,107 +186,25 @@ pub(crate) fn are_tied(one: &Tensor, other: &Tensor) -> bool {
     one.shares_storage(other) && one.layout() == other.layout()
 }
 
-/// How many mismatches an error lists.
-const LISTED: usize = 8;
+impl<M: Module + ?Sized> Module for Box<M> {
+    #[track_caller]
+    fn forward(&self, input: &Tensor) -> Tensor {
+        (**self).forward_for_caller(input)
+    }
 
-/// Writes [`Module::parts`] and [`Module::for_each_place`] from the names of a struct's fields.
-#[macro_export]
-macro_rules! parts {
-    ($($field:ident),* $(,)?) => {
-        fn parts(&self) -> Vec<(String, $crate::Part<'_>)> {
-            vec![$((stringify!($field).to_owned(), $crate::AsPart::as_part(&self.$field))),*]
-        }
+    fn parts(&self) -> Vec<(String, Part<'_>)> {
+        (**self).parts()
+    }
 
-        fn for_each_place(&mut self, _visit: &mut dyn FnMut(&mut $crate::Tensor)) {
-            $($crate::AsPart::visit_places(&mut self.$field, _visit);)*
-        }
-    };
-}
-
-/// A branch of a module's tree.
-#[derive(Clone)]
-pub enum Part<'a> {
-    /// A parameter, or a tensor that is saved but not trained.
-    Tensor(&'a Tensor),
-    /// Another module.
-    Module(&'a dyn Module),
-    /// Parts that are named by their numbers.
-    List(Vec<Part<'a>>),
-}
-
-impl Part<'_> {
-    fn collect(self, name: String, found: &mut Vec<(String, Tensor)>) {
-        let children = match self {
-            Part::Tensor(tensor) => return found.push((name, tensor.clone())),
-            Part::Module(module) => module.parts(),
-            Part::List(parts) => numbered(parts),
-        };
-        children
-            .into_iter()
-            .for_each(|(child, part)| part.collect(format!("{name}.{child}"), found));
+    fn for_each_place(&mut self, visit: &mut dyn FnMut(&mut Tensor)) {
+        (**self).for_each_place(visit);
     }
 
     fn set_training(&self, is_training: bool) {
-        match self {
-            Part::Tensor(_) => {}
-            Part::Module(module) => module.set_training(is_training),
-            Part::List(parts) => parts.iter().for_each(|part| part.set_training(is_training)),
-        }
-    }
-}
-
-pub(crate) fn numbered<'a>(parts: impl IntoIterator<Item = Part<'a>>) -> Vec<(String, Part<'a>)> {
-    parts.into_iter().enumerate().map(|(number, part)| (number.to_string(), part)).collect()
-}
-
-/// What a field must be for [`parts!`](crate::parts) to list it.
-#[diagnostic::on_unimplemented(
-    message = "a part is a tensor, a module, or a Vec or an Option of those, not `{Self}`"
-)]
-pub trait AsPart {
-    /// The field, as a branch.
-    fn as_part(&self) -> Part<'_>;
-
-    /// Shows `visit` the place of each tensor in it.
-    fn visit_places(&mut self, visit: &mut dyn FnMut(&mut Tensor));
-}
-
-impl AsPart for Tensor {
-    fn as_part(&self) -> Part<'_> {
-        Part::Tensor(self)
+        (**self).set_training(is_training);
     }
 
-    fn visit_places(&mut self, visit: &mut dyn FnMut(&mut Tensor)) {
-        visit(self);
-    }
-}
-
-impl<M: Module> AsPart for M {
-    fn as_part(&self) -> Part<'_> {
-        Part::Module(self)
-    }
-
-    fn visit_places(&mut self, visit: &mut dyn FnMut(&mut Tensor)) {
-        self.for_each_place(visit);
-    }
-}
-
-impl<P: AsPart> AsPart for Vec<P> {
-    fn as_part(&self) -> Part<'_> {
-        Part::List(self.iter().map(P::as_part).collect())
-    }
-
-    fn visit_places(&mut self, visit: &mut dyn FnMut(&mut Tensor)) {
-        self.iter_mut().for_each(|part| part.visit_places(visit));
-    }
-}
-
-impl<P: AsPart> AsPart for Option<P> {
-    fn as_part(&self) -> Part<'_> {
-        self.as_ref().map_or(Part::List(Vec::new()), P::as_part)
-    }
-
-    fn visit_places(&mut self, visit: &mut dyn FnMut(&mut Tensor)) {
-        self.iter_mut().for_each(|part| part.visit_places(visit));
+    fn identity(&self) -> (usize, &'static str) {
+        (**self).identity()
     }
 }

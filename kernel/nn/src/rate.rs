@@ -1,7 +1,6 @@
 //! A rate that may be changed at any time, even after a training step has been compiled.
 
-use stridewise_tensor::tape::{Setting, variable};
-use stridewise_tensor::{Tensor, is_tracing};
+use stridewise_tensor::tape::Setting;
 
 /// Holds the field `rate` of an optimizer or a dropout, which dereference to this. That is how a
 /// compiled function learns of `optimizer.rate *= 0.5`.
@@ -23,15 +22,6 @@ impl Rate {
     pub(crate) fn new(rate: f64) -> Rate {
         Rate { rate, setting: Setting::default() }
     }
-}
-
-/// `parameter -= rate · direction`. A compiled step keeps the rate out of its program.
-#[track_caller]
-pub(crate) fn subtract_scaled(parameter: &Tensor, rate: f64, direction: &Tensor) {
-    match is_tracing() {
-        true => parameter.sub_(direction * variable(rate, parameter)),
-        false => parameter.add_scaled_(direction, -rate),
-    };
 }
 
 /// Makes `owner.rate` reach the [`Rate`] in one of its fields, and notes each use.

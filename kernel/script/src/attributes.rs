@@ -14,7 +14,16 @@ const PROPERTIES: [&str; 10] =
     ["T", "mT", "shape", "ndim", "dtype", "device", "grad", "data", "requires_grad", "is_leaf"];
 const CONSTANTS: [(&str, f64); 4] =
     [("pi", PI), ("e", E), ("inf", f64::INFINITY), ("nan", f64::NAN)];
-const TYPES: [(&str, DType); 7] = [
+const TYPES: [(&str, DType); 16] = [
+    ("float16", DType::F16),
+    ("half", DType::F16),
+    ("bfloat16", DType::BF16),
+    ("uint8", DType::U8),
+    ("int8", DType::I8),
+    ("int16", DType::I16),
+    ("short", DType::I16),
+    ("int32", DType::I32),
+    ("int", DType::I32),
     ("float32", DType::F32),
     ("float", DType::F32),
     ("float64", DType::F64),
@@ -73,7 +82,7 @@ fn member(module: &str, name: &str) -> Result<Value> {
     let (path, is_torch) = (format!("{module:.40}.{name:.40}"), module.starts_with("torch"));
     let Some(place) = place_of(module) else {
         return Err(Error::unsupported(format!("`{path}` is not supported"))
-            .note("only torch and torch.nn.functional are"));
+            .note("only torch, torch.nn.functional and einops are"));
     };
     if let Some(&(_, constant)) = CONSTANTS.iter().find(|(known, _)| *known == name) {
         return Ok(constant.into());

@@ -55,6 +55,20 @@ impl Call {
     /// Matches arguments to `signature` by Python's rules.
     fn bind(signature: &'static str, (plain, mut named): Arguments) -> Result<Call> {
         let (mut plain, mut bound) = (plain.into_iter(), Vec::new());
+        if let Some((signature, _)) = signature.split_once(", **") {
+            let is_own = |name: &str| signature.split(", ").any(|own| own == name);
+            let (own, others): (Vec<_>, Vec<_>) =
+                named.into_iter().partition(|(name, _)| is_own(name));
+            let pairs = others
+                .into_iter()
+                .map(|(name, value)| Value::list(ListKind::Tuple, [Value::text(&name), value]));
+            let mut call = Call::bind(signature, (plain.collect(), own))?;
+            call.0.push((
+                "keywords",
+                Value::list(ListKind::List, pairs.collect::<Result<Vec<_>>>()?)?,
+            ));
+            return Ok(call);
+        }
         // PyTorch also takes NumPy's names for these two.
         for (name, _) in &mut named {
             match name.as_str() {
@@ -185,6 +199,12 @@ impl Machine {
     fn produce(&mut self, function: &Function, name: &str, call: &Call) -> Result<Value> {
         let (result, origin, reason) = match function.body {
             Body::Any(body) => return body(self, call),
+            Body::Rearrange(_)
+                if name == "view"
+                    && call.get::<Vec<DType>>("shape").is_ok_and(|it| it.len() == 1) =>
+            {
+                return Ok(call.input()?.view_dtype(call.get::<Vec<DType>>("shape")?[0]).into());
+            }
             Body::Rearrange(body) => return self.rearrange(call, body(call)?),
             Body::Create(body) => {
                 (body(self, call)?.to(&self.device), Origin::New, "makes new values")
@@ -207,6 +227,18 @@ impl Machine {
             self.log.made(&result, origin, reason);
         }
         result.into()
+    }
+
+    /// The `values` and `indices` that `name` has found.
+    pub(crate) fn values_and_indices(
+        &mut self,
+        call: &Call,
+        name: &str,
+        pair: (Tensor, Tensor),
+    ) -> Result<Value> {
+        let made =
+            |part| self.result(call, part, Origin::New, format!("{name} computes new values"));
+        Value::list(ListKind::Best, <[_; 2]>::from(pair).map(made))
     }
 
     pub(crate) fn rearrange(&mut self, call: &Call, op: ViewOp) -> Result<Value> {

@@ -6,20 +6,19 @@ use stridewise_tensor::{Error, ErrorKind};
 pub const IN_PYTORCH: &str = "PyTorch accepts this name, but it is missing here";
 
 /// Functions, methods, types, modules and keywords of PyTorch's. Any of them that we have is found first.
-const PYTORCH_NAMES: &str = "half bfloat16 float16 int short char byte int8 int16 int32 uint8 complex64 \
-    complex128 cfloat cuda numpy einsum sort argsort topk median mode unique nonzero cumsum cumprod roll \
-    rot90 tile repeat_interleave masked_select take take_along_dim index_add index_put index_fill \
-    index_copy masked_scatter hstack vstack dstack meshgrid diag diag_embed trace kron tensordot cross \
-    addmm baddbmm inverse det svd linalg fft special optim autograd distributions tan asin acos atan \
-    atan2 sinh cosh log2 log10 expm1 exp2 trunc frac fmod lerp isnan isinf isfinite nan_to_num ravel \
-    tensor_split hsplit vsplit view_as_real view_as_complex resize_ set_ untyped_storage pin_memory \
-    new_zeros new_ones new_empty new_full new_tensor normal normal_ uniform_ bernoulli multinomial \
+const PYTORCH_NAMES: &str = "\
+    complex64 complex128 cfloat cuda numpy median mode unique cumprod rot90 tile masked_select \
+    take take_along_dim index_add index_put index_fill index_copy masked_scatter hstack vstack \
+    dstack meshgrid diag diag_embed kron tensordot cross addmm baddbmm inverse det svd linalg \
+    fft special optim autograd distributions asin acos atan atan2 sinh cosh expm1 exp2 trunc \
+    frac fmod lerp nan_to_num hsplit vsplit view_as_real view_as_complex resize_ set_ \
+    untyped_storage pin_memory new_empty new_full new_tensor normal normal_ uniform_ bernoulli \
     empty_strided from_numpy nbytes itemsize grad_fn retain_grad register_hook real imag H mH \
-    batch_norm group_norm rms_norm interpolate pixel_shuffle pixel_unshuffle fold unfold normalize \
-    conv3d conv_transpose2d adaptive_avg_pool2d cosine_similarity elu relu6 mish l1_loss kl_div \
-    channels_last_3d Linear Conv1d Conv2d Embedding LayerNorm BatchNorm2d Sequential Module Parameter \
-    ReLU GELU Dropout Flatten MaxPool2d MultiheadAttention CrossEntropyLoss MSELoss init compile \
-    non_blocking generator dropout_p enable_gqa label_smoothing create_graph ceil_mode";
+    group_norm fold conv3d conv_transpose2d cosine_similarity elu relu6 mish l1_loss kl_div \
+    channels_last_3d Linear Conv1d Conv2d Embedding LayerNorm BatchNorm2d Sequential Module \
+    Parameter ReLU GELU Dropout Flatten MaxPool2d MultiheadAttention CrossEntropyLoss MSELoss \
+    init compile non_blocking generator label_smoothing create_graph ceil_mode uint16 uint32 \
+    uint64 finfo iinfo antialias recompute_scale_factor";
 
 pub fn is_in_pytorch(name: &str) -> bool {
     PYTORCH_NAMES

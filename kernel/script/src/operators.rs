@@ -48,7 +48,11 @@ impl Machine {
             ">" => a.greater(b),
             ">=" => a.greater_equal(b),
             "&" | "|" | "^" => a.logic(zip_op(operator), b),
-            _ => a.zip(zip_op(operator), b),
+            _ => match (left.scalar(), right.scalar()) {
+                (Some(number), _) => Tensor::number_first(number, zip_op(operator), &b),
+                (_, Some(number)) => a.zip(zip_op(operator), number),
+                (None, None) => a.zip(zip_op(operator), b),
+            },
         };
         Ok(self.computed(result, operator))
     }

@@ -43,7 +43,7 @@ pub enum ListKind {
     List,
     Tuple,
     Size,
-    /// The tuple of `values` and `indices` that `max(dim)` gives.
+    /// The tuple of `values` and `indices` that `max(dim)`, `sort` and `topk` give.
     Best,
 }
 
@@ -167,7 +167,13 @@ impl List {
 pub fn torch_name(dtype: DType) -> &'static str {
     match dtype {
         DType::Bool => "bool",
+        DType::U8 => "uint8",
+        DType::I8 => "int8",
+        DType::I16 => "int16",
+        DType::I32 => "int32",
         DType::I64 => "int64",
+        DType::F16 => "float16",
+        DType::BF16 => "bfloat16",
         DType::F32 => "float32",
         DType::F64 => "float64",
     }
@@ -179,6 +185,10 @@ impl Operand for &Value {
             Some(number) => number.promote(other),
             None => self.tensor().ok_or_else(|| self.is_not("a tensor or a number")).or_raise(),
         }
+    }
+
+    fn as_number(&self) -> Option<Scalar> {
+        self.scalar()
     }
 }
 
@@ -216,7 +226,11 @@ pub fn numbers(tensor: &Tensor) -> Result<Vec<Value>> {
     }
     attempt(|| match tensor.dtype() {
         DType::Bool => tensor.to_vec().into_iter().map(Value::Bool).collect(),
-        DType::I64 => tensor.to_vec().into_iter().map(Value::Int).collect(),
-        DType::F32 | DType::F64 => tensor.to_vec().into_iter().map(Value::Float).collect(),
+        DType::U8 | DType::I8 | DType::I16 | DType::I32 | DType::I64 => {
+            tensor.to_vec().into_iter().map(Value::Int).collect()
+        }
+        DType::F16 | DType::BF16 | DType::F32 | DType::F64 => {
+            tensor.to_vec().into_iter().map(Value::Float).collect()
+        }
     })
 }

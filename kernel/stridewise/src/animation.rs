@@ -1,7 +1,7 @@
 //! A chain of views, written as for a tensor, and played as a figure.
 
 use stridewise_figure::{Chain, Figure, Views, labels};
-use stridewise_layout::ViewOp;
+use stridewise_layout::{Einops, Strided, ViewOp};
 
 use crate::notebook::Naming;
 use crate::{Integer, Integers, OrPanic, Show, Slices, Tensor};
@@ -18,6 +18,8 @@ use crate::{Integer, Integers, OrPanic, Show, Slices, Tensor};
 pub struct Animation {
     storage: Tensor,
     chain: Chain,
+    /// After the steps so far.
+    layout: Strided,
 }
 
 impl Animation {
@@ -26,12 +28,13 @@ impl Animation {
         let mut chain =
             Chain::new(tensor.layout().clone(), storage.numel() as u64, tensor.dtype().bytes());
         chain.name = Naming::current().map(String::from);
-        Animation { storage, chain }
+        Animation { storage, chain, layout: tensor.layout().clone() }
     }
 
     #[track_caller]
     fn then(self, op: ViewOp) -> Animation {
-        Animation { chain: self.chain.then(op).or_panic(), ..self }
+        let chain = self.chain.then(op.clone()).or_panic();
+        Animation { chain, layout: self.layout.apply(&op, 0).or_panic().layout().clone(), ..self }
     }
 
     /// See [`Tensor::permute`].
@@ -126,6 +129,38 @@ impl Animation {
     #[track_caller]
     pub fn contiguous(self) -> Animation {
         self.then(ViewOp::Contiguous)
+    }
+
+    /// The steps of [`einops::rearrange`](crate::einops::rearrange), one at a time.
+    ///
+    /// ```
+    /// # use stridewise::prelude::*;
+    /// let steps = Tensor::arange(6).view([2, 3]).animate().rearrange("h w -> (w h)", &[]);
+    /// assert!(steps.figure().summary().contains(".reshape([6]) is a copy"));
+    /// ```
+    #[track_caller]
+    pub fn rearrange(self, pattern: &str, lengths: &[(&str, usize)]) -> Animation {
+        let einops = Einops::new(pattern, self.layout.shape(), lengths)
+            .and_then(Einops::without_repeats)
+            .or_panic();
+        einops.steps().or_panic().cloned().fold(self, Animation::then)
+    }
+
+    /// The steps of [`einops::repeat`](crate::einops::repeat).
+    #[track_caller]
+    pub fn repeat(self, pattern: &str, lengths: &[(&str, usize)]) -> Animation {
+        let einops = Einops::new(pattern, self.layout.shape(), lengths).or_panic();
+        einops.steps().or_panic().cloned().fold(self, Animation::then)
+    }
+
+    /// The views with which [`einops::reduce`](crate::einops::reduce) brings the axes that it
+    /// reduces to the end.
+    #[track_caller]
+    pub fn reduce(self, pattern: &str, lengths: &[(&str, usize)]) -> Animation {
+        let einops = Einops::new(pattern, self.layout.shape(), lengths)
+            .and_then(Einops::without_repeats)
+            .or_panic();
+        einops.before.into_iter().fold(self, Animation::then)
     }
 
     /// evcxr calls this on a cell's last expression, so there `.show()` may be left out.

@@ -4,7 +4,7 @@ use stridewise_layout::resolve_lengths;
 
 use crate::autograd::AutogradState;
 use crate::backend::Buffer;
-use crate::dtype::with_element;
+use crate::element::with_element;
 use crate::limit::check_room;
 use crate::state::default_device;
 use crate::storage::Storage;
@@ -12,6 +12,7 @@ use crate::{DType, Device, Element, Error, Integers, OrRaise, Result, Scalar, St
 
 impl Tensor {
     /// A row-major tensor that takes `values` as its storage, and their type as its own.
+    /// `i32` alone becomes `i64`, because that is the type that Rust gives a bare `1`.
     ///
     /// ```
     /// # use stridewise_tensor::Tensor;
@@ -21,7 +22,7 @@ impl Tensor {
     pub fn new<T: Element>(values: Vec<T>, shape: impl Integers) -> Tensor {
         let upload =
             || Tensor::upload(&default_device(), values, &resolve_lengths(&shape.widen_all())?);
-        upload().or_raise()
+        upload().or_raise().with_bare_integers_as_long()
     }
 
     /// A tensor with `value` everywhere.
@@ -54,7 +55,15 @@ impl Tensor {
     #[track_caller]
     pub fn from_fn<T: Element>(shape: impl Integers, value: impl FnMut(usize) -> T) -> Tensor {
         let shape = resolve_lengths(&shape.widen_all());
-        shape.and_then(|shape| Tensor::generate(&default_device(), &shape, value)).or_raise()
+        shape
+            .and_then(|shape| Tensor::generate(&default_device(), &shape, value))
+            .or_raise()
+            .with_bare_integers_as_long()
+    }
+
+    #[track_caller]
+    fn with_bare_integers_as_long(self) -> Tensor {
+        if self.dtype == DType::I32 { self.long() } else { self }
     }
 
     /// An `f32` tensor of zeros.
@@ -179,7 +188,7 @@ impl Tensor {
         buffer: Buffer,
     ) -> Tensor {
         let storage = Storage::new(device, dtype, layout.count() as usize, buffer);
-        Tensor { storage, layout, autograd: AutogradState::new() }
+        Tensor { storage, dtype, layout, autograd: AutogradState::new() }
     }
 
     /// Row-major zeros with this tensor's dtype and device.

@@ -1,5 +1,8 @@
-//! The four dtypes. A tensor knows its own at run time, which keeps `Tensor` free of
-//! generics; a kernel learns it once per call and then runs on plain slices.
+//! The dtypes. A tensor knows its own at run time, which keeps `Tensor` free of generics; a kernel
+//! learns it once per call and then runs on plain slices.
+//!
+//! Arithmetic is done in only three of them: `i64`, `f32` and `f64`. The others are for storage. An
+//! op widens them, computes, and rounds its result once.
 
 use std::fmt;
 
@@ -12,74 +15,123 @@ use serde::{Deserialize, Serialize};
 /// assert_eq!((Tensor::from([1, 2]) + Tensor::ones([2])).dtype(), DType::F32);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "lowercase")]
 pub enum DType {
     /// True or false, as comparisons give.
     Bool,
+    /// A byte, from 0 to 255.
+    U8,
+    /// An 8-bit integer, from -128 to 127.
+    I8,
+    /// A 16-bit integer.
+    I16,
+    /// A 32-bit integer.
+    I32,
     /// A 64-bit integer, for indices and labels.
     I64,
+    /// A 16-bit float, with 11 bits of precision. Its largest number is 65,504.
+    F16,
+    /// The upper half of an `f32`: the same range, with 8 bits of precision.
+    BF16,
     /// A 32-bit float, the default.
     F32,
     /// A 64-bit float.
     F64,
 }
 
+use DType::*;
+
 impl DType {
     /// Every dtype.
-    pub const ALL: [DType; 4] = [DType::Bool, DType::I64, DType::F32, DType::F64];
+    pub const ALL: [DType; 10] = [Bool, U8, I8, I16, I32, I64, F16, BF16, F32, F64];
 
     /// The bytes that one element occupies.
     pub fn bytes(self) -> usize {
         match self {
-            DType::Bool => 1,
-            DType::F32 => 4,
-            DType::I64 | DType::F64 => 8,
+            Bool | U8 | I8 => 1,
+            I16 | F16 | BF16 => 2,
+            I32 | F32 => 4,
+            I64 | F64 => 8,
         }
     }
 
     /// Whether elements are floats. Only those have gradients.
     pub fn is_float(self) -> bool {
         match self {
-            DType::Bool | DType::I64 => false,
-            DType::F32 | DType::F64 => true,
+            Bool | U8 | I8 | I16 | I32 | I64 => false,
+            F16 | BF16 | F32 | F64 => true,
         }
+    }
+
+    /// Whether it is a float of 16 bits.
+    pub fn is_half(self) -> bool {
+        matches!(self, F16 | BF16)
     }
 
     /// The dtype in which two meet, by PyTorch's rules.
     ///
     /// ```
     /// # use stridewise_tensor::DType;
-    /// assert_eq!(DType::I64.promote(DType::F32), DType::F32);
+    /// assert_eq!(DType::I64.promote(DType::F16), DType::F16);
+    /// assert_eq!(DType::U8.promote(DType::I8), DType::I16);
     /// ```
     pub fn promote(self, other: DType) -> DType {
-        use DType::*;
-        // The rows and the columns are in the order of the enum.
+        // The rows and the columns are in the order of `ALL`.
         const TABLE: [[DType; DType::ALL.len()]; DType::ALL.len()] = [
-            [Bool, I64, F32, F64], // Bool
-            [I64, I64, F32, F64],  // I64
-            [F32, F32, F32, F64],  // F32
-            [F64, F64, F64, F64],  // F64
+            [Bool, U8, I8, I16, I32, I64, F16, BF16, F32, F64],
+            [U8, U8, I16, I16, I32, I64, F16, BF16, F32, F64],
+            [I8, I16, I8, I16, I32, I64, F16, BF16, F32, F64],
+            [I16, I16, I16, I16, I32, I64, F16, BF16, F32, F64],
+            [I32, I32, I32, I32, I32, I64, F16, BF16, F32, F64],
+            [I64, I64, I64, I64, I64, I64, F16, BF16, F32, F64],
+            [F16, F16, F16, F16, F16, F16, F16, F32, F32, F64],
+            [BF16, BF16, BF16, BF16, BF16, BF16, F32, BF16, F32, F64],
+            [F32, F32, F32, F32, F32, F32, F32, F32, F32, F64],
+            [F64, F64, F64, F64, F64, F64, F64, F64, F64, F64],
         ];
         TABLE[self as usize][other as usize]
     }
 
-    /// The dtype in which kernels compute with this one, since they do no arithmetic on `bool`.
+    /// The dtype in which kernels compute with this one.
+    #[inline]
     pub fn for_arithmetic(self) -> DType {
         match self {
-            DType::Bool => DType::I64,
-            DType::I64 | DType::F32 | DType::F64 => self,
+            Bool | U8 | I8 | I16 | I32 | I64 => I64,
+            F16 | BF16 | F32 => F32,
+            F64 => F64,
         }
+    }
+
+    /// Whether kernels compute in it, and do not only move and convert it.
+    #[inline]
+    pub fn has_arithmetic(self) -> bool {
+        self == self.for_arithmetic()
+    }
+
+    /// The dtype of a sum or a product of many. Integers get 64 bits, so that they do not wrap.
+    pub fn for_totals(self) -> DType {
+        if self.is_float() { self } else { I64 }
     }
 
     /// The dtype of a result that may have a fraction, such as a quotient or a square root.
     pub fn for_fractions(self) -> DType {
-        if self.is_float() { self } else { DType::F32 }
+        if self.is_float() { self } else { F32 }
     }
 
     /// Whether a result of `dtype` may be written into this one. It may lose precision, but a
     /// float does not go into an integer, nor a number into `bool`.
     pub fn can_hold(self, dtype: DType) -> bool {
-        self.is_float() || (!dtype.is_float() && (self != DType::Bool || dtype == DType::Bool))
+        self.is_float() || (!dtype.is_float() && (self != Bool || dtype == Bool))
+    }
+
+    /// What XLA calls it.
+    #[doc(hidden)]
+    pub fn xla_name(self) -> String {
+        match self {
+            Bool => "pred".to_owned(),
+            I8 | I16 | I32 | I64 => format!("s{}", 8 * self.bytes()),
+            U8 | F16 | BF16 | F32 | F64 => self.to_string(),
+        }
     }
 }
 
@@ -88,144 +140,6 @@ impl fmt::Display for DType {
         f.write_str(&format!("{self:?}").to_lowercase())
     }
 }
-
-/// One number, of no particular width: the `2.0` in `&x * 2.0`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub enum Scalar {
-    /// True or false.
-    Bool(bool),
-    /// An integer.
-    Int(i64),
-    /// A float.
-    Float(f64),
-}
-
-impl Scalar {
-    /// The type of a tensor made from this number alone. As in PyTorch, a float gives `f32`.
-    pub fn dtype(self) -> DType {
-        match self {
-            Scalar::Bool(_) => DType::Bool,
-            Scalar::Int(_) => DType::I64,
-            Scalar::Float(_) => DType::F32,
-        }
-    }
-}
-
-/// It is stored as text, because JSON has no infinity.
-impl From<Scalar> for String {
-    fn from(scalar: Scalar) -> String {
-        match scalar {
-            Scalar::Bool(truth) => truth.to_string(),
-            Scalar::Int(integer) => integer.to_string(),
-            Scalar::Float(float) => format!("{float:?}"),
-        }
-    }
-}
-
-impl TryFrom<String> for Scalar {
-    type Error = std::num::ParseFloatError;
-
-    fn try_from(text: String) -> Result<Scalar, Self::Error> {
-        let exact = text.parse().map(Scalar::Bool).or_else(|_| text.parse().map(Scalar::Int));
-        exact.or_else(|_| text.parse().map(Scalar::Float))
-    }
-}
-
-macro_rules! scalar_types {
-    ($($type:ty => $variant:ident),*) => {$(
-        impl From<$type> for Scalar {
-            #[inline]
-            fn from(value: $type) -> Scalar {
-                Scalar::$variant(value as _)
-            }
-        }
-    )*};
-}
-scalar_types!(bool => Bool, i32 => Int, i64 => Int, usize => Int, f32 => Float, f64 => Float);
-
-/// A Rust type that a tensor can hold: `bool`, `i64`, `f32` or `f64`.
-#[diagnostic::on_unimplemented(message = "a tensor holds f32, f64, i64 or bool, not `{Self}`")]
-pub trait Element:
-    Sealed + Copy + Default + PartialOrd + Into<Scalar> + Send + Sync + 'static
-{
-    /// The name of this type at run time.
-    const DTYPE: DType;
-
-    /// Converts as Rust's `as` does. Any number but zero is true.
-    fn from_scalar(value: Scalar) -> Self;
-}
-
-/// Kernels know only these four. No other crate can name this trait, so none can add a fifth.
-pub trait Sealed {}
-impl Sealed for bool {}
-impl Sealed for i64 {}
-impl Sealed for f32 {}
-impl Sealed for f64 {}
-
-impl Element for bool {
-    const DTYPE: DType = DType::Bool;
-
-    #[inline]
-    fn from_scalar(value: Scalar) -> bool {
-        value != Scalar::Bool(false) && value != Scalar::Int(0) && value != Scalar::Float(0.0)
-    }
-}
-
-macro_rules! number_types {
-    ($($type:ty => $dtype:ident),*) => {$(
-        impl Element for $type {
-            const DTYPE: DType = DType::$dtype;
-
-            #[inline]
-            fn from_scalar(value: Scalar) -> $type {
-                match value {
-                    Scalar::Bool(truth) => truth.into(),
-                    Scalar::Int(integer) => integer as $type,
-                    Scalar::Float(float) => float as $type,
-                }
-            }
-        }
-    )*};
-}
-number_types!(i64 => I64, f32 => F32, f64 => F64);
-
-/// Evaluates `$body` with `$T` standing for the Rust type that `$dtype` names.
-macro_rules! with_element {
-    ($dtype:expr, $T:ident => $body:expr) => {
-        match $dtype {
-            $crate::DType::Bool => {
-                type $T = bool;
-                $body
-            }
-            number @ ($crate::DType::I64 | $crate::DType::F32 | $crate::DType::F64) => {
-                $crate::dtype::with_number!(number, $T => $body)
-            }
-        }
-    };
-}
-
-/// Like `with_element!`, for arithmetic, which never sees `bool`.
-macro_rules! with_number {
-    ($dtype:expr, $T:ident => $body:expr) => {
-        match $dtype {
-            $crate::DType::Bool => unreachable!("ops widen bool before they do arithmetic"),
-            $crate::DType::I64 => {
-                type $T = i64;
-                $body
-            }
-            $crate::DType::F32 => {
-                type $T = f32;
-                $body
-            }
-            $crate::DType::F64 => {
-                type $T = f64;
-                $body
-            }
-        }
-    };
-}
-pub(crate) use {with_element, with_number};
 
 impl DType {
     /// Few who have an `f64` among `dtypes` asked for one, so `error` says where it comes from.

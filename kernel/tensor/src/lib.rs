@@ -18,7 +18,10 @@ pub mod census;
 mod create;
 mod device;
 mod dtype;
+pub mod einops;
+mod element;
 pub mod ladder;
+mod lend;
 mod limit;
 mod literal;
 mod locks;
@@ -28,6 +31,7 @@ mod pack;
 mod print;
 mod random;
 mod read;
+mod scalar;
 mod state;
 mod storage;
 #[doc(hidden)]
@@ -36,19 +40,24 @@ mod tensor;
 pub mod typed;
 mod value;
 
-pub use autograd::{Flow, Graph, Vertex, gradcheck};
-pub use backend::{MapOp, ReduceOp, ZipOp};
+pub use autograd::{Flow, Graph, Vertex, checkpoint, gradcheck};
+pub use backend::{BlockFormat, MapOp, ReduceOp, ZipOp};
 pub use device::Device;
-pub use dtype::{DType, Element, Scalar};
+pub use dtype::DType;
+pub use element::Element;
+pub use half::{bf16, f16};
+pub use lend::custom_kernel;
 pub use limit::MemoryLimit;
 pub use literal::Nested;
-pub use ops::{Axes, Index, Indices, Operand, Sliding, keepdim, run_op};
+pub use ops::{Axes, Index, Indices, Interpolation, Operand, Sliding, einsum, keepdim, run_op};
 #[doc(hidden)]
 pub use ops::{OrRaise, Placeholder, Selection};
 pub use pack::{Pack, PackIter};
 pub use random::Generator;
+pub use scalar::Scalar;
 pub use state::{
-    allocations, default_device, interrupt, is_tracing, manual_seed, no_grad, set_default_device,
+    allocations, default_device, interrupt, is_recomputing, is_tracing, manual_seed, no_grad,
+    rng_state, set_default_device, spare_bytes,
 };
 pub use stridewise_layout::{
     Collision, Error, ErrorKind, Integer, Integers, Layout, OrPanic, Reads, Result, Slice, Slices,

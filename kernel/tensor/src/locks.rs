@@ -1,8 +1,9 @@
 //! Lending storages to a kernel, while other threads may want them too.
 
-use std::sync::{Arc, PoisonError, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, TryLockError};
 
 use crate::backend::{Buffer, Input, Output};
+use crate::state::LENT;
 use crate::{Error, Result, Tensor};
 
 /// The locks on up to seven operands.
@@ -35,12 +36,22 @@ impl<'a, const WRITES: usize, const READS: usize> Locks<'a, WRITES, READS> {
         for place in (0..order.len()).filter(|&turn| !is_repeat(turn)).map(|turn| order[turn]) {
             let storage = &operand(place).storage;
             if place < WRITES {
-                write_guards[place] =
-                    Some(storage.buffer.write().unwrap_or_else(PoisonError::into_inner));
+                write_guards[place] = Some(match storage.buffer.try_write() {
+                    Ok(guard) => guard,
+                    Err(TryLockError::Poisoned(error)) => error.into_inner(),
+                    Err(TryLockError::WouldBlock) => lock_to_wait_for(operand(place))?
+                        .write()
+                        .unwrap_or_else(PoisonError::into_inner),
+                });
                 storage.count_write();
             } else {
-                read_guards[place - WRITES] =
-                    Some(storage.buffer.read().unwrap_or_else(PoisonError::into_inner));
+                read_guards[place - WRITES] = Some(match storage.buffer.try_read() {
+                    Ok(guard) => guard,
+                    Err(TryLockError::Poisoned(error)) => error.into_inner(),
+                    Err(TryLockError::WouldBlock) => lock_to_wait_for(operand(place))?
+                        .read()
+                        .unwrap_or_else(PoisonError::into_inner),
+                });
             }
         }
         Ok(Locks { writes, reads, write_guards, read_guards })
@@ -62,4 +73,14 @@ impl<'a, const WRITES: usize, const READS: usize> Locks<'a, WRITES, READS> {
         });
         (outputs, inputs)
     }
+}
+
+/// A thread that waited for a storage which it has lent out itself would wait for ever.
+#[cold]
+fn lock_to_wait_for(tensor: &Tensor) -> Result<&RwLock<Buffer>> {
+    if LENT.with_borrow(|lent| lent.contains(&tensor.storage_id())) {
+        return Err(Error::race("this storage is borrowed as a slice")
+            .note("use the slice, or wait until its closure has returned"));
+    }
+    Ok(&tensor.storage.buffer)
 }

@@ -1,4 +1,4 @@
-//! One way to watch a computation. The compiler, the autograd figures and `eval` are all observers.
+//! One way to watch a computation. The compiler, the profiler and the figures are all observers.
 //!
 //! ```
 //! use stridewise_tensor::observe::{Event, Observer, observe};
@@ -22,6 +22,7 @@
 //! ```
 
 use std::any::Any;
+use std::marker::PhantomData;
 use std::panic::Location;
 
 use crate::backend::{Kernel, StorageView};
@@ -30,7 +31,7 @@ use crate::{Result, Tensor};
 
 /// Is told what the library does on one thread. It is not told of the ops that it runs itself.
 pub trait Observer: Any {
-    /// An error stops the op that is running. One that answers [`Event::Leave`] is dropped.
+    /// An error stops the op that is running. One that answers an end, an allocation or a module is dropped.
     fn notice(&mut self, event: &Event) -> Result<()>;
 }
 
@@ -43,16 +44,61 @@ pub enum Event<'a> {
     Leave,
     /// A kernel has run. While a function is traced, it has only been asked for.
     Kernel { kernel: &'a Kernel, out: StorageView<'a>, inputs: &'a [StorageView<'a>] },
+    /// Work has been done that is no [`Kernel`], such as a fused step of Adam.
+    OtherWork { operands: &'a [&'a Tensor], bytes: u64, flops: u64 },
+    /// The next kernel is a copy, for this reason.
+    WillCopy { reason: &'a str },
+    /// A storage has been made. Its number is its tensors' [`Tensor::storage_id`].
+    Allocate { storage: usize, bytes: usize },
+    /// The last tensor of a storage has been dropped.
+    Free { storage: usize, bytes: usize },
+    /// A layer or a model begins its work. Its address and type tell it from others.
+    EnterModule { address: usize, type_name: &'static str },
+    /// The module that entered last has ended.
+    LeaveModule,
     /// An op has been recorded for `backward`.
     Recorded { result: &'a Tensor, inputs: &'a [&'a Tensor] },
     /// `backward` has passed a gradient from an op's result to one of its inputs. `raw` is what the
     /// op's rule gave, `summed` has the input's shape, and `total` is all that the input has so far.
-    Gradient { from: NodeId, to: NodeId, raw: &'a Tensor, summed: &'a Tensor, total: &'a Tensor },
+    Gradient {
+        op: &'static str,
+        from: NodeId,
+        to: NodeId,
+        raw: &'a Tensor,
+        summed: &'a Tensor,
+        total: &'a Tensor,
+    },
 }
 
 /// Tells a node of the autograd graph from all others that exist at the same time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NodeId(pub(crate) usize);
+
+impl Tensor {
+    /// Its node in the autograd graph, if it is tracked.
+    pub fn node_id(&self) -> Option<NodeId> {
+        self.node().map(|node| node.id())
+    }
+}
+
+/// What is done until the result is dropped is the work of one module.
+#[doc(hidden)]
+#[inline]
+pub fn module_scope(address: usize, type_name: &'static str) -> ModuleScope {
+    _ = notify(Event::EnterModule { address, type_name });
+    ModuleScope(PhantomData)
+}
+
+/// Ends a module's work when it is dropped, on the thread that began it.
+#[must_use = "keep it until the work is done: let _scope = self.scope();"]
+pub struct ModuleScope(PhantomData<*const ()>);
+
+impl Drop for ModuleScope {
+    #[inline]
+    fn drop(&mut self) {
+        _ = notify(Event::LeaveModule);
+    }
+}
 
 /// Runs `work` under `observer`, and gives both back. Calls may be nested.
 pub fn observe<O: Observer, T>(observer: O, work: impl FnOnce() -> T) -> (T, O) {

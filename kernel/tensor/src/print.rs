@@ -74,8 +74,10 @@ fn ends(whole: &Tensor, cut: &[bool]) -> Result<Tensor> {
 fn words(shown: &Tensor, decimals: Option<usize>) -> Result<Vec<String>> {
     match shown.dtype() {
         DType::Bool => return Ok(shown.download()?.iter().map(bool::to_string).collect()),
-        DType::I64 => return Ok(shown.download()?.iter().map(i64::to_string).collect()),
-        DType::F32 | DType::F64 => {}
+        DType::U8 | DType::I8 | DType::I16 | DType::I32 | DType::I64 => {
+            return Ok(shown.download()?.iter().map(i64::to_string).collect());
+        }
+        DType::F16 | DType::BF16 | DType::F32 | DType::F64 => {}
     }
     let values: Vec<f64> = shown.download()?;
     let sizes = || values.iter().map(|value| value.abs()).filter(|size| size.is_normal());

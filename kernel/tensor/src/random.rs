@@ -25,6 +25,11 @@ impl Generator {
         Generator(Rng::with_seed(seed))
     }
 
+    /// Where it has got to. Given to [`Generator::new`], it goes on from here.
+    pub fn state(&self) -> u64 {
+        self.0.get_seed()
+    }
+
     pub(crate) fn fork(&mut self) -> Generator {
         Generator(self.0.fork())
     }

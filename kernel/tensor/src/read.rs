@@ -1,10 +1,7 @@
 //! Reading a tensor's values into Rust's own numbers. On a GPU, this is what waits for the kernels.
 
-use std::sync::Arc;
-
 use stridewise_layout::Slice;
 
-use crate::dtype::with_element;
 use crate::observe::unobserved;
 use crate::state::is_tracing;
 use crate::{DType, Element, Error, Integers, Result, Tensor, no_grad, run_op, tape};
@@ -28,15 +25,23 @@ impl Tensor {
         }
         // A device need not have `f64`, so that is made on the way out.
         if T::DTYPE == DType::F64 && self.dtype() != DType::F64 {
-            return with_element!(self.dtype(), Own => {
-                let own = self.download::<Own>()?;
-                Ok(own.into_iter().map(|value| T::from_scalar(value.into())).collect())
+            return Ok(match self.dtype().is_float() {
+                true => self
+                    .download::<f32>()?
+                    .into_iter()
+                    .map(|it| T::from_scalar(it.into()))
+                    .collect(),
+                false => self
+                    .download::<i64>()?
+                    .into_iter()
+                    .map(|it| T::from_scalar(it.into()))
+                    .collect(),
             });
         }
         // The copy is taken apart, so no observer may get hold of it.
-        let copy = unobserved(|| self.row_major_copy(T::DTYPE))?;
-        let storage = Arc::into_inner(copy.storage).expect("nobody else has seen the copy");
-        Ok(self.device().download(storage.into_buffer())?.into_vec())
+        let buffer =
+            unobserved(|| self.row_major_copy(T::DTYPE).map(|copy| copy.storage.take_buffer()))?;
+        Ok(self.device().download(buffer)?.into_vec())
     }
 
     /// The value of a tensor that has exactly one element.

@@ -25,6 +25,10 @@ thread_local! {
     pub(crate) static IS_TRACING: Cell<bool> = const { Cell::new(false) };
     pub(crate) static CENSUS: RefCell<Option<Vec<Tensor>>> = const { RefCell::new(None) };
     pub(crate) static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
+    /// The storages that `lend.rs` has lent to a closure that is still running.
+    pub(crate) static LENT: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+    /// While a checkpoint runs again, the generator that takes the place of the default one.
+    pub(crate) static REPLAY: RefCell<Option<Generator>> = const { RefCell::new(None) };
     static GRAD_ENABLED: Cell<bool> = const { Cell::new(true) };
     pub(crate) static MEMORY_LIMIT: RefCell<Option<MemoryLimit>> = const { RefCell::new(None) };
 }
@@ -68,12 +72,35 @@ pub fn manual_seed(seed: u64) {
         return Err(error.note("call it between runs, or draw from Generator::new(seed)"))
             .or_panic();
     }
-    *DEFAULT_GENERATOR.lock().unwrap_or_else(PoisonError::into_inner) = Generator::new(seed);
+    with_default_generator(|generator| *generator = Generator::new(seed));
+}
+
+/// The state of that generator. Given to [`manual_seed`], it goes on from here.
+pub fn rng_state() -> u64 {
+    with_default_generator(|generator| generator.state())
+}
+
+fn with_default_generator<T>(work: impl FnOnce(&mut Generator) -> T) -> T {
+    REPLAY.with_borrow_mut(|replay| match replay {
+        Some(generator) => work(generator),
+        None => work(&mut DEFAULT_GENERATOR.lock().unwrap_or_else(PoisonError::into_inner)),
+    })
+}
+
+/// Whether `backward` is running a [`checkpoint`](crate::checkpoint)'s function for the second time.
+pub fn is_recomputing() -> bool {
+    REPLAY.with_borrow(Option::is_some)
+}
+
+/// The bytes of freed buffers that this thread keeps, to use them again.
+#[doc(hidden)]
+pub fn spare_bytes() -> usize {
+    SPARE_MEMORY.with_borrow(|spares| spares.iter().map(|(bytes, _)| bytes).sum())
 }
 
 /// A fresh generator that the default one has seeded, so that no lock is held while drawing.
 pub(crate) fn default_generator() -> Generator {
-    DEFAULT_GENERATOR.lock().unwrap_or_else(PoisonError::into_inner).fork()
+    with_default_generator(Generator::fork)
 }
 
 /// Runs `work` without recording anything for `backward`, on this thread.
@@ -84,7 +111,11 @@ pub(crate) fn default_generator() -> Generator {
 /// assert!(!no_grad(|| &weight * 2.0).is_tracked());
 /// ```
 pub fn no_grad<T>(work: impl FnOnce() -> T) -> T {
-    let before = GRAD_ENABLED.replace(false);
+    with_grad(false, work)
+}
+
+pub(crate) fn with_grad<T>(is_enabled: bool, work: impl FnOnce() -> T) -> T {
+    let before = GRAD_ENABLED.replace(is_enabled);
     let _restore = Finally(|| GRAD_ENABLED.set(before));
     work()
 }

@@ -5,13 +5,13 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use crate::backend::Buffer;
 use crate::limit::Lease;
+use crate::observe::{Event, notify};
 use crate::state::ALLOCATIONS;
 use crate::{DType, Device};
 
 pub(crate) struct Storage {
     pub device: Device,
-    pub dtype: DType,
-    pub length: usize,
+    pub bytes: usize,
     /// Whether it has no elements, like PyTorch's meta tensors. Tracing a function makes such.
     pub is_meta: bool,
     pub buffer: RwLock<Buffer>,
@@ -24,14 +24,18 @@ impl Storage {
     pub fn new(device: &Device, dtype: DType, length: usize, buffer: Buffer) -> Arc<Storage> {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
         let (device, buffer, version) = (device.clone(), RwLock::new(buffer), AtomicU64::new(0));
-        let _lease = Lease::take((length * dtype.bytes()) as u64);
-        Arc::new(Storage { device, dtype, length, is_meta: false, buffer, version, _lease })
+        let bytes = length * dtype.bytes();
+        let _lease = Lease::take(bytes as u64);
+        let storage = Arc::new(Storage { device, bytes, is_meta: false, buffer, version, _lease });
+        _ = notify(Event::Allocate { storage: Arc::as_ptr(&storage).addr(), bytes });
+        storage
     }
 
     pub fn meta(device: &Device, dtype: DType, length: usize) -> Arc<Storage> {
         let (device, buffer, version) =
             (device.clone(), RwLock::new(Buffer(Box::new(()))), AtomicU64::new(0));
-        Arc::new(Storage { device, dtype, length, is_meta: true, buffer, version, _lease: None })
+        let bytes = length.saturating_mul(dtype.bytes());
+        Arc::new(Storage { device, bytes, is_meta: true, buffer, version, _lease: None })
     }
 
     pub fn count_write(&self) {
@@ -42,7 +46,18 @@ impl Storage {
         self.version.load(Ordering::Relaxed)
     }
 
-    pub fn into_buffer(self) -> Buffer {
-        self.buffer.into_inner().unwrap_or_else(PoisonError::into_inner)
+    /// Leaves the storage without elements, so only its last owner may call this.
+    pub fn take_buffer(&self) -> Buffer {
+        let mut buffer = self.buffer.write().unwrap_or_else(PoisonError::into_inner);
+        std::mem::replace(&mut buffer, Buffer(Box::new(())))
+    }
+}
+
+impl Drop for Storage {
+    #[inline]
+    fn drop(&mut self) {
+        if !self.is_meta {
+            _ = notify(Event::Free { storage: std::ptr::from_ref(self).addr(), bytes: self.bytes });
+        }
     }
 }

@@ -22,6 +22,8 @@ use crate::{DType, Device, OrPanic, Strided};
 #[derive(Clone)]
 pub struct Tensor {
     pub(crate) storage: Arc<Storage>,
+    /// How the storage's bytes are read.
+    pub(crate) dtype: DType,
     /// Always fits inside `storage`.
     pub(crate) layout: Strided,
     /// Its place in the graph that `backward` walks.
@@ -61,7 +63,7 @@ impl Tensor {
 
     /// The type of its elements.
     pub fn dtype(&self) -> DType {
-        self.storage.dtype
+        self.dtype
     }
 
     /// Where the elements live.
@@ -97,11 +99,21 @@ impl Tensor {
     /// assert_eq!(Tensor::arange(4).slice(2..).storage(), Tensor::arange(4));
     /// ```
     pub fn storage(&self) -> Tensor {
-        self.with_layout(Strided::row_major(&[self.storage.length]).or_panic()).detach()
+        self.with_layout(Strided::row_major(&[self.storage_length()]).or_panic()).detach()
+    }
+
+    /// How many elements of this dtype the storage holds.
+    pub(crate) fn storage_length(&self) -> usize {
+        self.storage.bytes / self.dtype.bytes()
     }
 
     /// An untracked view of the same storage. The caller knows that `layout` fits.
     pub(crate) fn with_layout(&self, layout: Strided) -> Tensor {
-        Tensor { storage: self.storage.clone(), layout, autograd: AutogradState::default() }
+        Tensor {
+            storage: self.storage.clone(),
+            dtype: self.dtype,
+            layout,
+            autograd: AutogradState::default(),
+        }
     }
 }

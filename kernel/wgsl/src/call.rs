@@ -2,7 +2,7 @@
 
 use naga::TypeInner;
 use stridewise_layout::{Error, Integers, OrPanic, Result, Strided};
-use stridewise_tensor::{DType, Tensor, attempt, no_grad};
+use stridewise_tensor::{DType, Tensor, attempt, custom_kernel, is_tracing, no_grad};
 
 use crate::backend::{Operand, Shaders, map_by};
 use crate::interface::describe_layout;
@@ -76,7 +76,28 @@ impl Call {
     /// Runs it on the tensors' GPU.
     #[track_caller]
     pub fn run(&self) {
-        self.dispatch().or_panic();
+        if is_tracing() { self.run_when_compiled() } else { self.dispatch() }.or_panic();
+    }
+
+    fn run_when_compiled(&self) -> Result<()> {
+        let (outputs, inputs): (Vec<Pair>, Vec<Pair>) =
+            self.pairs()?.into_iter().partition(|(slot, _)| slot.role == Role::Output);
+        let [outputs, inputs] =
+            [outputs, inputs].map(|pairs| Vec::from_iter(pairs.into_iter().map(|it| it.1)));
+        let blank = Call { tensors: Vec::new(), ..self.clone() };
+        attempt(|| {
+            custom_kernel("shader", &outputs, &inputs, move |outputs, inputs| {
+                let (mut outputs, mut inputs) = (outputs.iter(), inputs.iter());
+                let next = |slot: &Slot| {
+                    if slot.role == Role::Output { outputs.next() } else { inputs.next() }
+                };
+                Call {
+                    tensors: blank.shader.buffers().flat_map(next).cloned().collect(),
+                    ..blank.clone()
+                }
+                .run();
+            })
+        })
     }
 
     pub(crate) fn dispatch(&self) -> Result<()> {
@@ -116,7 +137,7 @@ impl Call {
                 .note("run the shader on copies of its parts"));
             }
             slot.check_length(words)?;
-            seen.window.words = 0..words;
+            seen.window.words = 0..if seen.dtype == DType::F16 { words.div_ceil(2) } else { words };
             windows.push(seen.window);
         }
         let guarded =
@@ -135,7 +156,9 @@ impl Call {
         }
         narrowed.into_iter().try_for_each(|(slot, operands)| match slot.form.number_at(0) {
             Number::I32 => map_by(on, "Long(a, u32(i32(a) >> 31))", operands),
-            Number::F32 | Number::U32 | Number::Bool => map_by(on, "Long(a, 0)", operands),
+            Number::F16 | Number::F32 | Number::U32 | Number::Bool => {
+                map_by(on, "Long(a, 0)", operands)
+            }
         })?;
         staged.into_iter().try_for_each(Staged::finish)
     }
@@ -244,11 +267,15 @@ impl Call {
         }
         let is_open = matches!(inner, TypeInner::Atomic(_) | TypeInner::Struct { .. });
         let fix = match (slot.form.number_at(0), tensor.dtype()) {
-            (Number::F32, DType::F32) => return Ok(()),
-            (Number::F32, DType::Bool | DType::I64 | DType::F64) => "float()",
-            (_, DType::I64 | DType::Bool) => return Ok(()),
+            (Number::F32, DType::F32) | (Number::F16, DType::F16) => return Ok(()),
+            (Number::F32, _) => "float()",
+            (Number::F16, _) => "half()",
+            (_, DType::I64 | DType::I32 | DType::Bool) => return Ok(()),
             (_, DType::F32) if is_open => return Ok(()),
             (_, DType::F32 | DType::F64) => "long()",
+            (_, DType::U8 | DType::I8 | DType::I16 | DType::F16 | DType::BF16) => {
+                "int(), or pass its packed words with view_dtype(DType::I32)"
+            }
         };
         let (name, dtype) = (&slot.name, tensor.dtype());
         let number = slot.form.number_at(0).name();

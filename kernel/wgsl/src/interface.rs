@@ -60,7 +60,16 @@ pub fn slots_of(module: &Module, forms: &Forms, text: &Text) -> Result<Vec<Slot>
         let (name, form) = (variable.name.clone().unwrap_or_default(), forms.of(variable.ty));
         let refuse = |why: &str| Err(text.blame(module.global_variables.get_span(handle), why));
         let role = match variable.space {
-            AddressSpace::Private | AddressSpace::WorkGroup => continue,
+            AddressSpace::Private => continue,
+            space
+                if form.has_f16_member()
+                    || (space == AddressSpace::Uniform && form.number_at(0) == Number::F16) =>
+            {
+                return refuse(
+                    "f16 is not supported in a uniform, or in a struct that threads share; use f32 there",
+                );
+            }
+            AddressSpace::WorkGroup => continue,
             AddressSpace::Uniform if form.words() > MAX_UNIFORM_WORDS => {
                 return refuse("a uniform has at most 64 KiB; use a storage buffer");
             }
@@ -104,7 +113,7 @@ fn fields_of(uniform: &str, form: &Form) -> Vec<Field> {
 }
 
 impl Slot {
-    /// The least that its buffer must hold.
+    /// The fewest numbers that its buffer must hold.
     pub fn least_words(&self) -> u32 {
         self.form.words()
     }

@@ -145,6 +145,11 @@ impl Shader {
         &self.0.slots
     }
 
+    /// Whether it needs a GPU that has `f16`.
+    pub fn uses_f16(&self) -> bool {
+        self.0.module.types.iter().any(|(_, it)| it.inner.scalar() == Some(naga::Scalar::F16))
+    }
+
     /// The slots that are not uniforms.
     pub(crate) fn buffers(&self) -> impl Iterator<Item = &Slot> {
         self.slots().iter().filter(|slot| slot.role != Role::Uniform)

@@ -5,14 +5,16 @@ use std::sync::Arc;
 
 use naga::{ArraySize, Handle, Module, ScalarKind, Type, TypeInner, VectorSize};
 use stridewise_layout::{Error, Result};
+use stridewise_tensor::f16;
 
 /// Sizes stop growing here, far past any limit, so that they cannot overflow.
 const HUGE: u32 = 1 << 30;
 
-/// What a word of memory means.
+/// What a word of the stepper's memory means. An `f16` has one to itself, as the `f32` of its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "they are WGSL's names")]
 pub enum Number {
+    F16,
     F32,
     I32,
     U32,
@@ -20,8 +22,9 @@ pub enum Number {
 }
 
 impl Number {
-    pub(crate) fn of(kind: ScalarKind) -> Number {
-        match kind {
+    pub(crate) fn of(scalar: naga::Scalar) -> Number {
+        match scalar.kind {
+            ScalarKind::Float if scalar.width == 2 => Number::F16,
             ScalarKind::Float | ScalarKind::AbstractFloat => Number::F32,
             ScalarKind::Sint | ScalarKind::AbstractInt => Number::I32,
             ScalarKind::Uint => Number::U32,
@@ -29,9 +32,20 @@ impl Number {
         }
     }
 
+    /// The bytes that it takes on a GPU.
+    pub fn bytes(self) -> u32 {
+        if self == Number::F16 { 2 } else { 4 }
+    }
+
+    /// The type that the stepper computes in. A result of `f16` is rounded afterwards.
+    pub(crate) fn widened(self) -> Number {
+        if self == Number::F16 { Number::F32 } else { self }
+    }
+
     /// As WGSL spells it.
     pub(crate) fn name(self) -> &'static str {
         match self {
+            Number::F16 => "f16",
             Number::F32 => "f32",
             Number::I32 => "i32",
             Number::U32 => "u32",
@@ -42,7 +56,7 @@ impl Number {
     /// The value of a word.
     pub(crate) fn read(self, word: u32) -> f64 {
         match self {
-            Number::F32 => f32::from_bits(word).into(),
+            Number::F16 | Number::F32 => f32::from_bits(word).into(),
             Number::I32 => word.cast_signed().into(),
             Number::U32 | Number::Bool => word.into(),
         }
@@ -51,7 +65,7 @@ impl Number {
     /// The word for a `value` that was given for `name`. An integer must fit.
     pub(crate) fn exact_word(self, name: &str, value: f64) -> Result<u32> {
         match self.word(value) {
-            word if self == Number::F32 || self.read(word) == value => Ok(word),
+            word if self.widened() == Number::F32 || self.read(word) == value => Ok(word),
             _ => Err(Error::new(format!("`{name}` is {}, which cannot be {value}", self.name()))),
         }
     }
@@ -59,6 +73,7 @@ impl Number {
     /// The word that is nearest to `value`.
     pub(crate) fn word(self, value: f64) -> u32 {
         match self {
+            Number::F16 => f16::from_f64(value).to_f32().to_bits(),
             Number::F32 => (value as f32).to_bits(),
             Number::I32 => (value as i32).cast_unsigned(),
             Number::U32 | Number::Bool => value as u32,
@@ -108,7 +123,7 @@ impl Forms {
 
     /// naga has placed all that a host can see, but may give a `bool` less than our one word.
     pub fn of_inner(&self, inner: &TypeInner) -> Arc<Form> {
-        let scalar = |scalar: naga::Scalar| Arc::new(Form::Scalar(Number::of(scalar.kind)));
+        let scalar = |scalar: naga::Scalar| Arc::new(Form::Scalar(Number::of(scalar)));
         let vector = |of, size: VectorSize| Form::Row {
             part: scalar(of),
             length: size.into(),
@@ -125,7 +140,8 @@ impl Forms {
             TypeInner::Array { base, size, stride } => {
                 let length = if let ArraySize::Constant(length) = size { length.get() } else { 0 };
                 let part = self.of(base);
-                Form::Row { stride: part.words().max(stride / 4), part, length, is_vector: false }
+                let stride = part.words().max(stride / part.number_at(0).bytes());
+                Form::Row { stride, part, length, is_vector: false }
             }
             TypeInner::Struct { ref members, span } => {
                 let mut end = 0;
@@ -173,6 +189,17 @@ impl Form {
             Form::pieces(part, keeps_vectors).into_iter().map(move |(at, it)| (start + at, it))
         };
         self.parts().into_iter().flat_map(within).collect()
+    }
+
+    /// Whether it is a struct with an `f16` in it, or an array of such.
+    pub fn has_f16_member(&self) -> bool {
+        match self {
+            Form::Scalar(_) => false,
+            Form::Row { part, .. } => part.has_f16_member(),
+            Form::Struct { members, .. } => members
+                .iter()
+                .any(|it| it.form.number_at(0) == Number::F16 || it.form.has_f16_member()),
+        }
     }
 
     pub fn is_vector(&self) -> bool {

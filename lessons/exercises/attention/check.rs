@@ -20,5 +20,7 @@ pub fn check(case: &mut Case) -> Verdict {
     }
     let (key, value, mask) = (lend(&k), lend(&v), Tensor::ones([shape[1]; 2]).tril(0).bool());
     let ours = |case: &mut Case, query| call!(case, attention(&query, &key, &value));
-    case.differentiable(&q, ours, |q| nn::functional::attention([q, &k, &v], Some(&mask)).unwrap())
+    case.differentiable(&q, ours, |q| {
+        nn::functional::scaled_dot_product_attention(q, &k, &v, nn::functional::Mask::Tensor(&mask))
+    })
 }

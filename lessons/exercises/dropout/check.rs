@@ -9,6 +9,6 @@ pub fn check(case: &mut Case) -> Verdict {
         (lend(&draws), case.pick(&[0.25, 0.5, 0.75]), !case.one_in(3));
     let ours = |case: &mut Case, x| call!(case, dropout(&x, &uniform, rate, is_training));
     case.differentiable(&x, ours, |x| {
-        if is_training { nn::functional::dropout(x, rate, &draws).unwrap() } else { x.clone() }
+        if is_training { nn::functional::dropout(x, rate, &draws) } else { x.clone() }
     })
 }

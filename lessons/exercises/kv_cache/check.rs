@@ -7,7 +7,7 @@ pub fn check(case: &mut Case) -> Verdict {
     let [q, k, v] =
         [case.pick(&[0.5, 0.5, 0.5, 64.0]), 0.5, 0.5].map(|scale| case.tensor(&shape) * scale);
     let all_at_once =
-        nn::functional::attention([&q, &k, &v], Some(&Tensor::ones([shape[0]; 2]).tril(0).bool()))?;
+        nn::functional::scaled_dot_product_attention(&q, &k, &v, nn::functional::Mask::Causal);
     let mut cache = answer::Cache::default();
     for token in 0..shape[0] {
         let [query, key, value] = [&q, &k, &v].map(|it| it.slice(token).to_vec::<f32>());

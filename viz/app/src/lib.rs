@@ -90,6 +90,7 @@ fn scene_name(figure: &Figure) -> &'static str {
         Figure::Graph(_) => "Graphs",
         Figure::Autograd(_) => "Autograd",
         Figure::Training(_) => "Training",
+        Figure::Profile(_) => "Profile",
         _ => "Practice",
     }
 }

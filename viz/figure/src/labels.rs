@@ -11,8 +11,12 @@ use stridewise_tensor::{DType, Tensor};
 pub fn labels(values: &Tensor) -> Vec<String> {
     match values.dtype() {
         DType::Bool => values.to_vec().iter().map(bool::to_string).collect(),
-        DType::I64 => values.to_vec().iter().map(i64::to_string).collect(),
-        DType::F32 | DType::F64 => values.to_vec().into_iter().map(short).collect(),
+        DType::U8 | DType::I8 | DType::I16 | DType::I32 | DType::I64 => {
+            values.to_vec().iter().map(i64::to_string).collect()
+        }
+        DType::F16 | DType::BF16 | DType::F32 | DType::F64 => {
+            values.to_vec().into_iter().map(short).collect()
+        }
     }
 }
 

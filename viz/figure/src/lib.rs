@@ -29,6 +29,7 @@ mod link;
 mod marks;
 mod piles;
 mod practice;
+mod profile;
 mod scene;
 mod strip;
 mod svg;
@@ -54,6 +55,7 @@ pub use kernel::{Kernels, Racer};
 pub use layout::{Layouts, Pasted, Walk};
 pub use link::Link;
 pub use practice::{Answer, Practice, Topic};
+pub use profile::{Load, Usage};
 pub use scene::{Scene, Timeline};
 pub use tiling::{Access, Reads, Tiling};
 pub use training::{Points, Training};
@@ -70,7 +72,7 @@ pub use {
     view::Camera,
 };
 
-/// Anything that Stridewise can draw. The first nine are the visualizer's scenes.
+/// Anything that Stridewise can draw. The first ten are the visualizer's scenes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Figure {
@@ -92,6 +94,8 @@ pub enum Figure {
     Training(Training),
     /// A question, and then its answer.
     Practice(Practice),
+    /// Where a computation's memory and time went.
+    Profile(Usage),
     /// Lines or dots against two axes.
     Chart(Chart),
     /// Grey pictures with captions.

@@ -80,6 +80,7 @@ impl Scene {
             Figure::Autograd(autograd) => Box::new(autograd.act()?),
             Figure::Training(training) => Box::new(training.act()?),
             Figure::Practice(practice) => Box::new(practice.act()?),
+            Figure::Profile(usage) => Box::new(usage.act()?),
             Figure::Chart(chart) => Box::new(chart.clone()),
             Figure::Gallery(gallery) => Box::new(gallery.clone()),
             Figure::HeatMap(map) => Box::new(map.clone()),

@@ -1,7 +1,10 @@
 //! wasm-bindgen, at the version in `Cargo.lock`. It is apart from the command, so that lesson one
 //! need not wait for it to be compiled.
 
-use std::env;
+mod reorder;
+
+use std::path::Path;
+use std::{env, fs};
 
 use anyhow::{Result, bail};
 
@@ -14,7 +17,9 @@ fn main() -> Result<()> {
         .input_path(wasm)
         .out_name("visualizer")
         .no_modules(true)?
-        .remove_name_section(true)
+        .demangle(false)
         .remove_producers_section(true)
-        .generate(folder)
+        .generate(folder)?;
+    let written = Path::new(folder).join("visualizer_bg.wasm");
+    Ok(fs::write(&written, reorder::by_name(&fs::read(&written)?)?)?)
 }

@@ -79,7 +79,7 @@ fn skip_bool(nodes: &[Node], root: usize, slot: usize, _: &[usize]) -> Option<Fu
     let is_round_trip = root.op == cast
         && mask.op == cast
         && mask.dtype == DType::Bool
-        && root.dtype != DType::Bool
+        && root.dtype.has_arithmetic()
         && nodes[mask.inputs[0].node].dtype == root.dtype;
     if !is_round_trip {
         return None;
@@ -95,7 +95,8 @@ fn seen_through(edge: &Edge, source: &Node, input: &Edge) -> Option<Edge> {
 }
 
 fn terms_of(node: &Node, nodes: &[Node]) -> Option<Vec<Term>> {
-    let keeps_type = || node.dtype != DType::Bool && nodes[node.inputs[0].node].dtype == node.dtype;
+    let keeps_type =
+        || node.dtype.has_arithmetic() && nodes[node.inputs[0].node].dtype == node.dtype;
     match &node.op {
         Op::Kernel(Kernel::Formula(formula)) => Some(formula.terms.clone()),
         Op::View | Op::Kernel(Kernel::Copy) if keeps_type() => Some(vec![Term::Input(0)]),

@@ -1,5 +1,6 @@
 //! The crate's tests are one program, since each further one would be compiled and linked anew.
 
+mod models;
 mod outside;
 mod passes;
 mod running;

@@ -28,6 +28,10 @@ pub fn integer(cell: &str) -> Option<i64> {
     float(cell).or_else(|| float(cell).filter(is_exact).map(|value| value as i64))
 }
 
+pub fn narrow<T: TryFrom<i64>>(cell: &str) -> Option<T> {
+    integer(cell)?.try_into().ok()
+}
+
 pub fn truth(cell: &str) -> Option<bool> {
     integer(cell).filter(|value| (0..=1).contains(value)).map(|value| value == 1)
 }

@@ -9,7 +9,7 @@ mod write;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use stridewise_tensor::{DType, Element, Error, Result, Tensor, attempt};
+use stridewise_tensor::{DType, Element, Error, Result, Tensor, attempt, bf16, f16};
 
 use self::sheet::Sheet;
 pub use self::write::write_csv;
@@ -102,6 +102,20 @@ impl Csv {
                 DType::F32 => self.table(&sheet, "number", cells::float::<f32>)?,
                 DType::F64 => self.table(&sheet, "number", cells::float::<f64>)?,
                 DType::I64 => self.table(&sheet, "whole number", cells::integer)?,
+                DType::U8 => {
+                    self.table(&sheet, "whole number that fits u8", cells::narrow::<u8>)?
+                }
+                DType::I8 => {
+                    self.table(&sheet, "whole number that fits i8", cells::narrow::<i8>)?
+                }
+                DType::I16 => {
+                    self.table(&sheet, "whole number that fits i16", cells::narrow::<i16>)?
+                }
+                DType::I32 => {
+                    self.table(&sheet, "whole number that fits i32", cells::narrow::<i32>)?
+                }
+                DType::F16 => self.table(&sheet, "number", cells::float::<f16>)?,
+                DType::BF16 => self.table(&sheet, "number", cells::float::<bf16>)?,
                 DType::Bool => self.table(&sheet, "truth value", cells::truth)?,
             })
         })
@@ -143,7 +157,9 @@ impl Csv {
         let named = chosen.iter().filter(|_| sheet.header.is_some());
         Ok(Table {
             columns: named.map(|&column| sheet.name(column)).collect(),
-            values: attempt(|| Tensor::new(values, [sheet.rows.len(), chosen.len()]))?,
+            values: attempt(|| {
+                Tensor::new(values, [sheet.rows.len(), chosen.len()]).cast(T::DTYPE)
+            })?,
             labels: labels.into_iter().map(|(at, texts)| (sheet.name(at), owned(texts))).collect(),
         })
     }

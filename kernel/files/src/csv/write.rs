@@ -51,8 +51,10 @@ pub fn write_csv(path: impl AsRef<Path>, values: &Tensor, columns: &[&str]) -> R
             count => return Err(format!("{count} names do not fit {width} columns").into()),
         }
         let cells = match values.dtype() {
-            DType::Bool | DType::I64 => texts::<i64>(values)?,
-            DType::F32 => texts::<f32>(values)?,
+            DType::Bool | DType::U8 | DType::I8 | DType::I16 | DType::I32 | DType::I64 => {
+                texts::<i64>(values)?
+            }
+            DType::F16 | DType::BF16 | DType::F32 => texts::<f32>(values)?,
             DType::F64 => texts::<f64>(values)?,
         };
         Ok(cells.chunks(width).try_for_each(|row| writeln!(file, "{}", row.join(",")))?)

@@ -69,3 +69,28 @@ fn sines_of_large_numbers_and_signs_of_zeros() {
     let zeros = there([true, false]).if_else(-0.0, 0.0).to_vec::<f32>();
     assert!(zeros[0].is_sign_negative() && zeros[1].is_sign_positive());
 }
+
+#[test]
+fn f16_is_rounded_after_each_op_and_takes_half_the_transactions() {
+    let shader = Shader::new(
+        "enable f16;
+         @group(0) @binding(0) var<storage> x: array<f16>;
+         @group(0) @binding(1) var<storage, read_write> out: array<f16>;
+         @compute @workgroup_size(32) fn main(@builtin(local_invocation_index) t: u32) { out[t] = x[t] * 3h + f16(t); }",
+    );
+    let x = there(Tensor::arange(32) * 77.0 + 0.5).half();
+    let (out, expected) = (x.zeros_like(), &x * 3 + there(Tensor::arange(32)));
+    assert_eq!(shader.on([&x, &out]).step().costs.storage.transactions, 2 * 64 / 32);
+    assert_eq!(out, expected);
+    // A GPU may fuse the product with the sum, or have no f16 at all.
+    match attempt(|| shader.on([&x, out.fill_(0)]).run()) {
+        Ok(()) => assert!(out.float().allclose(&expected.float(), 4.0)),
+        Err(error) => assert!(error.to_string().contains("has no f16"), "{error}"),
+    }
+    assert!(
+        attempt(|| shader.on([&x.float(), &out]).step())
+            .unwrap_err()
+            .to_string()
+            .contains("half()")
+    );
+}

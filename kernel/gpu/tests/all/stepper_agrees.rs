@@ -64,6 +64,9 @@ fn everything(device: &Device) -> Vec<Tensor> {
         ]);
         results.extend([x.bool().cast(dtype), x.float(), x.copy().add_(&y).clone()]);
     }
+    results.extend(
+        [DType::I8, DType::I32, DType::F16, DType::BF16].map(|dtype| b.t().cast(dtype).float()),
+    );
     let tracked = a.copy().requires_grad();
     let pooled = tracked.unsqueeze(0).max_pool2d(2, &Sliding::new().stride(2));
     (pooled.softmax(1) * pooled.log_softmax(2)).sum().backward();

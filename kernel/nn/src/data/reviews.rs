@@ -32,6 +32,8 @@ pub struct Reviews {
     pub train: Dataset,
     /// Every tenth, to judge by.
     pub test: Dataset,
+    /// The sentences of `train`, in lower case, one on each line.
+    pub text: String,
     numbers: HashMap<String, i64>,
 }
 
@@ -74,6 +76,8 @@ impl Reviews {
             let next = numbers.len() as i64 + 1;
             numbers.entry(word.to_owned()).or_insert(next);
         }
+        let text =
+            String::from_iter(train.iter().flat_map(|(sentence, _)| [sentence.trim(), "\n"]));
         let [train, test] = [train, test].map(|examples| Dataset {
             inputs: Tensor::stack(examples.iter().map(|example| encode(&example.0, &numbers)), 0),
             labels: Tensor::new(
@@ -81,7 +85,7 @@ impl Reviews {
                 examples.len(),
             ),
         });
-        Ok(Reviews { train, test, numbers })
+        Ok(Reviews { train, test, text, numbers })
     }
 
     /// How many numbers there are for words, the 0 for none included.

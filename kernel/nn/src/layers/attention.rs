@@ -2,7 +2,8 @@
 
 use stridewise_tensor::{Error, OrPanic, Tensor};
 
-use crate::{Linear, Module, functional, parts};
+use crate::functional::{Mask, scaled_dot_product_attention};
+use crate::{KeyValueCache, Linear, Module, parts};
 
 /// Causal self-attention with several heads, over `[.., tokens, width]`.
 ///
@@ -19,17 +20,6 @@ pub struct CausalAttention {
     pub combine: Linear,
     /// How many parts of the width attend independently.
     pub heads: usize,
-}
-
-/// The keys and values of earlier tokens. They never change, so a new token need not redo them.
-#[derive(Clone, Debug, Default)]
-pub struct KeyValueCache(Option<[Tensor; 2]>);
-
-impl KeyValueCache {
-    /// How many tokens it has seen.
-    pub fn tokens(&self) -> usize {
-        self.0.as_ref().map_or(0, |[keys, _]| keys.shape()[keys.rank() - 2])
-    }
 }
 
 impl CausalAttention {
@@ -57,19 +47,18 @@ impl CausalAttention {
             return Err(Error::new(format!("attention takes [.., tokens, width], not {shape:?}")))
                 .or_panic();
         };
+        let _scope = self.scope();
         // Giving each head its own [tokens, width] matrix only changes strides.
         let by_head = [batch, &[*tokens, self.heads, width / self.heads]].concat();
-        let [query, mut key, mut value] =
-            self.project.forward(input).chunk(-1).map(|part| part.view(&by_head).transpose(-3, -2));
-
-        let earlier = cache.tokens();
-        if let Some([keys, values]) = &cache.0 {
-            (key, value) = (Tensor::cat([keys, &key], -2), Tensor::cat([values, &value], -2));
+        let mut parts: [Tensor; 3] = self.project.forward(input).chunk(-1);
+        for part in &mut parts {
+            *part = part.view(&by_head).transpose(-3, -2);
         }
-        let everything = Tensor::from(true).to(input.device()).expand([*tokens, earlier + tokens]);
-        let mask = (*tokens > 1).then(|| everything.tril(earlier));
-        let found = functional::attention([&query, &key, &value], mask.as_ref()).or_panic();
-        cache.0 = Some([key, value]);
+        let [query, key, value] = parts;
+
+        let mask = Mask::CausalAfter(cache.tokens());
+        let (keys, values) = cache.append(&key, &value);
+        let found = scaled_dot_product_attention(&query, &keys, &values, mask);
         self.combine.forward(&found.transpose(-3, -2).flatten(-2, -1))
     }
 }
@@ -77,6 +66,8 @@ impl CausalAttention {
 impl Module for CausalAttention {
     parts!(project, combine);
 
+    #[inline]
+    #[track_caller]
     fn forward(&self, input: &Tensor) -> Tensor {
         self.continue_from(&mut KeyValueCache::default(), input)
     }

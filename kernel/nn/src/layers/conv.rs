@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use stridewise_tensor::{Integers, Sliding, Tensor};
+use stridewise_tensor::{Error, Integers, OrPanic, Sliding, Tensor};
 
 use super::weight_and_bias;
 use crate::{Module, parts};
@@ -50,12 +50,44 @@ impl<const RANK: usize> Conv<RANK> {
     pub fn padding(self, widths: impl Integers) -> Self {
         Conv { sliding: self.sliding.padding(widths), ..self }
     }
+
+    /// See [`Sliding::dilation`].
+    #[must_use]
+    pub fn dilation(self, steps: impl Integers) -> Self {
+        Conv { sliding: self.sliding.dilation(steps), ..self }
+    }
+
+    /// The same layer with no bias.
+    #[must_use]
+    pub fn without_bias(self) -> Self {
+        Conv { bias: None, ..self }
+    }
+
+    /// A layer with new random filters, each of which sees only its group's share of the channels.
+    #[must_use]
+    #[track_caller]
+    pub fn groups(self, count: usize) -> Self {
+        let mut shape = self.weight.shape().to_vec();
+        if count == 0 || !shape[..2].iter().all(|length| length.is_multiple_of(count)) {
+            return Err(Error::shape(format!(
+                "{} channels and {} filters do not make {count} equal groups",
+                shape[1], shape[0]
+            )))
+            .or_panic();
+        }
+        shape[1] /= count;
+        let (weight, bias) = weight_and_bias(&shape);
+        Conv { weight, bias: self.bias.and(bias), sliding: self.sliding.groups(count) }
+    }
 }
 
 impl<const RANK: usize> Module for Conv<RANK> {
     parts!(weight, bias);
 
+    #[inline]
+    #[track_caller]
     fn forward(&self, input: &Tensor) -> Tensor {
+        let _scope = self.scope();
         input.conv(RANK, &self.weight, self.bias.as_ref(), &self.sliding)
     }
 }
@@ -103,7 +135,10 @@ impl<const RANK: usize, const IS_MAX: bool> Pool<RANK, IS_MAX> {
 }
 
 impl<const RANK: usize, const IS_MAX: bool> Module for Pool<RANK, IS_MAX> {
+    #[inline]
+    #[track_caller]
     fn forward(&self, input: &Tensor) -> Tensor {
+        let _scope = self.scope();
         match IS_MAX {
             true => input.max_pool(RANK, self.side, &self.sliding),
             false => input.avg_pool(RANK, self.side, &self.sliding),
@@ -114,5 +149,36 @@ impl<const RANK: usize, const IS_MAX: bool> Module for Pool<RANK, IS_MAX> {
 impl<const RANK: usize, const IS_MAX: bool> fmt::Debug for Pool<RANK, IS_MAX> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}Pool{RANK}d({})", if IS_MAX { "Max" } else { "Avg" }, self.side)
+    }
+}
+
+/// The largest element, or else the mean, of each of a fixed number of windows over an image.
+#[derive(Clone)]
+pub struct AdaptivePool2d<const IS_MAX: bool>(usize);
+
+/// See [`Tensor::adaptive_max_pool2d`].
+pub type AdaptiveMaxPool2d = AdaptivePool2d<true>;
+/// See [`Tensor::adaptive_avg_pool2d`].
+pub type AdaptiveAvgPool2d = AdaptivePool2d<false>;
+
+impl<const IS_MAX: bool> AdaptivePool2d<IS_MAX> {
+    /// Its results have length `side` along both axes.
+    pub fn new(side: usize) -> Self {
+        AdaptivePool2d(side)
+    }
+}
+
+impl<const IS_MAX: bool> Module for AdaptivePool2d<IS_MAX> {
+    #[inline]
+    #[track_caller]
+    fn forward(&self, input: &Tensor) -> Tensor {
+        let _scope = self.scope();
+        if IS_MAX { input.adaptive_max_pool2d(self.0) } else { input.adaptive_avg_pool2d(self.0) }
+    }
+}
+
+impl<const IS_MAX: bool> fmt::Debug for AdaptivePool2d<IS_MAX> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Adaptive{}Pool2d({})", if IS_MAX { "Max" } else { "Avg" }, self.0)
     }
 }

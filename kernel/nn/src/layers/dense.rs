@@ -1,10 +1,11 @@
-//! Layers that act on the last axis.
+//! Layers whose weight is a matrix.
 
 use std::fmt;
 
-use stridewise_tensor::{OrPanic, Tensor, census};
+use stridewise_tensor::{BlockFormat, Tensor, census};
 
-use super::weight_and_bias;
+use super::{run_layer, weight_and_bias};
+use crate::functional::{quantized, weight_shape};
 use crate::{Module, functional, parts};
 
 /// `input · weightᵀ + bias`: each output is a weighted sum of all the inputs.
@@ -29,22 +30,45 @@ impl Linear {
         let (weight, bias) = weight_and_bias(&[outputs, inputs]);
         Linear { weight, bias }
     }
+
+    /// The same layer with no bias.
+    #[must_use]
+    pub fn without_bias(self) -> Linear {
+        Linear { bias: None, ..self }
+    }
+
+    /// The same layer for inference, with its weight in blocks: `u8`, `[outputs, blocks, bytes]`.
+    ///
+    /// ```
+    /// # use stridewise_nn::{Linear, Module};
+    /// # use stridewise_tensor::{BlockFormat, Tensor};
+    /// let (layer, x) = (Linear::new(64, 3), Tensor::rand([64]));
+    /// assert!(layer.quantize(BlockFormat::Q8_0).forward(&x).allclose(&layer.forward(&x), 0.02));
+    /// ```
+    #[must_use]
+    #[track_caller]
+    pub fn quantize(&self, format: BlockFormat) -> Linear {
+        Linear { weight: quantized(&self.weight, format), bias: self.bias.clone() }
+    }
 }
 
 impl Module for Linear {
     parts!(weight, bias);
 
+    #[inline]
+    #[track_caller]
     fn forward(&self, input: &Tensor) -> Tensor {
-        let output = functional::linear(input, &self.weight, self.bias.as_ref());
-        output.map_err(|error| error.during(format!("{self:?}"))).or_panic()
+        run_layer(self, "linear", input, || {
+            functional::linear(input, &self.weight, self.bias.as_ref())
+        })
     }
 }
 
 impl fmt::Debug for Linear {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         census::report(self.bias.iter().chain([&self.weight]));
-        match self.weight.shape() {
-            [outputs, inputs] => write!(f, "Linear({inputs}, {outputs})"),
+        match weight_shape(&self.weight) {
+            Some([outputs, inputs]) => write!(f, "Linear({inputs}, {outputs})"),
             _ => f.write_str("Linear"),
         }
     }
@@ -69,14 +93,22 @@ impl Embedding {
     pub fn new(tokens: usize, width: usize) -> Embedding {
         Embedding { weight: Tensor::randn([tokens, width]).requires_grad() }
     }
+
+    /// See [`Linear::quantize`].
+    #[must_use]
+    #[track_caller]
+    pub fn quantize(&self, format: BlockFormat) -> Embedding {
+        Embedding { weight: quantized(&self.weight, format) }
+    }
 }
 
 impl Module for Embedding {
     parts!(weight);
 
+    #[inline]
+    #[track_caller]
     fn forward(&self, tokens: &Tensor) -> Tensor {
-        let rows = functional::embedding(tokens, &self.weight);
-        rows.map_err(|error| error.during(format!("{self:?}"))).or_panic()
+        run_layer(self, "embedding", tokens, || functional::embedding(tokens, &self.weight))
     }
 }
 
@@ -84,50 +116,5 @@ impl fmt::Debug for Embedding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         census::report([&self.weight]);
         write!(f, "Embedding({:?})", self.weight.shape())
-    }
-}
-
-/// Gives each vector mean 0 and variance 1, and then a learned scale and shift.
-///
-/// ```
-/// # use stridewise_nn::{LayerNorm, Module};
-/// # use stridewise_tensor::Tensor;
-/// let normal = LayerNorm::new(2).forward(&Tensor::from([10.0, 30.0]));
-/// assert!(normal.allclose(&Tensor::from([-1.0, 1.0]), 1e-6));
-/// ```
-#[derive(Clone)]
-pub struct LayerNorm {
-    /// The scale. Its shape is that of the last axes, which are normalized together.
-    pub weight: Tensor,
-    /// The shift.
-    pub bias: Tensor,
-    /// Added to the variance, which may be 0.
-    pub epsilon: f64,
-}
-
-impl LayerNorm {
-    /// A layer with scale 1 and shift 0.
-    #[track_caller]
-    pub fn new(width: usize) -> LayerNorm {
-        let (weight, bias) = (Tensor::ones(width), Tensor::zeros(width));
-        LayerNorm { weight: weight.requires_grad(), bias: bias.requires_grad(), epsilon: 1e-5 }
-    }
-}
-
-impl Module for LayerNorm {
-    parts!(weight, bias);
-
-    fn forward(&self, input: &Tensor) -> Tensor {
-        let LayerNorm { weight, bias, epsilon } = self;
-        let output =
-            functional::layer_norm(input, weight.shape(), [Some(weight), Some(bias)], *epsilon);
-        output.map_err(|error| error.during(format!("{self:?}"))).or_panic()
-    }
-}
-
-impl fmt::Debug for LayerNorm {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        census::report([&self.weight, &self.bias]);
-        write!(f, "LayerNorm({:?})", self.weight.shape())
     }
 }

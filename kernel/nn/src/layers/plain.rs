@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use stridewise_tensor::{OrPanic, Tensor};
+use stridewise_tensor::Tensor;
 
 use crate::rate::{Rate, has_rate};
 use crate::{Module, functional};
@@ -15,7 +15,10 @@ macro_rules! layers {
         pub struct $name;
 
         impl Module for $name {
+            #[inline]
+            #[track_caller]
             fn forward(&self, input: &Tensor) -> Tensor {
+                let _scope = self.scope();
                 input.$method($($argument),*)
             }
         }
@@ -27,6 +30,8 @@ layers! {
     Relu: relu();
     /// A smooth ReLU.
     Gelu: gelu();
+    /// Each number times its sigmoid.
+    Silu: silu();
     /// Squashes each number to between -1 and 1.
     Tanh: tanh();
     /// Squashes each number to between 0 and 1.
@@ -60,12 +65,15 @@ impl Dropout {
 }
 
 impl Module for Dropout {
+    #[inline]
+    #[track_caller]
     fn forward(&self, input: &Tensor) -> Tensor {
         let rate = self.rate;
         if !self.is_training.load(Ordering::Relaxed) {
             return input.clone();
         }
-        functional::dropout(input, rate, &Tensor::rand(input.shape())).or_panic()
+        let _scope = self.scope();
+        functional::dropout(input, rate, &Tensor::rand(input.shape()))
     }
 
     fn set_training(&self, is_training: bool) {

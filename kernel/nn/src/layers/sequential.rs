@@ -2,7 +2,7 @@
 
 use stridewise_tensor::Tensor;
 
-use crate::module::numbered;
+use crate::part::numbered;
 use crate::{Module, Part};
 
 /// Layers that run one after another.
@@ -30,11 +30,14 @@ impl Sequential {
 }
 
 impl Module for Sequential {
+    #[inline]
+    #[track_caller]
     fn forward(&self, input: &Tensor) -> Tensor {
+        let _scope = self.scope();
         // A loop rather than a fold: through a closure, a panic would lose the caller's line.
         let mut activations = input.clone();
         for layer in &self.0 {
-            activations = layer.forward(&activations);
+            activations = layer.forward_for_caller(&activations);
         }
         activations
     }

@@ -1,12 +1,14 @@
 //! Adam, and Adam with weight decay. The formula of one step is in the tensor crate, `ops/adam.rs`.
 
+use std::collections::BTreeMap;
+
 use stridewise_tensor::backend::AdamStep;
 use stridewise_tensor::tape::variable;
-use stridewise_tensor::{Operand, OrPanic, Tensor, is_tracing, no_grad};
+use stridewise_tensor::{Operand, Result, Tensor, is_tracing, no_grad, run_op};
 
-use super::{Optimizer, gradients};
-use crate::audit::check_optimizable;
-use crate::rate::{Rate, has_rate};
+use super::Optimizer;
+use super::plan::{Plan, Update, has_plan};
+use crate::saving::{number, whole_number};
 
 /// Gradient descent in which each number moves by about `rate`, whatever its gradient's size.
 ///
@@ -20,9 +22,8 @@ use crate::rate::{Rate, has_rate};
 /// ```
 #[derive(Debug)]
 pub struct Adam {
-    learning: Rate,
+    plan: Plan,
     betas: [f64; 2],
-    parameters: Vec<Tensor>,
     histories: Vec<History>,
 }
 
@@ -36,21 +37,16 @@ struct History {
     biases: Option<[Tensor; 2]>,
 }
 
-has_rate!(Adam, learning, "a learning rate");
+has_plan!(Adam, plan);
 
 impl Adam {
     /// An optimizer for `parameters`, with PyTorch's defaults for everything but the rate.
     #[track_caller]
     pub fn new(parameters: Vec<Tensor>, rate: f64) -> Adam {
-        check_optimizable(&parameters).or_panic();
-        let blank = |like: &Tensor| History {
-            mean: like.zeros_like(),
-            square: like.zeros_like(),
-            steps: 0,
-            biases: None,
-        };
-        let histories = parameters.iter().map(blank).collect();
-        Adam { learning: Rate::new(rate), betas: [0.9, 0.999], histories, parameters }
+        let mut adam =
+            Adam { plan: Plan::new(parameters, rate), betas: [0.9, 0.999], histories: Vec::new() };
+        adam.make_room();
+        adam
     }
 
     /// Sets how much survives a step of the gradient's running mean, and of its square's.
@@ -58,32 +54,101 @@ impl Adam {
     pub fn betas(self, of_mean: f64, of_square: f64) -> Adam {
         Adam { betas: [of_mean, of_square], ..self }
     }
+
+    fn make_room(&mut self) {
+        let blank = |like: &Tensor| History {
+            mean: like.zeros_like(),
+            square: like.zeros_like(),
+            steps: 0,
+            biases: None,
+        };
+        self.histories.extend(self.plan.parameters[self.histories.len()..].iter().map(blank));
+    }
+
+    fn apply(&mut self, update: &Update, gradient: &Tensor) {
+        let History { mean, square, steps, biases } = &mut self.histories[update.number];
+        let step =
+            AdamStep { rate: update.rate, betas: self.betas, epsilon: 1e-8, number: *steps + 1 };
+        // A compiled step would keep one `number` for ever, so it counts in tensors instead.
+        if (is_tracing() || update.factor.is_some()) && biases.is_none() {
+            *biases = Some(biases_after(*steps, self.betas, mean));
+        }
+        let state = [&update.parameter, &*mean, &*square];
+        match biases {
+            Some(biases) => step.apply_counting(
+                state,
+                gradient,
+                &update.scheduled(update.rate),
+                biases.each_ref(),
+            ),
+            None => step.apply(state, gradient),
+        }
+        *steps += 1;
+    }
+
+    /// The names are PyTorch's. The biases are listed for the parameters that are `counting` in them.
+    fn own_state(&self, counting: impl Fn(usize) -> bool) -> Vec<(String, Tensor)> {
+        let mut state = Vec::new();
+        for (place, History { mean, square, steps, biases }) in self.histories.iter().enumerate() {
+            let mut own = vec![
+                ("exp_avg", mean.clone()),
+                ("exp_avg_sq", square.clone()),
+                ("step", number(*steps as i64)),
+            ];
+            if counting(place) {
+                let biases =
+                    biases.clone().unwrap_or_else(|| biases_after(*steps, self.betas, mean));
+                own.extend(["bias_correction1", "bias_correction2"].into_iter().zip(biases));
+            }
+            state.extend(own.into_iter().map(|(name, tensor)| (format!("{place}.{name}"), tensor)));
+        }
+        state
+    }
+}
+
+fn biases_after(steps: u64, betas: [f64; 2], like: &Tensor) -> [Tensor; 2] {
+    AdamStep { rate: 0.0, betas, epsilon: 0.0, number: steps }
+        .biases()
+        .map(|bias| bias.promote(like))
 }
 
 impl Optimizer for Adam {
     fn parameters(&self) -> &[Tensor] {
-        &self.parameters
+        &self.plan.parameters
     }
 
     fn step(&mut self) {
-        let rate = self.rate;
-        let states = self.parameters.iter().zip(&mut self.histories);
-        for ((parameter, history), gradient) in states.zip(gradients(&self.parameters)) {
-            let Some(gradient) = gradient else { continue };
-            let History { mean, square, steps, biases } = history;
-            let step = AdamStep { rate, betas: self.betas, epsilon: 1e-8, number: *steps + 1 };
-            // A compiled step would keep one `number` for ever, so it counts in tensors instead.
-            if is_tracing() && biases.is_none() {
-                let so_far = AdamStep { number: *steps, ..step }.biases();
-                *biases = Some(so_far.map(|bias| bias.promote(parameter)));
+        run_op("step", &[], || {
+            for update in self.plan.next_step()? {
+                match update.weight_decay {
+                    0.0 => self.apply(&update, &update.gradient),
+                    decay => {
+                        self.apply(&update, &(&update.gradient + update.parameter.detach() * decay))
+                    }
+                }
             }
-            let state = [parameter, &*mean, &*square];
-            match biases {
-                Some(biases) => step.apply_counting(state, &gradient, biases.each_ref()),
-                None => step.apply(state, &gradient),
-            }
-            *steps += 1;
+            Ok(())
+        })
+    }
+
+    fn state(&self) -> Result<Vec<(String, Tensor)>> {
+        Ok(self.plan.state(self.own_state(|place| self.histories[place].biases.is_some())))
+    }
+
+    fn load_state(&mut self, state: &BTreeMap<String, Tensor>) -> Result<()> {
+        let saved = |place: usize, name: &str| state.get(&format!("{place}.{name}"));
+        self.plan.load_state(
+            self.own_state(|place| saved(place, "bias_correction1").is_some()),
+            state,
+        )?;
+        for (place, History { mean, steps, biases, .. }) in self.histories.iter_mut().enumerate() {
+            *steps = saved(place, "step").map_or(Ok(0), whole_number)? as u64;
+            // The rate has changed too, so a compiled step is traced again, and finds these.
+            let counted = saved(place, "bias_correction1").zip(saved(place, "bias_correction2"));
+            *biases =
+                counted.map(|pair| <[_; 2]>::from(pair).map(|bias| bias.to(mean.device()).copy()));
         }
+        Ok(())
     }
 }
 
@@ -99,29 +164,33 @@ impl Optimizer for Adam {
 /// ```
 #[derive(Debug)]
 pub struct AdamW {
-    weight_decay: f64,
     adam: Adam,
 }
 
-has_rate!(AdamW, adam.learning, "a learning rate");
+has_plan!(AdamW, adam.plan);
 
 impl AdamW {
     /// An optimizer for `parameters`, with PyTorch's weight decay of 0.01.
     #[track_caller]
     pub fn new(parameters: Vec<Tensor>, rate: f64) -> AdamW {
-        AdamW { weight_decay: 0.01, adam: Adam::new(parameters, rate) }
+        AdamW { adam: Adam::new(parameters, rate) }.weight_decay(0.01)
     }
 
     /// Makes a step take `rate · weight_decay` of each parameter away.
     #[must_use]
-    pub fn weight_decay(self, weight_decay: f64) -> AdamW {
-        AdamW { weight_decay, ..self }
+    pub fn weight_decay(mut self, weight_decay: f64) -> AdamW {
+        self.adam.plan.weight_decay = weight_decay;
+        self
     }
 
     /// See [`Adam::betas`].
     #[must_use]
     pub fn betas(self, of_mean: f64, of_square: f64) -> AdamW {
-        AdamW { adam: self.adam.betas(of_mean, of_square), ..self }
+        AdamW { adam: self.adam.betas(of_mean, of_square) }
+    }
+
+    fn make_room(&mut self) {
+        self.adam.make_room();
     }
 }
 
@@ -131,10 +200,25 @@ impl Optimizer for AdamW {
     }
 
     fn step(&mut self) {
-        for parameter in self.parameters().iter().filter(|parameter| parameter.try_grad().is_ok()) {
-            let kept = variable(1.0 - self.rate * self.weight_decay, parameter);
-            no_grad(|| parameter.mul_(kept));
-        }
-        self.adam.step();
+        run_op("step", &[], || {
+            for update in self.adam.plan.next_step()? {
+                let shrinkage = update.rate * update.weight_decay;
+                let kept = match update.factor {
+                    Some(_) => 1.0 - update.scheduled(shrinkage),
+                    None => variable(1.0 - shrinkage, &update.parameter),
+                };
+                no_grad(|| update.parameter.mul_(kept));
+                self.adam.apply(&update, &update.gradient);
+            }
+            Ok(())
+        })
+    }
+
+    fn state(&self) -> Result<Vec<(String, Tensor)>> {
+        self.adam.state()
+    }
+
+    fn load_state(&mut self, state: &BTreeMap<String, Tensor>) -> Result<()> {
+        self.adam.load_state(state)
     }
 }

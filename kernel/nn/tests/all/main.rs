@@ -4,7 +4,9 @@ mod csv;
 #[cfg(feature = "download")]
 mod downloads;
 mod files;
+mod models;
 mod modules;
+mod optimizers;
 mod pitfalls;
 mod tensor_files;
 mod training;

@@ -39,7 +39,7 @@ fn layers_and_losses_pass_gradcheck_on_awkward_inputs() {
             CausalAttention { project: linear(w.clone()), combine: linear(w.slice(..4)), heads: 2 }
                 .forward(x)
         },
-        &|x, _, _| functional::dropout(x, 0.3, &Generator::new(1).rand(x.shape())).unwrap(),
+        &|x, _, _| functional::dropout(x, 0.3, &Generator::new(1).rand(x.shape())),
         &|x, _, b| {
             mse_loss(x, &b.expand(x.shape())) * cross_entropy(x, &Tensor::ones([3, 4]).long())
         },

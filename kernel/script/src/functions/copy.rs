@@ -1,6 +1,6 @@
 //! Functions that move or convert elements into new storage.
 
-use stridewise_tensor::{Error, Result, Scalar, Tensor};
+use stridewise_tensor::{DType, Error, Result, Scalar, Tensor};
 
 use super::Body::*;
 use super::rearrange::in_format;
@@ -17,6 +17,12 @@ pub const ALL: &[Function] = &[
     ),
     define(METHOD, "float", "input", Copy(|c| Ok(c.input()?.float()))),
     define(METHOD, "double", "input", Copy(|c| Ok(c.input()?.double()))),
+    define(METHOD, "half", "input", Copy(|c| Ok(c.input()?.cast(DType::F16)))),
+    define(METHOD, "bfloat16", "input", Copy(|c| Ok(c.input()?.cast(DType::BF16)))),
+    define(METHOD, "byte", "input", Copy(|c| Ok(c.input()?.cast(DType::U8)))),
+    define(METHOD, "char", "input", Copy(|c| Ok(c.input()?.cast(DType::I8)))),
+    define(METHOD, "short", "input", Copy(|c| Ok(c.input()?.cast(DType::I16)))),
+    define(METHOD, "int", "input", Copy(|c| Ok(c.input()?.cast(DType::I32)))),
     define(METHOD, "long", "input", Copy(|c| Ok(c.input()?.long()))),
     define(METHOD, "bool", "input", Copy(|c| Ok(c.input()?.bool()))),
     define(
@@ -39,6 +45,8 @@ pub const ALL: &[Function] = &[
         "input, *repeats",
         Copy(|c| Ok(c.input()?.repeat(c.ints("repeats")?))),
     ),
+    define(BOTH, "roll", "input, shifts, dims=None", Copy(roll)),
+    define(BOTH, "repeat_interleave", "input, repeats, dim=None", Copy(repeat_interleave)),
     define(F, "pad", "input, pad, mode='constant', value=None", Copy(pad)),
     define(
         BOTH,
@@ -89,4 +97,20 @@ fn pad(c: &Call) -> Result<Tensor> {
         return Err(Error::unsupported("pad: the only mode that is supported is 'constant'"));
     }
     Ok(c.input()?.pad(c.ints("pad")?, c.get::<Option<Scalar>>("value")?.unwrap_or(0.into())))
+}
+
+fn roll(c: &Call) -> Result<Tensor> {
+    let (x, shifts) = (c.input()?, c.ints("shifts")?);
+    Ok(match c.get::<Option<Vec<i64>>>("dims")? {
+        Some(axes) => x.roll(shifts, axes),
+        None => x.flatten(0, -1).roll(shifts, 0).view(x.shape()),
+    })
+}
+
+fn repeat_interleave(c: &Call) -> Result<Tensor> {
+    let (x, times) = (c.input()?, &c.value("repeats")?);
+    Ok(match c.get::<Option<i64>>("dim")? {
+        Some(axis) => x.repeat_interleave(times, axis),
+        None => x.flatten(0, -1).repeat_interleave(times, 0),
+    })
 }

@@ -10,7 +10,7 @@ use super::rearrange::in_format;
 use super::{Function, METHOD, TORCH, define};
 use crate::call::Call;
 use crate::machine::Machine;
-use crate::value::{Value, numbers};
+use crate::value::{Value, numbers, torch_name};
 
 const SIZED: &str = "*size, dtype=None, memory_format=None";
 const LIKE: &str = "input, *, dtype=None";
@@ -99,7 +99,25 @@ pub fn from_data(data: &Value, dtype: Option<DType>) -> Result<Tensor> {
     let dtype = dtype
         .or(values.iter().map(|value| value.dtype()).reduce(DType::promote))
         .unwrap_or(DType::F32);
+    values.iter().try_for_each(|&value| check_fits(value, dtype))?;
     generate(&shape, dtype, |at| values[at])
+}
+
+/// A cast wraps around, but a number that is written out must fit. -1 may stand for 255.
+fn check_fits(value: Scalar, dtype: DType) -> Result<()> {
+    if dtype.is_float() || matches!(dtype, DType::Bool | DType::I64) {
+        return Ok(());
+    }
+    let half = 2_f64.powi(8 * dtype.bytes() as i32 - 1);
+    let range = if dtype == DType::U8 { -255.0..256.0 } else { -half..half };
+    match range.contains(&f64::from_scalar(value)) {
+        true => Ok(()),
+        false => Err(Error::dtype(format!(
+            "{} does not fit in {}",
+            String::from(value),
+            torch_name(dtype)
+        ))),
+    }
 }
 
 fn generate(
@@ -107,12 +125,13 @@ fn generate(
     dtype: DType,
     mut value: impl FnMut(usize) -> Scalar,
 ) -> Result<Tensor> {
-    attempt(|| match dtype {
-        DType::Bool => Tensor::from_fn(shape, |at| bool::from_scalar(value(at))),
+    let wide = attempt(|| match dtype.for_arithmetic() {
+        _ if dtype == DType::Bool => Tensor::from_fn(shape, |at| bool::from_scalar(value(at))),
         DType::I64 => Tensor::from_fn(shape, |at| i64::from_scalar(value(at))),
         DType::F32 => Tensor::from_fn(shape, |at| f32::from_scalar(value(at))),
-        DType::F64 => Tensor::from_fn(shape, |at| f64::from_scalar(value(at))),
-    })
+        _ => Tensor::from_fn(shape, |at| f64::from_scalar(value(at))),
+    })?;
+    attempt(|| wide.cast(dtype))
 }
 
 /// These take a list as data, but a number as a size.
@@ -124,7 +143,9 @@ fn legacy(c: &Call, dtype: DType) -> Result<Tensor> {
 }
 
 fn full(c: &Call, value: Scalar) -> Result<Tensor> {
-    in_format(c, Tensor::full_as(c.ints("size")?, value, c.dtype_or(value.dtype())?))
+    let dtype = c.dtype_or(value.dtype())?;
+    check_fits(value, dtype)?;
+    in_format(c, Tensor::full_as(c.ints("size")?, value, dtype))
 }
 
 fn new_full(c: &Call, value: Scalar) -> Result<Tensor> {

@@ -1,7 +1,5 @@
 //! Functions that work element by element, and matrix products.
 
-use std::f64::consts::{LOG2_E, LOG10_E};
-
 use stridewise_tensor::{Error, MapOp, Operand, Result, Tensor, ZipOp};
 
 use super::Body::*;
@@ -55,16 +53,16 @@ pub const ALL: &[Function] = &[
     define(BOTH, "logical_or", "input, other", Each(|c| logic(c, ZipOp::Maximum))),
     define(BOTH, "logical_xor", "input, other", Each(|c| logic(c, ZipOp::NotEqual))),
     define(BOTH, "logical_not", "input", Each(|c| Ok(c.input()?.equal(false)))),
-    define(BOTH, "isnan", "input", Each(|c| Ok(c.input()?.not_equal(c.input()?)))),
-    define(BOTH, "isinf", "input", Each(|c| Ok(magnitude(c)?.equal(f64::INFINITY)))),
-    define(BOTH, "isfinite", "input", Each(|c| Ok(magnitude(c)?.less(f64::INFINITY)))),
+    define(BOTH, "isnan", "input", Each(|c| Ok(c.input()?.isnan()))),
+    define(BOTH, "isinf", "input", Each(|c| Ok(c.input()?.isinf()))),
+    define(BOTH, "isfinite", "input", Each(|c| Ok(c.input()?.isfinite()))),
     define(BOTH, "sign", "input", Each(|c| Ok(c.input()?.sign()))),
-    define(BOTH, "square", "input", Each(|c| Ok(c.input()?.pow(2)))),
+    define(BOTH, "square", "input", Each(|c| Ok(c.input()?.square()))),
     define(BOTH, "reciprocal", "input", Each(|c| Ok(c.input()?.reciprocal()))),
-    define(BOTH, "rsqrt", "input", Each(|c| Ok(c.input()?.sqrt().reciprocal()))),
-    define(BOTH, "log2", "input", Each(|c| Ok(c.input()?.log() * LOG2_E))),
-    define(BOTH, "log10", "input", Each(|c| Ok(c.input()?.log() * LOG10_E))),
-    define(BOTH, "tan", "input", Each(|c| Ok(c.input()?.sin() / c.input()?.cos()))),
+    define(BOTH, "rsqrt", "input", Each(|c| Ok(c.input()?.rsqrt()))),
+    define(BOTH, "log2", "input", Each(|c| Ok(c.input()?.log2()))),
+    define(BOTH, "log10", "input", Each(|c| Ok(c.input()?.log10()))),
+    define(BOTH, "tan", "input", Each(|c| Ok(c.input()?.tan()))),
     define(BOTH, "clamp clip", "input, min=None, max=None", Each(clamp)),
     define(BOTH, "clamp_min", "input, min", Each(clamp)),
     define(BOTH, "clamp_max", "input, max", Each(clamp)),
@@ -92,7 +90,7 @@ pub const ALL: &[Function] = &[
     define(BOTH, "mv", "input, other", Compute(|c| product(c, [2, 1]))),
     define(BOTH, "mm", "input, other", Compute(|c| product(c, [2, 2]))),
     define(BOTH, "bmm", "input, other", Compute(|c| product(c, [3, 3]))),
-    define(BOTH, "outer", "input, other", Compute(outer)),
+    define(BOTH, "outer", "input, other", Compute(|c| Ok(c.input()?.outer(&c.get("other")?)))),
 ];
 
 impl Call {
@@ -122,11 +120,6 @@ impl Call {
 
 fn logic(c: &Call, op: ZipOp) -> Result<Tensor> {
     Ok(c.input()?.bool().logic(op, c.get::<Tensor>("other")?.bool()))
-}
-
-fn magnitude(c: &Call) -> Result<Tensor> {
-    let input = c.input()?;
-    Ok(input.cast(input.dtype().for_fractions()).abs())
 }
 
 fn clamp(c: &Call) -> Result<Tensor> {
@@ -173,8 +166,4 @@ fn factors(c: &Call, ranks: [usize; 2]) -> Result<[Tensor; 2]> {
 
 fn product(c: &Call, ranks: [usize; 2]) -> Result<Tensor> {
     factors(c, ranks).map(|[a, b]| a.matmul(&b))
-}
-
-fn outer(c: &Call) -> Result<Tensor> {
-    factors(c, [1, 1]).map(|[a, b]| a.unsqueeze(1) * b)
 }

@@ -3,9 +3,12 @@
 
 mod copy;
 mod create;
+mod einops;
 mod elementwise;
+mod images;
 mod inspect;
 mod network;
+mod order;
 mod python;
 mod rearrange;
 mod reduce;
@@ -26,6 +29,7 @@ pub const METHOD: Places = 2;
 pub const F: Places = 4;
 pub const PYTHON: Places = 8;
 pub const MATH: Places = 16;
+const EINOPS: Places = 64;
 /// It also has a method whose name ends in `_`. Every elementwise method has.
 const IN_PLACE: Places = 32;
 const BOTH: Places = TORCH | METHOD;
@@ -67,6 +71,9 @@ fn all_in(place: Places) -> impl Iterator<Item = &'static Function> {
     let tables = [
         create::ALL,
         elementwise::ALL,
+        einops::ALL,
+        images::ALL,
+        order::ALL,
         inspect::ALL,
         network::ALL,
         python::ALL,
@@ -81,6 +88,7 @@ pub fn place_of(module: &str) -> Option<Places> {
     match module {
         "torch" => Some(TORCH),
         "torch.nn" | "torch.nn.functional" => Some(F),
+        "einops" => Some(EINOPS),
         "math" => Some(MATH),
         _ => None,
     }

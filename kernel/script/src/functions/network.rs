@@ -1,6 +1,7 @@
 //! `torch.nn.functional`: layers and losses.
 
-use stridewise_nn::{Reduction, functional};
+use stridewise_nn::Reduction;
+use stridewise_nn::functional::{self, Mask, Statistics};
 use stridewise_tensor::{DType, Error, Result, Sliding, Strided, Tensor, attempt};
 
 use super::Body::*;
@@ -14,7 +15,7 @@ const MAX_POOL: &str = "input, kernel_size, stride=None, padding=0, dilation=1";
 const AVG_POOL: &str = "input, kernel_size, stride=None, padding=0";
 const LOSS: &str = "input, target, *, reduction='mean'";
 const CLASS_LOSS: &str = "input, target, *, ignore_index=-100, reduction='mean'";
-const ATTENTION: &str = "query, key, value, attn_mask=None, *, is_causal=False";
+const ATTENTION: &str = "query, key, value, attn_mask=None, dropout_p=0.0, is_causal=False, *, scale=None, enable_gqa=False";
 
 pub const ALL: &[Function] = &[
     define(
@@ -22,20 +23,27 @@ pub const ALL: &[Function] = &[
         "linear",
         "input, weight, bias=None",
         Compute(|c| {
-            functional::linear(&c.input()?, &c.get("weight")?, optional(c, "bias")?.as_ref())
+            Ok(functional::linear(&c.input()?, &c.get("weight")?, optional(c, "bias")?.as_ref()))
         }),
     ),
     define(
         F,
         "embedding",
         "input, weight",
-        Copy(|c| functional::embedding(&c.input()?, &c.get("weight")?)),
+        Copy(|c| Ok(functional::embedding(&c.input()?, &c.get("weight")?))),
     ),
     define(
         F,
         "layer_norm",
         "input, normalized_shape, weight=None, bias=None, eps=1e-5",
         Compute(layer_norm),
+    ),
+    define(F, "rms_norm", "input, normalized_shape, weight=None, eps=None", Compute(rms_norm)),
+    define(
+        F,
+        "batch_norm",
+        "input, running_mean, running_var, weight=None, bias=None, training=False, momentum=0.1, eps=1e-5",
+        Compute(batch_norm),
     ),
     define(F, "dropout", "input, p=0.5, training=True", Any(dropout)),
     define(F, "one_hot", "input, num_classes=-1", Compute(one_hot)),
@@ -75,7 +83,7 @@ pub const ALL: &[Function] = &[
         Compute(|c| loss(c, Reduction::binary_cross_entropy_with_logits)),
     ),
     define(F, "cross_entropy", CLASS_LOSS, Compute(cross_entropy)),
-    define(F, "nll_loss", CLASS_LOSS, Compute(|c| class_loss(c, Reduction::nll_loss))),
+    define(F, "nll_loss", CLASS_LOSS, Compute(|c| class_loss(c, Reduction::nll_loss_ignoring))),
 ];
 
 type Loss = fn(Reduction, &Tensor, &Tensor) -> Tensor;
@@ -87,7 +95,46 @@ fn optional(c: &Call, name: &str) -> Result<Option<Tensor>> {
 fn layer_norm(c: &Call) -> Result<Tensor> {
     let (shape, parts) =
         (c.get::<Vec<usize>>("normalized_shape")?, [optional(c, "weight")?, optional(c, "bias")?]);
-    functional::layer_norm(&c.input()?, &shape, parts.each_ref().map(Option::as_ref), c.get("eps")?)
+    Ok(functional::layer_norm(
+        &c.input()?,
+        &shape,
+        parts.each_ref().map(Option::as_ref),
+        c.get("eps")?,
+    ))
+}
+
+fn rms_norm(c: &Call) -> Result<Tensor> {
+    let (x, shape) = (c.input()?, c.get::<Vec<usize>>("normalized_shape")?);
+    let usual = if x.dtype() == DType::F64 { f64::EPSILON } else { f32::EPSILON.into() };
+    Ok(functional::rms_norm(
+        &x,
+        &shape,
+        optional(c, "weight")?.as_ref(),
+        c.get::<Option<f64>>("eps")?.unwrap_or(usual),
+    ))
+}
+
+fn batch_norm(c: &Call) -> Result<Tensor> {
+    let [mean, variance] = [optional(c, "running_mean")?, optional(c, "running_var")?];
+    let statistics = match (&mean, &variance, c.get("training")?) {
+        (Some(mean), Some(variance), true) => {
+            Statistics::Updating([mean, variance], c.get("momentum")?)
+        }
+        (Some(mean), Some(variance), false) => Statistics::Running([mean, variance]),
+        (None, None, true) => Statistics::Batch,
+        _ => {
+            return Err(Error::new(
+                "batch_norm: give running_mean and running_var, or neither with training=True",
+            ));
+        }
+    };
+    let parts = [optional(c, "weight")?, optional(c, "bias")?];
+    Ok(functional::batch_norm(
+        &c.input()?,
+        statistics,
+        parts.each_ref().map(Option::as_ref),
+        c.get("eps")?,
+    ))
 }
 
 fn dropout(machine: &mut Machine, c: &Call) -> Result<Value> {
@@ -96,7 +143,7 @@ fn dropout(machine: &mut Machine, c: &Call) -> Result<Value> {
     }
     let x = c.input()?;
     let uniform = Tensor::from_fn(x.shape(), |_| machine.generator.uniform());
-    let result = functional::dropout(&x, c.get("p")?, &uniform)?;
+    let result = functional::dropout(&x, c.get("p")?, &uniform);
     Ok(machine.result(c, result, crate::Origin::New, "dropout computes new values".to_owned()))
 }
 
@@ -106,36 +153,54 @@ fn one_hot(c: &Call) -> Result<Tensor> {
         -1 => attempt(|| labels.max().to_vec::<i64>())?[0].saturating_add(1),
         given => given,
     };
-    let shape = Vec::from_iter(labels.shape().iter().map(|&length| length as i64).chain([classes]));
-    let zeros = Tensor::full_as(shape, 0, DType::I64).to(labels.device());
-    Ok(zeros.scatter_add(-1, &labels.unsqueeze(-1), 1))
+    Ok(labels.one_hot(
+        classes
+            .try_into()
+            .map_err(|_| Error::new(format!("one_hot: there cannot be {classes} classes")))?,
+    ))
 }
 
 fn attention(c: &Call) -> Result<Tensor> {
     let [query, key, value]: [Tensor; 3] = [c.get("query")?, c.get("key")?, c.get("value")?];
-    let mask = match (optional(c, "attn_mask")?, c.get("is_causal")?, query.shape(), key.shape()) {
-        (Some(_), true, ..) => return Err(Error::new("give attn_mask or is_causal, not both")),
-        (None, true, &[.., queries, _], &[.., keys, _]) => {
-            Some(Tensor::full_as([queries, keys], true, DType::Bool).to(query.device()).tril(0))
-        }
-        (mask, ..) => mask,
+    let given = optional(c, "attn_mask")?;
+    let mask = match (&given, c.get("is_causal")?) {
+        (Some(_), true) => return Err(Error::new("give attn_mask or is_causal, not both")),
+        (Some(mask), false) => Mask::Tensor(mask),
+        (None, true) => Mask::Causal,
+        (None, false) => Mask::None,
     };
-    let result = functional::attention([&query, &key, &value], mask.as_ref())?;
+    if c.get::<f64>("dropout_p")? != 0.0 {
+        return Err(Error::unsupported("the only dropout_p that is supported is 0"));
+    }
+    if let (&[.., heads @ (2..), _, _], &[.., shared @ (2..), _, _], false) =
+        (query.shape(), key.shape(), c.get("enable_gqa")?)
+        && heads != shared
+    {
+        return Err(Error::shape(format!("the queries have {heads} heads, and the keys {shared}"))
+            .note("to share them, say enable_gqa=True"));
+    }
+    let root = (query.shape().last().copied().unwrap_or(1) as f64).sqrt();
+    let scaled =
+        c.get::<Option<f64>>("scale")?.map_or(query.clone(), |scale| &query * (scale * root));
+    let result = functional::scaled_dot_product_attention(&scaled, &key, &value, mask);
     // Where PyTorch can use its fused kernel on a CPU, the result lies as the query does.
     let suits = |x: &Tensor| match (x.shape(), query.shape()) {
         ([batch, heads, tokens, width], [first, second, _, last]) => {
-            (batch, heads, width) == (first, second, last) && *tokens > 0 && x.strides()[3] == 1
+            (batch, width) == (first, last)
+                && (heads == second || c.get("enable_gqa") == Ok(true))
+                && *tokens > 0
+                && x.strides()[3] == 1
         }
         _ => false,
     };
-    let suits_mask = mask.is_none_or(|mask| !mask.is_tracked() && matches!(mask.rank(), 2 | 4));
+    let suits_mask = given.is_none_or(|mask| !mask.is_tracked() && matches!(mask.rank(), 2 | 4));
     match suits_mask && [&query, &key, &value].into_iter().all(suits) {
         true => Ok(result.in_memory_order(Strided::dense_like([query.layout()])?)),
         false => Ok(result),
     }
 }
 
-fn sliding(c: &Call) -> Result<Sliding> {
+pub fn sliding(c: &Call) -> Result<Sliding> {
     let mut sliding = Sliding::new();
     if let Some(stride) = c.get::<Option<Vec<i64>>>("stride")? {
         sliding = sliding.stride(stride);
@@ -162,24 +227,7 @@ fn conv(c: &Call, rank: usize) -> Result<Tensor> {
             return Err(Error::new("padding is numbers, 'valid', or with a stride of 1, 'same'"));
         }
     }
-    if groups == 1 {
-        return Ok(x.conv(rank, &weight, bias.as_ref(), &sliding));
-    }
-    // Each group of filters sees its own group of channels.
-    let channel_axis = -1 - rank as i64;
-    let cut = |whole: &Tensor, axis: i64| {
-        let length = whole.shape()[stridewise_layout::resolve_axis(axis, whole.shape())?];
-        if !(1..=length.min(4096)).contains(&groups) || !length.is_multiple_of(groups) {
-            return Err(Error::new(format!("{length} channels do not make {groups} equal groups")));
-        }
-        attempt(|| whole.split(length / groups, axis))
-    };
-    let (inputs, weights, biases) =
-        (cut(&x, channel_axis)?, cut(&weight, 0)?, bias.map(|bias| cut(&bias, 0)).transpose()?);
-    let each = |group: usize| {
-        inputs[group].conv(rank, &weights[group], biases.as_ref().map(|all| &all[group]), &sliding)
-    };
-    Ok(Tensor::cat((0..groups).map(each), channel_axis))
+    Ok(x.conv(rank, &weight, bias.as_ref(), &sliding.groups(groups)))
 }
 
 fn reduction(c: &Call) -> Result<Reduction> {
@@ -199,20 +247,12 @@ fn loss(c: &Call, loss: Loss) -> Result<Tensor> {
 fn cross_entropy(c: &Call) -> Result<Tensor> {
     let (logits, target): (Tensor, Tensor) = (c.input()?, c.get("target")?);
     if !target.dtype().is_float() || target.shape() != logits.shape() {
-        return class_loss(c, Reduction::cross_entropy);
+        return class_loss(c, Reduction::cross_entropy_ignoring);
     }
     let axis = usize::from(logits.rank() > 1);
     Ok(reduction(c)?.apply(-(logits.log_softmax(axis) * target).sum_over(axis)))
 }
 
-/// Examples whose label is `ignore_index` count neither in the total nor in its divisor.
-fn class_loss(c: &Call, loss: Loss) -> Result<Tensor> {
-    let (labels, reduction) = (c.get::<Tensor>("target")?, reduction(c)?);
-    let is_ignored = labels.equal(c.int("ignore_index")?);
-    let losses = loss(Reduction::None, &c.input()?, &labels.masked_fill(&is_ignored, 0));
-    let losses = losses.masked_fill(&is_ignored, 0);
-    Ok(match reduction {
-        Reduction::Mean => losses.sum() / (!is_ignored).sum(),
-        Reduction::Sum | Reduction::None => reduction.apply(losses),
-    })
+fn class_loss(c: &Call, loss: fn(Reduction, &Tensor, &Tensor, i64) -> Tensor) -> Result<Tensor> {
+    Ok(loss(reduction(c)?, &c.input()?, &c.get("target")?, c.int("ignore_index")?))
 }

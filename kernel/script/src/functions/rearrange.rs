@@ -7,6 +7,7 @@ use super::Body::*;
 use super::{BOTH, Function, IN_PLACE, METHOD, define};
 use crate::Origin;
 use crate::call::Call;
+use crate::convert::FromValue;
 use crate::machine::Machine;
 use crate::value::{ListKind, Value};
 
@@ -52,6 +53,13 @@ pub const ALL: &[Function] = &[
         "flatten",
         "input, start_dim=0, end_dim=-1",
         Rearrange(|c| Ok(ViewOp::Flatten(c.int("start_dim")?, c.int("end_dim")?))),
+    ),
+    define(BOTH, "ravel", "input", Any(ravel)),
+    define(
+        BOTH,
+        "tensor_split",
+        "input, indices_or_sections, dim=0",
+        Any(|_, c| Value::list(ListKind::Tuple, tensor_split(c)?)),
     ),
     define(BOTH, "unflatten", "input, dim, sizes", Rearrange(unflatten)),
     define(
@@ -216,7 +224,7 @@ fn check_pieces(count: usize) -> Result<()> {
 
 pub fn unbind(x: &Tensor, axis: usize) -> Result<Vec<Tensor>> {
     check_pieces(x.shape()[axis])?;
-    Ok((0..x.shape()[axis]).map(|at| x.slice(Slice::along(axis, at))).collect())
+    Ok(x.unbind(axis))
 }
 
 fn split(c: &Call) -> Result<Vec<Tensor>> {
@@ -226,15 +234,28 @@ fn split(c: &Call) -> Result<Vec<Tensor>> {
         return check_pieces(whole / lengths[0].max(1)).map(|()| x.split(lengths[0], axis));
     }
     check_pieces(lengths.len())?;
-    if lengths.iter().try_fold(whole, |left, &length| left.checked_sub(length)) != Some(0) {
-        return Err(Error::new(format!("split: the lengths must add up to {whole}")));
-    }
-    let (mut pieces, mut start) = (Vec::new(), 0);
-    for length in lengths {
-        pieces.push(x.slice(Slice::along(axis, start..start + length)));
-        start += length;
-    }
-    Ok(pieces)
+    Ok(x.split_with_sizes(&lengths, axis))
+}
+
+fn tensor_split(c: &Call) -> Result<Vec<Tensor>> {
+    let (x, axis) = (c.input()?, axis(c)?);
+    let cuts = match c.value("indices_or_sections")? {
+        Value::List(_) => c.ints("indices_or_sections")?,
+        _ => {
+            return c
+                .get("indices_or_sections")
+                .and_then(|count| check_pieces(count).map(|()| x.tensor_split(count, axis)));
+        }
+    };
+    check_pieces(cuts.len())?;
+    let ends = [&[0], &cuts[..], &[x.shape()[axis] as i64]].concat();
+    Ok(ends.windows(2).map(|ends| x.slice(Slice::along(axis, ends[0]..ends[1]))).collect())
+}
+
+/// Unlike `flatten`, its result is always contiguous.
+fn ravel(machine: &mut Machine, c: &Call) -> Result<Value> {
+    let contiguous = machine.rearrange(c, ViewOp::Contiguous)?;
+    Ok(Tensor::from_value(&contiguous)?.flatten(0, -1).into())
 }
 
 fn chunk(c: &Call) -> Result<Vec<Tensor>> {

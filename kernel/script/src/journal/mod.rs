@@ -94,6 +94,9 @@ impl Journal {
             let versions = vec![(self.moves.len(), attempt(|| live.copy())?)];
             self.storages.push(History { versions, sources: Vec::new(), live });
         }
+        if self.storages[storage].live.dtype() != tensor.dtype() {
+            return Err(Error::unsupported("a picture shows each storage as one dtype"));
+        }
         Ok(Placed { storage, layout: tensor.layout().clone() })
     }
 }

@@ -85,8 +85,8 @@ fn a_write_through_a_mask_or_positions_says_which_slots_it_reached() {
 fn our_limits_are_told_from_mistakes() {
     use stridewise_script::Blame::{self, *};
     for (line, blame) in [
-        ("x.half()", OurLimit),
-        ("torch.zeros(2, dtype=torch.int32)", OurLimit),
+        ("x.cfloat()", OurLimit),
+        ("torch.zeros(2, dtype=torch.complex64)", OurLimit),
         ("torch.zeros(2000, 2000)", OurLimit),
         ("for row in x: pass", OurLimit),
         ("F.pad(x, (1, 1), 'reflect')", OurLimit),

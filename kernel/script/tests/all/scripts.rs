@@ -107,7 +107,7 @@ fn a_mistake_gets_its_line_and_the_nearest_name() {
         "y = torch.nn.Linear(2, 3)",
         "y = x.sum(dims=1)",
         "y = x.narrow(1)",
-        "y = x.to(torch.float16)",
+        "y = x.to(torch.complex64)",
         "y = xs + 1",
         "import numpy as np\ny = np.zeros(3)",
         "for row in x:",

@@ -100,8 +100,8 @@ pub(super) fn propagate(root: &Arc<Node>, upstream: Tensor) -> Result<Vec<(&Arc<
             // An input that was used several times gets the sum of the gradients from all its uses.
             let entry = waiting.get_mut(&input.id()).expect("every input was counted");
             let total = entry.gradient.take().map_or_else(|| summed.clone(), |old| old + &summed);
-            let (from, to) = (node.id(), input.id());
-            notify(Event::Gradient { from, to, raw: &raw, summed: &summed, total: &total })?;
+            let (op, from, to) = (node.op, node.id(), input.id());
+            notify(Event::Gradient { op, from, to, raw: &raw, summed: &summed, total: &total })?;
             entry.uses -= 1;
             match entry.uses {
                 0 => ready.push((input, total)),

@@ -33,7 +33,9 @@ const SINGLE: Precision = Precision {
 /// assert!(gradcheck(|x| &x[0] * x[0].detach(), &inputs).is_err());
 /// ```
 pub fn gradcheck(function: impl Fn(&[Tensor]) -> Tensor, inputs: &[Tensor]) -> Result<()> {
-    let leaf = |x: &Tensor| x.detach().cast(x.dtype().for_fractions()).copy().requires_grad();
+    let leaf = |x: &Tensor| {
+        x.detach().cast(x.dtype().for_fractions().for_arithmetic()).copy().requires_grad()
+    };
     let leaves: Vec<Tensor> = inputs.iter().map(leaf).collect();
     let result = function(&leaves);
     let weights = (Generator::new(1).rand(result.shape()) + 0.5).to(result.device());

@@ -109,13 +109,13 @@ impl Observer for Recorder {
     fn notice(&mut self, event: &Event) -> Result<()> {
         match *event {
             Event::Recorded { result, inputs } if self.ops.len() <= Graph::MAX_OPS => {
-                let is_view = result.shares_storage(inputs[0]);
+                let is_view = inputs.first().is_some_and(|first| result.shares_storage(first));
                 self.ops.push(RecordedOp {
                     result: Vertex { is_view, ..Vertex::of(result, result.node()) },
                     inputs: inputs.iter().map(|input| Vertex::of(input, input.node())).collect(),
                 });
             }
-            Event::Gradient { from, to, raw, summed, total } => {
+            Event::Gradient { from, to, raw, summed, total, .. } => {
                 self.gradients.push(([from, to], [raw, summed, total].map(Tensor::detach)));
             }
             _ => {}

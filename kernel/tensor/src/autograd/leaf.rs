@@ -77,11 +77,7 @@ impl Tensor {
     /// A view of the same values through which no gradient flows.
     #[must_use]
     pub fn detach(&self) -> Tensor {
-        Tensor {
-            storage: self.storage.clone(),
-            layout: self.layout.clone(),
-            autograd: AutogradState::new(),
-        }
+        Tensor { autograd: AutogradState::new(), ..self.with_layout(self.layout.clone()) }
     }
 }
 

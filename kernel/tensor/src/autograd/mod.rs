@@ -2,6 +2,7 @@
 //! `backward.rs` visits the nodes from the result back to the leaves.
 
 mod backward;
+mod checkpoint;
 mod custom;
 mod gradcheck;
 mod graph;
@@ -9,6 +10,7 @@ mod leaf;
 mod node;
 mod views;
 
+pub use checkpoint::checkpoint;
 pub use gradcheck::gradcheck;
 pub use graph::{Flow, Graph, Vertex};
 pub(crate) use node::Node;

@@ -70,7 +70,7 @@ impl Tensor {
     }
 
     fn as_view_of(&self, Base { node, layout: whole }: Base) -> Arc<Node> {
-        let (layout, length) = (self.layout.clone(), self.storage.length);
+        let (layout, length) = (self.layout.clone(), self.storage_length());
         let rule = move |g: &Tensor| {
             if whole.overlap()?.is_some() {
                 return Err(Error::overlap(format!("the leaf's elements share memory: {whole}")));
@@ -143,7 +143,7 @@ impl Tensor {
         let new = match value {
             Some(node) if is_whole && has_read_them => Base { node, layout: written },
             value => {
-                let flat = self.with_layout(Strided::row_major(&[self.storage.length])?);
+                let flat = self.with_layout(Strided::row_major(&[self.storage_length()])?);
                 let (old_node, old_layout) = old.map(|old| (old.node, old.layout)).unzip();
                 let node = Node::new("write", &flat, [old_node, value], move |g, input| {
                     let g = g.row_major_copy(g.dtype()).or_raise();

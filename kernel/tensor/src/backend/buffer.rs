@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::memory::Memory;
-use crate::dtype::with_element;
+use crate::element::{Sealed, with_element};
 use crate::{DType, Element, Error, Result, Strided};
 
 /// A backend's memory: plain elements on the CPU, and a handle on any other device.
@@ -14,7 +14,7 @@ use crate::{DType, Element, Error, Result, Strided};
 /// ```
 pub struct Buffer(pub Box<dyn Any + Send + Sync>);
 
-const WRONG_TYPE: &str = "the buffer holds its tensor's dtype, in ordinary memory";
+const WRONG_TYPE: &str = "the buffer is ordinary memory, and aligned for its tensor's dtype";
 
 impl Buffer {
     /// A buffer in ordinary memory.
@@ -31,6 +31,16 @@ impl Buffer {
     /// The elements of a buffer in ordinary memory.
     pub fn into_vec<T: Element>(self) -> Vec<T> {
         self.0.downcast::<Memory<T>>().expect(WRONG_TYPE).into_vec()
+    }
+
+    /// Its bytes, if they are numbers in ordinary memory.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        with_element!(self.dtype()?, T => T::as_bytes(self.0.downcast_ref::<Memory<T>>()?))
+    }
+
+    /// The same for writing.
+    pub fn bytes_mut(&mut self) -> Option<&mut [u8]> {
+        with_element!(self.dtype()?, T => T::as_bytes_mut(self.0.downcast_mut::<Memory<T>>()?))
     }
 
     /// `count` as a length, if the allocator will grant it. A failed allocation aborts the
@@ -72,7 +82,10 @@ pub struct Output<'a> {
 impl<'a> Input<'a> {
     /// The whole storage as a slice, and the layout, for a buffer in ordinary memory.
     pub fn typed<T: Element>(self) -> (&'a [T], &'a Strided) {
-        (self.buffer.0.downcast_ref::<Memory<T>>().expect(WRONG_TYPE), self.layout)
+        match self.buffer.0.downcast_ref::<Memory<T>>() {
+            Some(values) => (values, self.layout),
+            None => (self.buffer.bytes().and_then(T::of_bytes).expect(WRONG_TYPE), self.layout),
+        }
     }
 
     /// Just the elements, if the layout is contiguous.
@@ -84,7 +97,11 @@ impl<'a> Input<'a> {
 impl<'a> Output<'a> {
     /// The whole storage as a slice, and the layout, for a buffer in ordinary memory.
     pub fn typed<T: Element>(self) -> (&'a mut [T], &'a Strided) {
-        (self.buffer.0.downcast_mut::<Memory<T>>().expect(WRONG_TYPE), self.layout)
+        let values = match self.buffer.0.is::<Memory<T>>() {
+            true => self.buffer.0.downcast_mut::<Memory<T>>().map(|values| &mut **values),
+            false => self.buffer.bytes_mut().and_then(T::of_bytes_mut),
+        };
+        (values.expect(WRONG_TYPE), self.layout)
     }
 
     /// Just the elements, if the layout is contiguous.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Backend, Buffer, Input, MapOp, Output, ZipOp};
-use crate::dtype::with_number;
+use crate::element::with_number;
 use crate::{Element, Result, Scalar, Strided};
 
 /// A list of terms in one numeric type. Each may use those before it, and the last is the result.

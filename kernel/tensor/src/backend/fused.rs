@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::BlockFormat;
 use crate::Strided;
 
 /// An op for which a backend may have one kernel. Its inputs are contiguous, not empty, and of one
@@ -20,6 +21,10 @@ pub enum Fused {
     /// For each row of a matrix and each window, the column of its first largest element. The
     /// first layout gives the column at which each window starts, and the second the steps in one.
     WindowWinners(Box<[Strided; 2]>),
+    /// The positions that would sort the last axis. Ties keep their order, and NaN is the largest.
+    Argsort { descending: bool },
+    /// The `f32` weights of the blocks of `u8` along the last axis.
+    Dequantize(BlockFormat),
 }
 
 impl Fused {
@@ -31,6 +36,8 @@ impl Fused {
             Fused::Convolve { .. } => "conv",
             Fused::WeightGradient { .. } => "conv_gradient",
             Fused::WindowWinners(_) => "max_pool_search",
+            Fused::Argsort { .. } => "argsort",
+            Fused::Dequantize(_) => "dequantize",
         }
     }
 }

@@ -6,6 +6,7 @@
 
 mod adam;
 mod arithmetic;
+mod blocks;
 mod buffer;
 pub(crate) mod cpu;
 mod formula;
@@ -17,6 +18,7 @@ mod reference;
 
 pub use adam::AdamStep;
 pub use arithmetic::{MapOp, ReduceOp, ZipOp};
+pub use blocks::BlockFormat;
 pub use buffer::{Buffer, Input, Output};
 pub(crate) use cpu::Cpu;
 pub use formula::{Formula, Term};
@@ -27,11 +29,12 @@ pub(crate) use reference::Reference;
 
 use std::any::Any;
 
-use crate::dtype::with_element;
+use crate::element::with_element;
 use crate::{DType, Error, Result};
 
 /// A set of kernels. Inputs have any strides. An output shares its buffer with no input, and no
-/// two of its indices share an offset. `map`, `zip`, `reduce` and `matmul` never see `bool`.
+/// two of its indices share an offset. Only `copy` and `gather` see every dtype: the others see
+/// `i64`, `f32` and `f64`.
 pub trait Backend: Any + Send + Sync {
     /// Tells this device from others: tensors can meet in an op if their devices' names match.
     fn name(&self) -> &str;

@@ -5,8 +5,8 @@ use std::ops::Range;
 use stridewise_layout::{PerAxis, indices};
 
 use super::{Backend, Input, MapOp, Number, Output, ReduceOp, ZipOp, checked_position};
-use crate::dtype::{with_element, with_number};
-use crate::{Element, Result};
+use crate::element::{with_element, with_number};
+use crate::{Element, Result, Scalar};
 
 pub(crate) struct Reference;
 
@@ -86,9 +86,13 @@ impl Backend for Reference {
     }
 
     fn copy(&self, out: Output, x: Input) -> Result<()> {
-        with_element!(out.dtype, To => with_element!(x.dtype, From => {
-            fill(out, |i| Ok(To::from_scalar(read::<From>(x, i).into())))
-        }))
+        let value: &dyn Fn(&[usize]) -> Scalar =
+            with_element!(x.dtype, From => &move |i| read::<From>(x, i).into());
+        match out.dtype == x.dtype {
+            // Through a `Scalar`, a NaN might lose some of its bits.
+            true => with_element!(out.dtype, T => fill::<T>(out, |i| Ok(read(x, i)))),
+            false => with_element!(out.dtype, To => fill(out, |i| Ok(To::from_scalar(value(i))))),
+        }
     }
 
     fn gather(&self, out: Output, x: Input, axis: usize, index: Input) -> Result<()> {

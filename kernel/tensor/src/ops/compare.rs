@@ -60,6 +60,18 @@ impl Tensor {
         self.not_equal(self)
     }
 
+    /// Whether each element is infinite.
+    #[track_caller]
+    pub fn isinf(&self) -> Tensor {
+        self.cast(self.dtype().for_fractions()).abs().equal(f64::INFINITY)
+    }
+
+    /// Whether each element is neither infinite nor NaN.
+    #[track_caller]
+    pub fn isfinite(&self) -> Tensor {
+        self.cast(self.dtype().for_fractions()).abs().less(f64::INFINITY)
+    }
+
     /// `&`, `|` or `^` of two masks, which are `Minimum`, `Maximum` and `NotEqual` of their bits.
     #[doc(hidden)]
     #[track_caller]

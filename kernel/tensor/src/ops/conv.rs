@@ -26,6 +26,20 @@ impl Tensor {
         self.conv(2, weight, bias, sliding)
     }
 
+    /// A copy of each window of some images, as a column: PyTorch's `F.unfold`.
+    ///
+    /// ```
+    /// # use stridewise_tensor::{Sliding, Tensor};
+    /// assert_eq!(Tensor::zeros([5, 3, 4, 4]).im2col(2, &Sliding::new()).shape(), [5, 12, 9]);
+    /// ```
+    #[track_caller]
+    pub fn im2col(&self, window: impl Integers, sliding: &Sliding) -> Tensor {
+        run_op("im2col", &[self], || {
+            let window = sliding.resolve(2, &window.widen_all(), &[1])?.lengths;
+            Ok(columns_of(self, &window, sliding)?.0.contiguous().apart_from(self))
+        })
+    }
+
     /// [`Tensor::conv1d`] or [`Tensor::conv2d`], as `rank` says.
     #[track_caller]
     pub fn conv(
@@ -59,6 +73,11 @@ fn conv(
     let windows = sliding.resolve(rank, &sides.widen_all(), &[1])?;
     windows.check_rank(x)?;
     let channel_axis = x.rank() - rank - 1;
+    let groups = sliding.groups.unwrap_or(1);
+    if groups == 0 || !filters.is_multiple_of(groups) {
+        return Err(Error::shape(format!("{filters} filters do not make {groups} equal groups")));
+    }
+    let channels = channels.saturating_mul(groups);
     if x.shape()[channel_axis] != channels {
         return Err(Error::shape(format!(
             "the weight {:?} is for {channels} channels, but the input {:?} has {}",
@@ -78,7 +97,12 @@ fn conv(
         ));
     }
 
+    if x.dtype().is_half() && x.dtype() == weight.dtype() {
+        let (weight, bias) = (weight.float(), bias.map(Tensor::float));
+        return x.in_full_precision(|x| conv(x, rank, &weight, bias.as_ref(), sliding));
+    }
     let is_plain = x.dtype().is_float()
+        && groups == 1
         && x.dtype() == weight.dtype()
         && !(x.layout.is_empty() || weight.layout.is_empty());
     let out = match windows.simple_padding(x).filter(|_| is_plain) {
@@ -133,23 +157,33 @@ pub(super) fn convolve_by_columns(
     sliding: &Sliding,
 ) -> Result<Tensor> {
     so_far()?;
-    let (filters, sides) = (weight.shape()[0], &weight.shape()[2..]);
-    let windows = sliding.resolve(sides.len(), &sides.widen_all(), &[1])?;
-    let channel_axis = x.rank() - sides.len() - 1;
+    let (filters, groups) = (weight.shape()[0], sliding.groups.unwrap_or(1));
+    let (columns, places) = columns_of(x, &weight.shape()[2..].widen_all(), sliding)?;
+    let (batch, depth) =
+        (&columns.shape()[..columns.rank() - 2], weight.shape()[1..].iter().product());
+    // The groups are one more batch axis of the product.
+    let by_group = if groups == 1 { &[][..] } else { &[groups] };
+    let rows = weight.reshape([by_group, &[filters / groups, depth]].concat());
+    let columns = columns.reshape([batch, by_group, &[depth, places.iter().product()]].concat());
+    let out = rows.matmul(&columns).reshape([batch, &[filters], &places].concat());
+    Ok(match bias {
+        Some(bias) => out + bias.reshape([&[filters], &vec![1; places.len()][..]].concat()),
+        None => out,
+    })
+}
 
-    // From [examples, channels, places.., window..] to [examples, channels · window, places].
+/// Each window as a column, `[examples, channels · window, places]`, and the shape of the places.
+fn columns_of(x: &Tensor, window: &[i64], sliding: &Sliding) -> Result<(Tensor, Vec<usize>)> {
+    let windows = sliding.resolve(window.len(), window, &[1])?;
+    // These are [examples, channels, places.., window..].
     let windows = windows.of(&windows.padded(x, 0.0)?)?;
-    let (batch, places) =
-        (&x.shape()[..channel_axis], &windows.shape()[channel_axis + 1..x.rank()]);
+    let channel_axis = x.rank() - window.len() - 1;
     let order =
         (0..=channel_axis).chain(x.rank()..windows.rank()).chain(channel_axis + 1..x.rank());
-    let depth = weight.shape()[1..].iter().product();
+    let places = windows.shape()[channel_axis + 1..x.rank()].to_vec();
     let columns = windows
         .permute(Vec::from_iter(order))
-        .reshape([batch, &[depth, places.iter().product()]].concat());
-    let mut out = weight.reshape([filters, depth]).matmul(&columns);
-    if let Some(bias) = bias {
-        out = &out + bias.reshape([filters, 1]);
-    }
-    Ok(out.reshape([batch, &[filters], places].concat()))
+        .flatten(channel_axis, x.rank() - 1)
+        .flatten(channel_axis + 1, -1);
+    so_far().map(|()| (columns, places))
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::backend::Kernel;
-use crate::dtype::with_element;
+use crate::element::with_element;
 use crate::{DType, Device, Error, Result, Strided, Tensor, run_op};
 
 impl Tensor {
@@ -61,6 +61,71 @@ impl Tensor {
         self.cast(DType::I64)
     }
 
+    /// The values as `f16`, rounded to the nearest.
+    #[track_caller]
+    pub fn half(&self) -> Tensor {
+        self.cast(DType::F16)
+    }
+
+    /// The values as `bf16`, rounded to the nearest.
+    #[track_caller]
+    pub fn bfloat16(&self) -> Tensor {
+        self.cast(DType::BF16)
+    }
+
+    /// The values as `i32`.
+    #[track_caller]
+    pub fn int(&self) -> Tensor {
+        self.cast(DType::I32)
+    }
+
+    /// What `formula` gives. For a 16-bit float it runs in `f32`, so that only its result is rounded.
+    #[doc(hidden)]
+    #[inline]
+    pub fn in_full_precision(
+        &self,
+        formula: impl FnOnce(&Tensor) -> Result<Tensor>,
+    ) -> Result<Tensor> {
+        let widened = self.dtype.is_half().then(|| self.float());
+        let result = formula(widened.as_ref().unwrap_or(self))?;
+        Ok(if widened.is_some() { result.cast(self.dtype) } else { result })
+    }
+
+    /// The same bytes, read as another dtype: PyTorch's `view(dtype)`. If the widths differ, the last
+    /// axis grows or shrinks, and must have stride 1. No gradient passes through.
+    ///
+    /// ```
+    /// # use stridewise_tensor::{DType, Tensor};
+    /// let one = Tensor::ones([1]);
+    /// assert_eq!(one.view_dtype(DType::U8), Tensor::from([0, 0, 0x80, 0x3f]));
+    /// one.view_dtype(DType::I32).add_(1 << 23);
+    /// assert_eq!(one.item(), 2.0);
+    /// ```
+    #[track_caller]
+    pub fn view_dtype(&self, dtype: DType) -> Tensor {
+        run_op("view_dtype", &[self], || {
+            if dtype == self.dtype {
+                return Ok(self.detach());
+            }
+            if [dtype, self.dtype].contains(&DType::Bool) {
+                return Err(Error::unsupported(
+                    "bool has no view as another dtype, nor another as bool",
+                )
+                .note("its bytes differ from device to device: convert it instead"));
+            }
+            if crate::is_tracing() {
+                return Err(Error::unsupported(
+                    "a compiled function sees each storage as one dtype",
+                )
+                .note("take the view before compiling, or outside the function"));
+            }
+            // A device that lacks the dtype says so here.
+            self.device().allocate(dtype, 0)?;
+            let layout = self.layout.for_width(self.dtype.bytes(), dtype.bytes())?;
+            Ok(Tensor { dtype, layout, ..self.detach() })
+        })
+    }
+
     /// Whether each value is other than 0.
     #[track_caller]
     pub fn bool(&self) -> Tensor {
@@ -113,7 +178,8 @@ impl Tensor {
     }
 
     /// Images stay channels-last through convolution, pooling, padding and joining.
-    pub(crate) fn channels_last_if(&self, is_wanted: bool) -> Result<Tensor> {
+    #[doc(hidden)]
+    pub fn channels_last_if(&self, is_wanted: bool) -> Result<Tensor> {
         match (is_wanted, self.rank()) {
             (false, _) => Ok(self.contiguous()),
             // One signal, and a batch of them.

@@ -4,7 +4,9 @@
 use stridewise_layout::{PerAxis, so_far};
 
 use super::conv::convolve_by_columns;
-use crate::backend::{Fused, Kernel};
+use super::quantize::decode;
+use super::sort::bitonic_argsort;
+use crate::backend::{BlockFormat, Fused, Kernel};
 use crate::{DType, Result, Sliding, Strided, Tensor, keepdim};
 
 impl Fused {
@@ -30,6 +32,12 @@ impl Fused {
             }
             Fused::WindowWinners(ref windows) => {
                 ([x.shape()[0], windows[0].count() as usize][..].into(), DType::I64)
+            }
+            Fused::Argsort { .. } => (x.shape().into(), DType::I64),
+            Fused::Dequantize(format) => {
+                let mut shape = PerAxis::from_slice(x.shape());
+                shape[x.rank() - 1] = shape[x.rank() - 1] / format.bytes() * BlockFormat::WEIGHTS;
+                (shape, DType::F32)
             }
         };
         let mut copies = [const { None }; N];
@@ -57,6 +65,8 @@ impl Fused {
                 &sliding(padding),
             )?)),
             Fused::WindowWinners(ref windows) => window_winners(x, windows),
+            Fused::Argsort { descending } => bitonic_argsort(x, descending),
+            Fused::Dequantize(format) => Ok(decode(x, format)),
         }
     }
 }

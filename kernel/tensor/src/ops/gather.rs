@@ -77,11 +77,16 @@ fn along(
     index: &Tensor,
     op: impl FnOnce(&Tensor, usize, &Tensor) -> Result<Tensor>,
 ) -> Result<Tensor> {
+    let index = &widened(index);
     if (x.rank(), index.rank()) == (0, 0) {
         let (x, index) = (x.reshape([1]), index.reshape([1]));
         return Ok(op(&x, resolve_axis(axis, &[1])?, &index)?.reshape([0; 0]));
     }
     op(x, resolve_axis(axis, x.shape())?, index)
+}
+
+fn widened(index: &Tensor) -> Tensor {
+    if index.dtype() == DType::I32 { index.long() } else { index.clone() }
 }
 
 fn index_select(x: &Tensor, axis: i64, positions: &Tensor) -> Result<Tensor> {
@@ -96,7 +101,7 @@ fn index_select(x: &Tensor, axis: i64, positions: &Tensor) -> Result<Tensor> {
     let count = positions.numel();
     let (mut line, mut shape) = (vec![1; x.rank()], x.shape().to_vec());
     (line[axis], shape[axis]) = (count, count);
-    gather(x, axis, &positions.reshape(line).broadcast_view(&shape)?)
+    gather(x, axis, &widened(positions).reshape(line).broadcast_view(&shape)?)
 }
 
 /// Checks that `index` has the rank of `x`, and is no longer along any axis but `free`.
@@ -127,6 +132,7 @@ fn gather(x: &Tensor, axis: usize, index: &Tensor) -> Result<Tensor> {
 
     let (index, shape) = (index.save(), x.shape().to_vec());
     Ok(out.record("gather", [x], move |g, _| {
+        let g = &g.cast(g.dtype().for_arithmetic());
         let total = g.new_zeros(&shape);
         add_at(&total, axis, index.get(), g).map(|()| total).or_raise()
     }))
@@ -135,7 +141,7 @@ fn gather(x: &Tensor, axis: usize, index: &Tensor) -> Result<Tensor> {
 fn scatter_add(x: &Tensor, axis: usize, index: &Tensor, source: &Tensor) -> Result<Tensor> {
     let working = x.dtype().for_arithmetic();
     let source = match source.rank() {
-        0 => source.expand(index.shape()),
+        0 => source.cast(x.dtype()).expand(index.shape()),
         _ if source.dtype() == x.dtype() => reached(source, index, None)?,
         _ => return Err(Error::dtype(format!("{} cannot go into {}", source.dtype(), x.dtype()))),
     };

@@ -123,7 +123,7 @@ fn fill(out: &Tensor, value: Scalar) {
         // Mark each slot of the storage that this view reaches, and then write each just once.
         let ones =
             Tensor::constant(out.device(), DType::I64, 1.into())?.broadcast_view(out.shape())?;
-        let is_ours = ones.add_into_storage(&out.layout, out.storage.length)?.greater(0);
+        let is_ours = ones.add_into_storage(&out.layout, out.storage_length())?.greater(0);
         out.storage().assign(out.storage().masked_fill(&is_ours, value));
         Ok(())
     })

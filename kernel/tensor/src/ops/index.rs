@@ -22,6 +22,24 @@ impl<T: Into<Slice>> From<T> for Index {
     }
 }
 
+impl Index {
+    /// As in PyTorch, `u8` is a mask.
+    fn widened(self) -> Result<Index> {
+        let Index::Tensor(tensor) = &self else { return Ok(self) };
+        match tensor.dtype() {
+            DType::U8 => Ok(Index::Tensor(tensor.bool())),
+            DType::I32 => Ok(Index::Tensor(tensor.long())),
+            dtype @ (DType::I8 | DType::I16) => {
+                Err(Error::dtype(format!("positions are i64 or i32, not {dtype}"))
+                    .note("convert them with long()"))
+            }
+            DType::Bool | DType::I64 | DType::F16 | DType::BF16 | DType::F32 | DType::F64 => {
+                Ok(self)
+            }
+        }
+    }
+}
+
 impl From<&Tensor> for Index {
     fn from(tensor: &Tensor) -> Index {
         Index::Tensor(tensor.clone())
@@ -72,6 +90,26 @@ impl Tensor {
         run_op("index", &[self], || Selection::new(self, indices)?.read(self))
     }
 
+    /// The index of each element that is not 0, as the rows of a matrix.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// assert_eq!(Tensor::from([[0, 7], [5, 0]]).nonzero(), Tensor::from([[0, 1], [1, 0]]));
+    /// ```
+    #[track_caller]
+    pub fn nonzero(&self) -> Tensor {
+        run_op("nonzero", &[self], || {
+            check_shape_is_known()?;
+            let truths = self.download::<bool>()?;
+            let chosen =
+                Vec::from_iter((0..).zip(truths).filter_map(|(at, truth)| truth.then_some(at)));
+            let (count, shape) = (chosen.len(), self.shape());
+            // As in PyTorch, the positions along one axis lie side by side.
+            let position = |at: usize| unravel(chosen[at % count], shape)[at / count] as i64;
+            Ok(Tensor::generate(self.device(), &[self.rank(), count], position)?.transpose(0, 1))
+        })
+    }
+
     /// Python's `x[indices] = source`. Two different values for one element are refused.
     ///
     /// ```
@@ -108,7 +146,7 @@ impl Selection {
     pub fn new(x: &Tensor, indices: Vec<Index>) -> Result<Selection> {
         let (mut slices, mut picked) = (Vec::new(), Vec::new());
         for index in indices {
-            match index {
+            match index.widened()? {
                 Index::Slice(slice) => slices.push(slice),
                 // A mask with no axes picks from a new one.
                 Index::Tensor(mask) if mask.rank() == 0 && mask.dtype() == DType::Bool => {
@@ -230,6 +268,15 @@ impl Selection {
     }
 }
 
+/// A compiled function has one shape for each result, which a mask cannot promise.
+pub(super) fn check_shape_is_known() -> Result<()> {
+    if !crate::is_tracing() {
+        return Ok(());
+    }
+    Err(Error::shape("the shape of its result depends on values, so it cannot be compiled")
+        .note("keep the shape with if_else or masked_fill, or call it outside the function"))
+}
+
 fn without_leading_ones(mut source: Tensor, rank: usize) -> Tensor {
     while source.rank() > rank && source.shape()[0] == 1 {
         source = source.squeeze(0);
@@ -247,6 +294,7 @@ fn positions_in(tensor: &Tensor) -> Result<Vec<(Tensor, Option<usize>)>> {
     if dtype != DType::Bool {
         return Ok(vec![(tensor.clone(), None)]);
     }
+    check_shape_is_known()?;
     let truths: Vec<bool> = tensor.download()?;
     let count = truths.iter().filter(|&&truth| truth).count();
     let along = |axis: usize| {

@@ -8,7 +8,7 @@ use super::matmul::{broadcast_batch, product_shape};
 use super::reduce;
 use super::zip::dtypes_of;
 use crate::backend::{Kernel, MapOp, ReduceOp, StorageView, ZipOp};
-use crate::{Axes, DType, Operand, Reads, Result, Sliding, Tensor, run_op};
+use crate::{Axes, Operand, Reads, Result, Sliding, Tensor, run_op};
 
 impl Tensor {
     /// Writes an op's result into `out`, which has its shape.
@@ -44,8 +44,7 @@ impl Tensor {
     pub fn reduce_into(&self, op: ReduceOp, axes: impl Into<Axes>, out: &Tensor) {
         let axes = axes.into();
         run_op(op.name(), &[self, out], || {
-            let is_plain =
-                self.dtype() != DType::Bool && out.is_contiguous() && !out.shares_storage(self);
+            let is_plain = out.is_contiguous() && !out.shares_storage(self);
             if !(is_plain && out.takes_directly(self.dtype(), &[self])?) {
                 return out.try_compute(Reads::Anywhere, &[self], |x| Ok(x[0].reduce_by(op, axes)));
             }

@@ -1,10 +1,11 @@
 //! Copies that put tensors side by side, or give one a border, a mirror image or repeats.
 
 use std::borrow::Borrow;
+use std::iter::repeat_n;
 
 use stridewise_layout::{Slice, resolve_axis, resolve_lengths, so_far};
 
-use crate::{Axes, DType, Error, Integer, Integers, Result, Scalar, Step, Tensor, run_op};
+use crate::{Axes, DType, Error, Integer, Integers, Operand, Result, Scalar, Step, Tensor, run_op};
 
 impl Tensor {
     /// The tensors end to end along `axis`. Their other lengths are equal.
@@ -58,6 +59,79 @@ impl Tensor {
         })
     }
 
+    /// A copy whose elements have moved `shifts` places along `axes`. Those that fall off one end
+    /// come back at the other.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// assert_eq!(Tensor::arange(4).roll(1, 0), Tensor::from([3, 0, 1, 2]));
+    /// ```
+    #[track_caller]
+    pub fn roll(&self, shifts: impl Integers, axes: impl Integers) -> Tensor {
+        run_op("roll", &[self], || {
+            let (shifts, axes, mut rolled) = (shifts.widen_all(), axes.widen_all(), self.clone());
+            if shifts.len() != axes.len() {
+                return Err(Error::shape(format!(
+                    "shifts {shifts:?} do not go with axes {axes:?}"
+                )));
+            }
+            for (&shift, &axis) in shifts.iter().zip(&axes) {
+                let axis = resolve_axis(axis, self.shape())?;
+                let length = self.shape()[axis] as i64;
+                let cut = (length - shift.rem_euclid(length.max(1))) % length.max(1);
+                let part = |range: Slice| rolled.slice(Slice::along(axis, range));
+                rolled = Tensor::cat([part((cut..).into()), part((..cut).into())], axis);
+            }
+            Ok(rolled.apart_from(self))
+        })
+    }
+
+    /// A copy with each position along `axis` repeated `times` over. That is one number, or a tensor
+    /// with one for each position.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// assert_eq!(Tensor::arange(2).repeat_interleave(2, 0), Tensor::from([0, 0, 1, 1]));
+    /// assert_eq!(Tensor::arange(2).repeat_interleave(Tensor::from([0, 3]), 0), Tensor::from([1, 1, 1]));
+    /// ```
+    #[track_caller]
+    pub fn repeat_interleave(&self, times: impl Operand, axis: impl Integer) -> Tensor {
+        run_op("repeat_interleave", &[self], || {
+            let axis = resolve_axis(axis.widen(), self.shape())?;
+            let counts = match times.as_number() {
+                Some(Scalar::Int(times)) => vec![times],
+                _ => counts_in(&times.promote(&0.promote(self).long()))?,
+            };
+            match &resolve_lengths(&counts)?[..] {
+                &[times] => {
+                    let mut shape = self.shape().to_vec();
+                    shape.insert(axis + 1, times);
+                    let wide = self.unsqueeze(axis + 1).expand(shape).contiguous();
+                    Ok(wide.apart_from(self).flatten(axis, axis + 1))
+                }
+                counts if counts.len() == self.shape()[axis] => {
+                    let total =
+                        counts.iter().fold(0, |total: usize, &count| total.saturating_add(count));
+                    let mut each =
+                        (0_i64..).zip(counts).flat_map(|(at, &count)| repeat_n(at, count));
+                    let positions =
+                        Tensor::generate(self.device(), &[total], |_| each.next().unwrap_or(0))?;
+                    Ok(self.index_select(axis, &positions))
+                }
+                counts => Err(Error::shape(format!(
+                    "{} counts do not go with axis {axis} of {:?}",
+                    counts.len(),
+                    self.shape()
+                ))),
+            }
+        })
+    }
+
+    /// For an op that promises new storage, and has found that a view would do.
+    pub(super) fn apart_from(self, input: &Tensor) -> Tensor {
+        if self.shares_storage(input) { self.copy() } else { self }
+    }
+
     /// A copy that holds the whole tensor `times` over along each axis. Compare `expand`.
     ///
     /// ```
@@ -68,6 +142,14 @@ impl Tensor {
     pub fn repeat(&self, times: impl Integers) -> Tensor {
         run_op("repeat", &[self], || repeat(self, &resolve_lengths(&times.widen_all())?))
     }
+}
+
+fn counts_in(times: &Tensor) -> Result<Vec<i64>> {
+    super::index::check_shape_is_known()?;
+    if times.dtype().is_float() || times.rank() > 1 {
+        return Err(Error::dtype("the counts are integers, along one axis"));
+    }
+    times.download()
 }
 
 fn repeat(x: &Tensor, times: &[usize]) -> Result<Tensor> {
@@ -85,7 +167,7 @@ fn repeat(x: &Tensor, times: &[usize]) -> Result<Tensor> {
     let wide = spaced
         .expand(Vec::from_iter(pairs().flat_map(|(&times, &length)| [times, length])))
         .contiguous();
-    let whole = if wide.shares_storage(x) { wide.copy() } else { wide };
+    let whole = wide.apart_from(x);
     so_far()?;
     Ok(whole.reshape(Vec::from_iter(pairs().map(|(times, length)| times * length))))
 }

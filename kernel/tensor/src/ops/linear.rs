@@ -1,5 +1,7 @@
 //! A linear layer's product and sum as one op, which saves a pass over memory and two nodes.
 
+use std::ops::Range;
+
 use crate::backend::Kernel;
 use crate::{DType, OrRaise, Result, Strided, Tensor, ZipOp, run_op};
 
@@ -18,6 +20,9 @@ impl Tensor {
             _ => false,
         };
         if !(fits && [self, weight, bias].iter().all(|x| x.dtype() == DType::F32)) {
+            if self.dtype().is_half() && [weight, bias].iter().all(|x| x.dtype() == self.dtype()) {
+                return (self.float().matmul_by_bands(&weight.t()) + bias).cast(self.dtype());
+            }
             return self.matmul(&weight.transpose(0, 1)) + bias;
         }
         run_op("linear", &[self, weight, bias], || {
@@ -31,6 +36,39 @@ impl Tensor {
                 _ => g.sum_over(0),
             }))
         })
+    }
+}
+
+/// The most weights that are widened at a time. As `f32`, so many stay in a core's cache.
+const BAND: usize = 1 << 18;
+
+impl Tensor {
+    /// A product of dtypes that are only for storage. Its sums are in `f32` or `i64`.
+    pub(super) fn matmul_widened(&self, other: &Tensor) -> Tensor {
+        self.cast(self.dtype().for_arithmetic()).matmul_by_bands(other).cast(self.dtype())
+    }
+
+    fn matmul_by_bands(&self, narrow: &Tensor) -> Tensor {
+        match *narrow.shape() {
+            [depth, columns] if !self.needs_node(&[self, narrow]) => self
+                .times_bands([depth, columns], |band| narrow.slice((.., band)).cast(self.dtype())),
+            _ => self.matmul(&narrow.cast(self.dtype())),
+        }
+    }
+
+    /// The product with a matrix of this shape, of which `widen` gives a band of columns at a time.
+    /// So a large weight is never in memory at full width.
+    pub(super) fn times_bands(
+        &self,
+        [depth, columns]: [usize; 2],
+        widen: impl Fn(Range<usize>) -> Tensor,
+    ) -> Tensor {
+        let width = (BAND / depth.max(1)).max(1);
+        let band = |first: usize| self.matmul(&widen(first..columns.min(first + width)));
+        match columns <= width {
+            true => band(0),
+            false => Tensor::cat((0..columns).step_by(width).map(band), -1),
+        }
     }
 }
 

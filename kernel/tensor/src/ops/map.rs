@@ -53,8 +53,12 @@ impl Tensor {
     #[track_caller]
     pub fn map(&self, op: MapOp) -> Tensor {
         run_op(op.name(), &[self], || {
-            // A cast, if one is needed, is an op of its own, with its own node.
-            let x = &*self.as_dtype(result_dtype(op, self.dtype())?)?;
+            // Kernels compute in wide dtypes only. Each cast is an op of its own, with its own node.
+            let dtype = result_dtype(op, self.dtype())?;
+            if !dtype.has_arithmetic() {
+                return Ok(self.cast(dtype.for_arithmetic()).map(op).cast(dtype));
+            }
+            let x = &*self.as_dtype(dtype)?;
             // The result's axes lie in memory in the same order as the input's.
             let layout = Strided::dense_like([&x.layout])?;
             let y = Kernel::Map(op).compute(layout, x.dtype(), [x.into()])?;

@@ -21,10 +21,11 @@ impl Tensor {
         let (a, b) = (self, other);
         run_op("matmul", &[a, b], || {
             let shape = product_shape(a, b)?;
-            // Three special cases become the general one, which follows them.
+            // Four special cases become the general one, which follows them.
             match (a.rank(), b.rank()) {
                 (_, 1) => return Ok(a.matmul(&b.unsqueeze(1)).squeeze(-1)),
                 (1, _) => return Ok(a.unsqueeze(0).matmul(b).squeeze(-2)),
+                _ if !a.dtype().has_arithmetic() => return Ok(a.matmul_widened(b)),
                 // A batch times one matrix is one tall product, and so is that matrix's gradient.
                 (3.., 2) if a.is_contiguous() => {
                     return Ok(a.flatten(0, -2).matmul(b).reshape(&shape[..]));

@@ -15,6 +15,12 @@ pub trait Operand {
     fn as_tensor(&self) -> Option<&Tensor> {
         None
     }
+
+    /// The operand itself, if it is a plain number.
+    #[doc(hidden)]
+    fn as_number(&self) -> Option<Scalar> {
+        None
+    }
 }
 
 impl Operand for Tensor {
@@ -41,11 +47,17 @@ impl<Number: Into<Scalar> + Copy> Operand for Number {
     fn promote(&self, other: &Tensor) -> Tensor {
         constant_for((*self).into(), other)
     }
+
+    fn as_number(&self) -> Option<Scalar> {
+        Some((*self).into())
+    }
 }
 
 #[track_caller]
 fn constant_for(value: Scalar, other: &Tensor) -> Tensor {
     let dtype = match other.dtype() {
+        // Each op decides for itself whether to round it.
+        dtype if dtype.is_half() && other.rank() > 0 => DType::F32,
         dtype if dtype.can_hold(value.dtype()) => dtype,
         dtype => dtype.promote(value.dtype()),
     };

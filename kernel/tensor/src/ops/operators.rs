@@ -10,7 +10,7 @@ macro_rules! arithmetic {
     ($trait:ident::$method:ident, $assign:ident::$assign_method:ident, $op:ident) => {
         tensor_left!($trait::$method => zip($op));
         // One type for each kind of literal, or Rust could not tell the type of `(1.0 - x).sum()`.
-        number_left!($trait::$method: f64 => Tensor, f64 => &Tensor, i64 => Tensor, i64 => &Tensor);
+        number_left!($trait::$method, $op: f64 => Tensor, f64 => &Tensor, i64 => Tensor, i64 => &Tensor);
 
         impl<Right: Operand> ops::$assign<Right> for Tensor {
             #[track_caller]
@@ -38,13 +38,13 @@ macro_rules! tensor_left {
 }
 
 macro_rules! number_left {
-    ($trait:ident::$method:ident: $($left:ty => $right:ty),*) => {$(
+    ($trait:ident::$method:ident, $op:ident: $($left:ty => $right:ty),*) => {$(
         impl ops::$trait<$right> for $left {
             type Output = Tensor;
 
             #[track_caller]
             fn $method(self, right: $right) -> Tensor {
-                self.promote(&right).$method(right)
+                Tensor::number_first(self.into(), ZipOp::$op, &right)
             }
         }
     )*};

@@ -69,7 +69,9 @@ impl Tensor {
             return Err(Error::new("the padding is more than half a window")
                 .note("some windows would hold nothing else"));
         }
-        let pooled = summarize(&windows.padded(self, border)?, windows)?;
+        // In a narrow integer, a border of -∞ would wrap around.
+        let widened = self.cast(self.dtype().for_arithmetic());
+        let pooled = summarize(&windows.padded(&widened, border)?, windows)?.cast(self.dtype());
         // PyTorch has a row-major kernel for the maxima of a signal that needs no gradient.
         let has_own_kernel = rank == 1 && border == f64::NEG_INFINITY && !pooled.is_tracked();
         pooled.channels_last_if(!has_own_kernel && self.is_channels_last_for(rank))

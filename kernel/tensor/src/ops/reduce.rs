@@ -141,6 +141,9 @@ pub(super) fn shapes_of(op: ReduceOp, shape: &[usize], axes: &Axes) -> Result<[P
 fn reduce(op: ReduceOp, input: &Tensor, axes: Axes) -> Tensor {
     run_op(op.name(), &[input], || {
         let [kept, remaining] = shapes_of(op, input.shape(), &axes)?;
+        if input.dtype().is_half() {
+            return input.in_full_precision(|x| Ok(reduce(op, x, axes)));
+        }
         let x = &*input.as_dtype(input.dtype().for_arithmetic())?;
         let layout = Strided::row_major(&kept)?;
         let mut y = Kernel::Reduce(op).compute(layout.clone(), x.dtype(), [x.into()])?;

@@ -85,6 +85,12 @@ impl<T> Placeholder for Vec<T> {
     }
 }
 
+impl<A: Placeholder, B: Placeholder> Placeholder for (A, B) {
+    fn placeholder() -> (A, B) {
+        (A::placeholder(), B::placeholder())
+    }
+}
+
 impl Placeholder for () {
     fn placeholder() {}
 }

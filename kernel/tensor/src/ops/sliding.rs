@@ -16,6 +16,7 @@ pub struct Sliding {
     stride: Option<PerAxis<i64>>,
     padding: Option<PerAxis<i64>>,
     dilation: Option<PerAxis<i64>>,
+    pub(super) groups: Option<usize>,
 }
 
 impl Sliding {
@@ -40,6 +41,13 @@ impl Sliding {
     #[must_use]
     pub fn dilation(self, steps: impl Integers) -> Sliding {
         Sliding { dilation: Some(steps.widen_all()), ..self }
+    }
+
+    /// For a convolution: into how many groups the channels and the filters are cut. Each group of
+    /// filters sees only its own group of channels.
+    #[must_use]
+    pub fn groups(self, count: usize) -> Sliding {
+        Sliding { groups: Some(count), ..self }
     }
 
     /// The settings for each of `rank` axes, checked.

@@ -31,7 +31,8 @@ impl Tensor {
     pub fn logsumexp(&self, axes: impl Into<Axes>) -> Tensor {
         let axes = axes.into();
         run_op("logsumexp", &[self], || {
-            let (x, kept) = (self.cast(self.dtype().for_fractions()), keepdim(axes.clone()));
+            let dtype = self.dtype().for_fractions();
+            let (x, kept) = (self.cast(dtype.for_arithmetic()), keepdim(axes.clone()));
             // Among no elements there is no largest, and then any number will do.
             let largest = if self.layout.is_empty() {
                 x.detach().sum_over(kept)
@@ -40,7 +41,7 @@ impl Tensor {
             };
             let shift = largest.masked_fill(&largest.abs().equal(f64::INFINITY), 0);
             let total = (x - &shift).exp().sum_over(axes);
-            Ok(total.log() + shift.reshape(total.shape()))
+            Ok((total.log() + shift.reshape(total.shape())).cast(dtype))
         })
     }
 }
@@ -50,6 +51,9 @@ fn softmax(x: &Tensor, axis: i64, logarithm: bool) -> Tensor {
     let name = if logarithm { "log_softmax" } else { "softmax" };
     run_op(name, &[x], || {
         x.check_float()?;
+        if x.dtype().is_half() {
+            return x.in_full_precision(|x| Ok(softmax(x, axis, logarithm)));
+        }
         let y = match keepdim(axis).resolve(x.shape())?[..] {
             _ if x.layout.is_empty() => x.zeros_like(),
             [axis] => Fused::Softmax { axis, logarithm }.apply([x])?,

@@ -17,7 +17,7 @@ impl Tensor {
         let axes = axes.into();
         run_op("mean", &[self], || {
             let count = self.count_along(&axes)?;
-            Ok(self.sum_over(axes) / count)
+            self.in_full_precision(|x| Ok(x.sum_over(axes) / count))
         })
     }
 
@@ -38,8 +38,10 @@ impl Tensor {
         let axes = axes.into();
         run_op("var", &[self], || {
             let count = self.count_along(&axes)?;
-            let deviations = self - self.mean_over(keepdim(axes.clone()));
-            Ok((&deviations * &deviations).sum_over(axes) / (count - correction).max(0.0))
+            self.in_full_precision(|x| {
+                let deviations = x - x.mean_over(keepdim(axes.clone()));
+                Ok((&deviations * &deviations).sum_over(axes) / (count - correction).max(0.0))
+            })
         })
     }
 
@@ -52,7 +54,9 @@ impl Tensor {
     /// The square roots of [`Tensor::var_over`].
     #[track_caller]
     pub fn std_over(&self, axes: impl Into<Axes>, correction: f64) -> Tensor {
-        run_op("std", &[self], || Ok(self.var_over(axes, correction).root_of_squares()))
+        run_op("std", &[self], || {
+            self.in_full_precision(|x| Ok(x.var_over(axes, correction).root_of_squares()))
+        })
     }
 
     /// The square root of the sum of all squares.
@@ -66,8 +70,27 @@ impl Tensor {
     pub fn norm_over(&self, axes: impl Into<Axes>) -> Tensor {
         run_op("norm", &[self], || {
             self.check_float()?;
-            Ok((self * self).sum_over(axes).root_of_squares())
+            self.in_full_precision(|x| Ok((x * x).sum_over(axes).root_of_squares()))
         })
+    }
+
+    /// Each vector along `axis`, divided by its norm: PyTorch's `F.normalize`.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// assert_eq!(Tensor::from([3.0, 4.0]).normalize(0), Tensor::from([0.6, 0.8]));
+    /// ```
+    #[track_caller]
+    pub fn normalize(&self, axis: impl Integer) -> Tensor {
+        run_op("normalize", &[self], || {
+            Ok(self / self.norm_over(keepdim(axis.widen())).clamp_min(1e-12))
+        })
+    }
+
+    /// The sum of a matrix's diagonal.
+    #[track_caller]
+    pub fn trace(&self) -> Tensor {
+        run_op("trace", &[self], || Ok(self.diagonal(0, 0, 1).sum()))
     }
 
     /// Whether any element is other than 0.
@@ -113,7 +136,7 @@ impl Tensor {
                 let later = part((reach..).into()) + part((..-reach).into());
                 sums = Tensor::cat([part((..reach).into()), later], axis);
             }
-            Ok(sums.contiguous())
+            Ok(sums.contiguous().cast(self.dtype().for_totals()))
         })
     }
 

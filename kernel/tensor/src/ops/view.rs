@@ -1,7 +1,8 @@
 //! Ops that make a new layout and, if they possibly can, leave the storage alone.
 
-use stridewise_layout::{Outcome, Slice, ViewOp, resolve_axes, resolve_lengths};
+use stridewise_layout::{Outcome, Slice, ViewOp, resolve_axes, resolve_axis, resolve_lengths};
 
+use crate::observe::{Event, notify};
 use crate::{Error, Integer, Integers, OrRaise, Result, Slices, Strided, Tensor, run_op};
 
 impl Tensor {
@@ -146,6 +147,22 @@ impl Tensor {
         self.apply_view(ViewOp::Flatten(first.widen(), last.widen()))
     }
 
+    /// A view with `axis` cut into several of these `lengths`, of which one may be -1.
+    ///
+    /// ```
+    /// # use stridewise_tensor::Tensor;
+    /// assert_eq!(Tensor::zeros([5, 6]).unflatten(1, [2, -1]).shape(), [5, 2, 3]);
+    /// ```
+    #[track_caller]
+    pub fn unflatten(&self, axis: impl Integer, lengths: impl Integers) -> Tensor {
+        run_op("unflatten", &[self], || {
+            let (axis, shape) = (resolve_axis(axis.widen(), self.shape())?, self.shape());
+            let cut = Strided::row_major(&[shape[axis]])?
+                .apply(&ViewOp::View(lengths.widen_all().into_vec()), 0)?;
+            Ok(self.view([&shape[..axis], cut.layout().shape(), &shape[axis + 1..]].concat()))
+        })
+    }
+
     /// This tensor if it is row-major without gaps, and otherwise a copy that is.
     #[track_caller]
     pub fn contiguous(&self) -> Tensor {
@@ -184,7 +201,7 @@ impl Tensor {
     #[track_caller]
     pub fn as_layout(&self, layout: Strided) -> Tensor {
         run_op("as_strided", &[self], || {
-            let (needed, length) = (layout.storage_needed(), self.storage.length);
+            let (needed, length) = (layout.storage_needed(), self.storage_length());
             if needed > length as u64 {
                 return Err(Error::index(format!("{layout} reaches offset {}", needed - 1))
                     .note(format!("the storage holds only {length} elements")));
@@ -200,7 +217,10 @@ impl Tensor {
             let outcome = self.layout.apply(&op, self.dtype().bytes());
             let y = match outcome.map_err(Error::without_op_name)? {
                 Outcome::View(layout) => self.relative(layout),
-                Outcome::Copy { layout, .. } => self.row_major_copy(self.dtype())?.relative(layout),
+                Outcome::Copy { layout, reason } => {
+                    notify(Event::WillCopy { reason: &reason })?;
+                    self.row_major_copy(self.dtype())?.relative(layout)
+                }
             };
             if !y.needs_node(&[self]) {
                 return Ok(y);

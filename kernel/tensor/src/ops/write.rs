@@ -100,7 +100,11 @@ impl Tensor {
         if let Some(pair) = self.layout.overlap()? {
             return found(pair, None);
         }
-        for input in inputs.iter().filter(|input| input.shares_storage(self)) {
+        // A view of another width counts its offsets otherwise. It is read from a snapshot.
+        let is_comparable = |input: &Tensor| {
+            input.shares_storage(self) && input.dtype.bytes() == self.dtype.bytes()
+        };
+        for input in inputs.iter().filter(|input| is_comparable(input)) {
             let read = match reads {
                 Reads::SameIndex if input.is_same_view(self) => continue,
                 Reads::SameIndex => input.layout.broadcast_to(self.shape())?,
@@ -117,12 +121,12 @@ impl Tensor {
     }
 
     pub(crate) fn is_same_view(&self, other: &Tensor) -> bool {
-        self.shares_storage(other) && self.layout == other.layout
+        self.shares_storage(other) && self.layout == other.layout && self.dtype == other.dtype
     }
 
     /// Whether a kernel can write a result of `dtype` straight to here.
     pub(super) fn takes_directly(&self, dtype: DType, inputs: &[&Tensor]) -> Result<bool> {
-        Ok(!self.must_follow_write(inputs)? && dtype == self.dtype())
+        Ok(!self.must_follow_write(inputs)? && dtype == self.dtype() && dtype.has_arithmetic())
     }
 
     /// Rust lends no storage for writing and reading at once, so a shared one is read from a copy.

@@ -6,7 +6,7 @@ use stridewise_layout::broadcast_shapes;
 
 use super::operand::common_dtype;
 use crate::backend::{Kernel, StorageView, ZipOp};
-use crate::{DType, Error, Operand, Result, Strided, Tensor, run_op};
+use crate::{DType, Error, Operand, Result, Scalar, Strided, Tensor, run_op};
 
 impl Tensor {
     /// The larger of each pair of elements.
@@ -38,14 +38,34 @@ impl Tensor {
         self.zip(ZipOp::FloorDivide, other)
     }
 
+    /// A number on the left of an operator.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn number_first(number: Scalar, op: ZipOp, x: &Tensor) -> Tensor {
+        match op {
+            ZipOp::Mul if x.dtype().is_half() => x.zip(op, number),
+            ZipOp::Div if x.dtype().is_half() => x.reciprocal() * number,
+            _ => number.promote(x).zip(op, x),
+        }
+    }
+
     /// Any of the ops above, or an arithmetic operator, given as data.
     #[track_caller]
     pub fn zip(&self, op: ZipOp, other: impl Operand) -> Tensor {
         match other.as_tensor() {
             Some(other) => zip(op, self, other),
+            // With no axes to outrank the number, this would round it to 16 bits first.
+            None if self.dtype().is_half() && self.rank() == 0 && keeps_numbers_whole(op) => {
+                self.float().zip(op, other).cast(self.dtype())
+            }
             None => zip(op, self, &other.promote(self)),
         }
     }
+}
+
+/// Whether a number beside 16-bit floats is used as it is, and not rounded to 16 bits first.
+fn keeps_numbers_whole(op: ZipOp) -> bool {
+    matches!(op, ZipOp::Mul | ZipOp::Div | ZipOp::FloorDivide)
 }
 
 /// The dtype that the kernel works in, and the dtype of the result.
@@ -67,7 +87,7 @@ pub(super) fn dtypes_of(op: ZipOp, a: &Tensor, b: &Tensor) -> Result<[DType; 2]>
             });
             Ok([common.for_arithmetic(), common])
         }
-        ZipOp::Div => Ok([common.for_fractions(); 2]),
+        ZipOp::Div => Ok([common.for_fractions().for_arithmetic(), common.for_fractions()]),
         ZipOp::Equal | ZipOp::NotEqual | ZipOp::Less | ZipOp::LessEqual => {
             Ok([common.for_arithmetic(), DType::Bool])
         }
@@ -89,6 +109,13 @@ fn zip(op: ZipOp, a: &Tensor, b: &Tensor) -> Tensor {
     run_op(op.name(), &[a, b], || {
         let shape = broadcast_shapes(a.shape(), b.shape())?;
         let [working, result] = dtypes_of(op, a, b)?;
+        let common = if result == DType::Bool { common_dtype(a, b) } else { result };
+        if !common.has_arithmetic() && common != DType::Bool {
+            // Both are first rounded to the dtype in which they meet, and so is the result.
+            let is_number = b.rank() == 0 && common.is_half() && keeps_numbers_whole(op);
+            let b = if is_number { b.clone() } else { b.cast(common) };
+            return Ok(zip(op, &a.cast(common).cast(working), &b.cast(working)).cast(result));
+        }
         let (a, b) = (&*a.as_dtype(working)?, &*b.as_dtype(working)?);
         let (wide_a, wide_b) = (&*broadcast(a, &shape)?, &*broadcast(b, &shape)?);
         let layout = Strided::dense_like([wide_a, wide_b])?;

@@ -22,6 +22,9 @@ pub type Draw = Arc<dyn Fn() -> Result<Tensor> + Send + Sync>;
 /// Looks at values at each run, and may refuse them.
 pub type Check = Arc<dyn Fn(&Tensor) -> Result<()> + Send + Sync>;
 
+/// A kernel of the user's, which writes to the first of its tensors and reads the others.
+pub type Call = Arc<dyn Fn(&[Tensor]) -> Result<()> + Send + Sync>;
+
 /// What a function would have done.
 ///
 /// ```
@@ -74,6 +77,9 @@ pub enum Entry {
     Draw(Draw, Place),
     /// An op looked at its operand's values.
     Check(Check, Place),
+    /// A kernel of the user's was given copies of `operands`, and the first of those became `results`.
+    #[expect(missing_docs, reason = "the names say it all")]
+    Call { name: &'static str, call: Call, operands: Vec<Place>, results: Vec<Place> },
 }
 
 pub(crate) struct Recording {
@@ -140,8 +146,13 @@ impl Recording {
         let number = *self.numbers.entry(Arc::as_ptr(storage)).or_insert(storages.len());
         if number == storages.len() {
             let real = (!storage.is_meta).then(|| tensor.storage());
-            let (dtype, length, weak) = (storage.dtype, storage.length, Arc::downgrade(storage));
+            let (dtype, length, weak) =
+                (tensor.dtype, tensor.storage_length(), Arc::downgrade(storage));
             storages.push(Traced { dtype, length, real, is_shared: false, weak });
+        }
+        if storages[number].dtype != tensor.dtype {
+            return Err(Error::unsupported("a compiled function sees each storage as one dtype")
+                .note("give it a copy() of the other view"));
         }
         if storage.device != self.device {
             let (its, ours) = (&storage.device, &self.device);
@@ -179,6 +190,25 @@ pub fn variable(number: f64, like: &Tensor) -> Tensor {
     tensor
 }
 
+/// Puts `call` on the tape, and gives a meta tensor for each of the first `written` operands.
+pub(crate) fn call_later(
+    name: &'static str,
+    operands: &[&Tensor],
+    written: usize,
+    call: Call,
+) -> Result<Vec<Tensor>> {
+    let like =
+        |it: &&Tensor| Ok(Tensor::meta(it.device(), it.dtype(), Strided::row_major(it.shape())?));
+    let tensors = operands[..written].iter().map(like).collect::<Result<Vec<_>>>()?;
+    with_recording(|recording| {
+        let operands =
+            operands.iter().map(|&it| recording.place(it.into())).collect::<Result<_>>()?;
+        let results = tensors.iter().map(|it| recording.place(it.into())).collect::<Result<_>>()?;
+        recording.tape.entries.push(Entry::Call { name, call, operands, results });
+        Ok(tensors)
+    })
+}
+
 /// Notes that random numbers were drawn that no replay would draw.
 #[inline]
 pub(crate) fn note_generator() {
@@ -193,7 +223,8 @@ pub(crate) fn has_no_values() -> Error {
         true => Error::new("a tensor has no values while its function is being compiled")
             .note("the closure runs once, on shapes alone, and what it does is replayed for every input")
             .note("so a number read here, and any `if` on it, would be fixed for good")
-            .note("choose with if_else, or return the tensor and look at it between runs"),
+            .note("choose with if_else, or return the tensor and look at it between runs")
+            .note("code of your own that needs the elements goes in custom_kernel"),
         false => Error::new("this tensor was made while a function was being compiled, and has no values")
             .note("return it from the function instead"),
     }
@@ -202,7 +233,7 @@ pub(crate) fn has_no_values() -> Error {
 impl Tensor {
     pub(crate) fn meta(device: &Device, dtype: DType, layout: Strided) -> Tensor {
         let storage = Storage::meta(device, dtype, layout.count() as usize);
-        Tensor { storage, layout, autograd: AutogradState::new() }
+        Tensor { storage, dtype, layout, autograd: AutogradState::new() }
     }
 
     /// What `draw` gives: now, or in a compiled function at each run.

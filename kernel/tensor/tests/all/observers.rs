@@ -21,7 +21,7 @@ impl Observer for Log {
             }
             Event::Leave => self.depth -= 1,
             Event::Kernel { kernel, out, .. } => self.kernels.push((kernel.clone(), out.0.clone())),
-            Event::Recorded { .. } | Event::Gradient { .. } => {}
+            _ => {}
         }
         Ok(())
     }

@@ -2,6 +2,8 @@
 //!
 //! A test file that takes this in says what is under test, in a function `subject`.
 
+mod narrow;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use stridewise_layout::Slice;

@@ -5,7 +5,7 @@ use stridewise_tensor::{DType, MapOp, ZipOp};
 
 use super::job::{Job, Kernel, Nest, THREADS, layouts_of, wgsl_type};
 use super::operand::{MOST_INDICES, Piece, pieces};
-use super::{Operand, Shaders};
+use super::{Operand, Shaders, narrow};
 
 const MAP: &str = include_str!("../shaders/map.wgsl");
 const ZIP: &str = include_str!("../shaders/zip.wgsl");
@@ -37,6 +37,7 @@ pub fn function_for(op: MapOp, dtype: DType) -> String {
 
 pub fn copy(on: &Shaders, operands: [Operand; 2]) -> Result<()> {
     match operands.each_ref().map(|operand| operand.dtype) {
+        dtypes if dtypes.into_iter().any(narrow::is_narrow) => narrow::copy(on, operands),
         [to, from] if to == from => map_by(on, "a", operands),
         [to, from] => map_by(on, &format!("{from}_to_{to}(a)"), operands),
     }

@@ -31,7 +31,10 @@ pub fn suits(on: &Shaders, op: &Fused, shape: &[usize]) -> bool {
                 windows[1].count() <= LONGEST_SHARE
                     && 2 * shape[0] as u64 * windows[0].count() <= room
             }
-            Fused::Convolve { .. } | Fused::WeightGradient { .. } => false,
+            Fused::Convolve { .. }
+            | Fused::WeightGradient { .. }
+            | Fused::Argsort { .. }
+            | Fused::Dequantize(_) => false,
         }
 }
 
@@ -40,7 +43,10 @@ pub fn run(on: &Shaders, op: &Fused, out: Operand, x: Operand) -> Result<()> {
     match *op {
         Fused::Softmax { axis, logarithm } => softmax(on, &operands, axis, logarithm),
         Fused::WindowWinners(ref windows) => window_winners(on, &operands, windows),
-        Fused::Convolve { .. } | Fused::WeightGradient { .. } => {
+        Fused::Convolve { .. }
+        | Fused::WeightGradient { .. }
+        | Fused::Argsort { .. }
+        | Fused::Dequantize(_) => {
             unreachable!("no other op suits it")
         }
     }

@@ -7,6 +7,7 @@ use stridewise_tensor::DType;
 use stridewise_tensor::backend::checked_position;
 
 use super::job::{Job, Kernel, Nest, THREADS, layouts_of, stride_along, wgsl_type};
+use super::narrow::load_and_store;
 use super::operand::{MOST_INDICES, Piece, pieces};
 use super::transfer::long_of;
 use super::{Operand, Shaders};
@@ -16,7 +17,7 @@ const GATHER: &str = include_str!("../shaders/gather.wgsl");
 const SCATTER: &str = include_str!("../shaders/scatter.wgsl");
 
 pub fn gather(on: &Shaders, operands: [Operand; 3], axis: usize) -> Result<()> {
-    let declarations = format!("alias T = {};", wgsl_type(operands[0].dtype));
+    let declarations = load_and_store(operands[1].dtype, operands[0].dtype);
     by_index(on, || Kernel(GATHER, declarations.clone()), operands, 1, axis)
 }
 

@@ -18,6 +18,7 @@ const LIBRARIES: &[&str] = &[
     include_str!("../shaders/library/positions.wgsl"),
     include_str!("../shaders/library/f32.wgsl"),
     include_str!("../shaders/library/i64.wgsl"),
+    include_str!("../shaders/library/narrow.wgsl"),
 ];
 
 /// A shader's file, and the declarations that say which types and which op it is for.
@@ -33,7 +34,13 @@ impl Hash for Kernel {
 
 pub fn wgsl_type(dtype: DType) -> &'static str {
     match dtype {
-        DType::Bool => "u32",
+        DType::Bool
+        | DType::U8
+        | DType::I8
+        | DType::I16
+        | DType::I32
+        | DType::F16
+        | DType::BF16 => "u32",
         DType::I64 => "Long",
         DType::F32 | DType::F64 => "f32",
     }

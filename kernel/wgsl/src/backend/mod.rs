@@ -9,6 +9,7 @@ mod fusions;
 mod indexing;
 mod job;
 mod matmul;
+mod narrow;
 mod operand;
 mod reduce;
 mod transfer;

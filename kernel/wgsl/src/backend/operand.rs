@@ -7,7 +7,7 @@ use stridewise_tensor::backend::{Buffer, Input, Output, launch};
 use stridewise_tensor::{DType, Tensor};
 
 use super::Shaders;
-use super::transfer::{LEAST_WORDS, Stored, allocate, words_in};
+use super::transfer::{LEAST_WORDS, Stored, allocate, bytes_of};
 use crate::{Limits, Window};
 
 /// The most indices that one dispatch counts through. With room to spare, that fits an `i32`.
@@ -64,11 +64,11 @@ impl Operand {
 
     /// The words from its first element to its last, widened to where a window may start.
     fn span(&self, limits: &Limits) -> Range<u64> {
-        let (layout, width) = (&self.layout, words_in(self.dtype));
+        let (layout, width) = (&self.layout, bytes_of(self.dtype));
         let back: i64 = reaches(layout).map(|reach| reach.min(0)).sum();
-        let first = (layout.start() + back) as u64 * width;
+        let first = (layout.start() + back) as u64 * width / 4;
         let first = first - first % limits.alignment_words.max(LEAST_WORDS);
-        first..layout.storage_needed() * width
+        first..(layout.storage_needed() * width).div_ceil(4)
     }
 
     /// The same elements through a window that a shader can take, if there is one.
@@ -78,7 +78,7 @@ impl Operand {
             return Some(self.clone());
         }
         let span = Some(self.span(limits)).filter(|it| it.end - it.start <= limits.window_words)?;
-        let start = self.layout.start() - (span.start / words_in(self.dtype)) as i64;
+        let start = self.layout.start() - (4 * span.start / bytes_of(self.dtype)) as i64;
         let layout = Strided::new(self.layout.shape(), self.layout.strides(), start).ok()?;
         let words = old.start + span.start..old.start + span.end;
         Some(Operand { window: Window { memory: memory.clone(), words }, layout, ..*self })

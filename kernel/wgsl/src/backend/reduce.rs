@@ -9,7 +9,7 @@ use stridewise_tensor::{DType, ReduceOp};
 use super::elementwise::{call_of, copy, update};
 use super::job::{Job, Kernel, Nest, THREADS, layouts_of, wgsl_type};
 use super::operand::{MOST_INDICES, Piece, only, pieces};
-use super::transfer::{upload, words_in};
+use super::transfer::{bytes_of, upload};
 use super::{Operand, Shaders};
 
 const REDUCE: &str = include_str!("../shaders/reduce.wgsl");
@@ -27,9 +27,9 @@ pub fn reduce(on: &Shaders, op: ReduceOp, [out, x]: [Operand; 2]) -> Result<()> 
 }
 
 pub fn fill_with_identity(on: &Shaders, op: ReduceOp, out: Operand) -> Result<()> {
-    let identity = match out.dtype {
-        DType::I64 => Buffer::new(vec![op.identity::<i64>()]),
-        DType::Bool | DType::F32 | DType::F64 => Buffer::new(vec![op.identity::<f32>()]),
+    let identity = match out.dtype.is_float() {
+        false => Buffer::new(vec![op.identity::<i64>()]),
+        true => Buffer::new(vec![op.identity::<f32>()]),
     };
     let everywhere = Strided::row_major(&[])?.broadcast_to(out.layout.shape())?;
     let identity = Operand::new(&upload(on, identity)?, everywhere, out.dtype);
@@ -57,7 +57,7 @@ pub fn reduce_stretched<const N: usize>(
         let groups = teams.groups(&kept);
         let wanted = BUSY_GROUPS.div_ceil(groups).min(reduced.count() / (teams.size * SHARE.start));
         let slices = wanted.max(reduced.count().div_ceil(teams.size * SHARE.end));
-        let slices = slices.min(on.limits.window_words / (kept.count() * words_in(out.dtype)));
+        let slices = slices.min(4 * on.limits.window_words / (kept.count() * bytes_of(out.dtype)));
         in_slices(on, op, &operands, slices, |operands| {
             let layouts = layouts_of(operands);
             let kept = Nest::along(leader, &layouts, is_kept)?;

@@ -1,8 +1,9 @@
 //! Elements as a shader sees them: 32-bit words, of which an `i64` takes two and a `bool` one.
+//! Narrower ones are packed.
 
 use stridewise_layout::{Error, Result};
-use stridewise_tensor::DType;
 use stridewise_tensor::backend::Buffer;
+use stridewise_tensor::{DType, Device};
 
 use super::Shaders;
 use crate::Memory;
@@ -15,13 +16,11 @@ pub struct Stored {
     pub memory: Memory,
     pub words: u64,
     dtype: DType,
+    count: usize,
 }
 
-pub fn words_in(dtype: DType) -> u64 {
-    match dtype {
-        DType::Bool | DType::F32 => 1,
-        DType::I64 | DType::F64 => 2,
-    }
+pub fn bytes_of(dtype: DType) -> u64 {
+    if dtype == DType::Bool { 4 } else { dtype.bytes() as u64 }
 }
 
 impl Stored {
@@ -35,33 +34,36 @@ pub fn allocate(on: &Shaders, dtype: DType, count: u64) -> Result<Buffer> {
         return Err(Error::new(format!("there is no f64 on {}", on.name))
             .note("WGSL's widest float is f32: convert with float(), or stay on the CPU"));
     }
-    let words = count.saturating_mul(words_in(dtype));
+    let words = count.saturating_mul(bytes_of(dtype)).div_ceil(4);
     let memory = on.runner.allocate(words.max(LEAST_WORDS))?;
-    Ok(Buffer(Box::new(Stored { memory, words, dtype })))
+    Ok(Buffer(Box::new(Stored { memory, words, dtype, count: count as usize })))
 }
 
 pub fn upload(on: &Shaders, host: Buffer) -> Result<Buffer> {
     let dtype = host.dtype().expect("what is uploaded is in ordinary memory");
-    let words: Vec<u32> = match dtype {
-        DType::Bool => host.into_vec::<bool>().into_iter().map(u32::from).collect(),
-        DType::I64 => host.into_vec().into_iter().flat_map(halves_of).collect(),
-        DType::F32 => host.into_vec().into_iter().map(f32::to_bits).collect(),
-        DType::F64 => Vec::new(),
+    let (count, words) = match host.bytes() {
+        Some(bytes) => (bytes.len() / dtype.bytes(), bytemuck::pod_collect_to_vec(bytes)),
+        None => {
+            let words = Vec::from_iter(host.into_vec::<bool>().into_iter().map(u32::from));
+            (words.len(), words)
+        }
     };
-    let buffer = allocate(on, dtype, words.len() as u64 / words_in(dtype))?;
+    let buffer = allocate(on, dtype, count as u64)?;
     on.runner.write(&Stored::inside(&buffer).memory, &words)?;
     Ok(buffer)
 }
 
 pub fn download(on: &Shaders, buffer: Buffer) -> Result<Buffer> {
-    let Stored { memory, words, dtype } = Stored::inside(&buffer);
-    let words = on.runner.read(memory, *words)?;
+    let &Stored { ref memory, words, dtype, count } = Stored::inside(&buffer);
+    let words = on.runner.read(memory, words)?;
     on.index_errors.raise(&*on.runner)?;
-    Ok(match dtype {
-        DType::Bool => Buffer::new(words.into_iter().map(|word| word != 0).collect()),
-        DType::I64 => Buffer::new(words.as_chunks().0.iter().copied().map(long_of).collect()),
-        DType::F32 | DType::F64 => Buffer::new(words.into_iter().map(f32::from_bits).collect()),
-    })
+    if dtype == DType::Bool {
+        return Ok(Buffer::new(words.into_iter().map(|word| word != 0).collect()));
+    }
+    let mut host = Device::cpu().allocate(dtype, count as u64)?;
+    let bytes = host.bytes_mut().expect("numbers on the CPU are bytes");
+    bytes.copy_from_slice(&bytemuck::cast_slice(&words)[..bytes.len()]);
+    Ok(host)
 }
 
 /// The low word, and then the high one.

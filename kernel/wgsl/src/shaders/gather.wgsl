@@ -1,7 +1,7 @@
 // Each thread fetches one element, from the position that its index gives.
 @group(0) @binding(1) var<uniform> axis: Axis;
-@group(0) @binding(2) var<storage, read_write> out: array<T>;
-@group(0) @binding(3) var<storage> x: array<T>;
+@group(0) @binding(2) var<storage, read_write> out: array<Out>;
+@group(0) @binding(3) var<storage> x: array<In>;
 @group(0) @binding(4) var<storage> index: array<Long>;
 @group(0) @binding(5) var<storage, read_write> index_error: IndexError;
 
@@ -13,8 +13,8 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) t
     let position = index[at.z];
     let steps = position.x - axis.first;
     if !is_inside(position) {
-        out[at.x] = T();
+        store(at.x, In());
     } else if steps < axis.part {
-        out[at.x] = x[at.y + i32(steps) * axis.stride];
+        store(at.x, load(at.y + i32(steps) * axis.stride));
     }
 }

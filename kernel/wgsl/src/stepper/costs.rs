@@ -24,6 +24,8 @@ pub struct Request {
     pub touch: Touch,
     /// How many words each thread moves.
     pub words: u32,
+    /// The bytes that a word stands for: 4, or 2 for `f16`.
+    pub word_bytes: u32,
     /// Each thread that takes part, by its number in the workgroup, and its first word.
     pub threads: Vec<(u32, u32)>,
 }
@@ -33,7 +35,8 @@ impl Request {
     /// together give 32 words, so a warp that wants vectors goes a half or a quarter at a time.
     #[doc(hidden)]
     pub fn parts(&self) -> impl Iterator<Item = (&[(u32, u32)], Warp)> {
-        let together = Warp::THREADS as u32 / self.words.next_power_of_two();
+        let together =
+            Warp::THREADS as u32 / (self.words * self.word_bytes).div_ceil(4).next_power_of_two();
         let parts = self.threads.chunk_by(move |a, b| a.0 / together == b.0 / together);
         parts.map(|threads| (threads, self.warp_of(threads)))
     }
@@ -41,7 +44,8 @@ impl Request {
     fn warp_of(&self, threads: &[(u32, u32)]) -> Warp {
         let width = u64::from(self.words.next_power_of_two());
         let elements = threads.iter().map(|&(_, word)| u64::from(word) / width);
-        Warp::new(elements, 4 * width).expect("at most 32 threads move at most 4 words each")
+        Warp::new(elements, u64::from(self.word_bytes) * width)
+            .expect("at most 32 threads move at most 4 words each")
     }
 
     /// What it costs.
@@ -158,11 +162,20 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn note(&mut self, moment: Moment, space: Space, place: usize, trail: &[u32]) {
+    pub fn note(&mut self, moment: Moment, target: &Variable, place: usize, trail: &[u32]) {
         let Moment { thread, line, touch, variable, word, words } = moment;
         let key = FxBuildHasher.hash_one((place, variable, trail));
         let place = *self.places.entry(key).or_insert_with(|| {
-            self.open.push(Request { line, variable, space, touch, words, threads: Vec::new() });
+            let (space, word_bytes) = (target.space, target.word_bytes());
+            self.open.push(Request {
+                line,
+                variable,
+                space,
+                touch,
+                words,
+                word_bytes,
+                threads: Vec::new(),
+            });
             self.open.len() - 1
         });
         let threads = &mut self.open[place].threads;

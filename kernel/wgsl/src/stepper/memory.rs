@@ -133,7 +133,7 @@ impl Memory {
     pub fn count(&mut self, moment: Moment, place: usize, trail: &[u32], usage: &mut Usage) {
         let space = self.variables[moment.variable].space;
         let Some(meter) = self.meter.as_mut().filter(|_| space != Space::Uniform) else { return };
-        meter.note(moment, space, place, trail);
+        meter.note(moment, &self.variables[moment.variable], place, trail);
         let reads = u64::from(moment.touch != Touch::Write) * u64::from(moment.words);
         if space == Space::Storage {
             usage.reads += reads;

@@ -9,7 +9,8 @@ pub fn notes(
     line_with_infinity: Option<u32>,
 ) -> Vec<String> {
     let shared = variables.iter().filter(|variable| variable.space == Space::Workgroup);
-    let bytes: usize = shared.map(|variable| 4 * variable.words.len()).sum();
+    let bytes: usize =
+        shared.map(|variable| variable.word_bytes() as usize * variable.words.len()).sum();
     let memory = (bytes > 16 << 10).then(|| {
         format!(
             "a workgroup uses {} KiB of memory. Metal and Direct3D 12 stop at 32 KiB, and WebGPU by \

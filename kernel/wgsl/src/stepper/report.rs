@@ -107,6 +107,11 @@ impl Variable {
         Variable { name, space, is_written, words: Vec::new(), form, first_register: 0 }
     }
 
+    /// The bytes that each of its words stands for on a GPU: 4, or 2 for `f16`.
+    pub fn word_bytes(&self) -> u32 {
+        self.form.number_at(0).bytes()
+    }
+
     /// The type of its word number `word`.
     pub fn number_at(&self, word: u32) -> Number {
         self.form.number_at(word)

@@ -237,9 +237,10 @@ impl Stepped {
 
     fn about_word(&self, number: usize, word: u32, focus: &Focus) -> String {
         let variable = &self.run.variables[number];
+        let byte = word * variable.word_bytes();
         let place = match variable.space {
-            Space::Storage => format!("sector {}", word / 8),
-            Space::Workgroup | Space::Uniform | Space::Thread => format!("bank {}", word % 32),
+            Space::Storage => format!("sector {}", byte / 32),
+            Space::Workgroup | Space::Uniform | Space::Thread => format!("bank {}", byte / 4 % 32),
         };
         let value = focus.phase.contents[number].get(word as usize);
         let value =

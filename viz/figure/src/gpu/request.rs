@@ -11,7 +11,6 @@ use crate::piles::crowd;
 use crate::text::{BODY, counted};
 use crate::{Color, Drawing, Rect};
 
-const SECTOR_WORDS: u32 = 8;
 /// Room for either picture, so that the figure keeps its height.
 const HEIGHT: f32 = 144.0;
 
@@ -36,21 +35,22 @@ impl Stepped {
 }
 
 fn sectors(drawing: &mut Drawing, top: f32, request: &Request) -> String {
+    let sector_words = 32 / request.word_bytes;
     let mut wanted: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
     for &(thread, first) in &request.threads {
         (first..first + request.words)
             .for_each(|word| wanted.entry(word).or_default().push(thread));
     }
-    let mut sectors = Vec::from_iter(wanted.keys().map(|word| word / SECTOR_WORDS));
+    let mut sectors = Vec::from_iter(wanted.keys().map(|word| word / sector_words));
     sectors.dedup();
     let pitch = [(drawing.size[0] - 2.0 * MARGIN + 8.0) / 4.0, HEIGHT / 8.0];
-    let size = [(pitch[0] - 8.0) / SECTOR_WORDS as f32, pitch[1] - 2.0];
+    let size = [(pitch[0] - 8.0) / sector_words as f32, pitch[1] - 2.0];
     for (place, sector) in sectors.iter().enumerate() {
         let [left, y] =
             [MARGIN + (place % 4) as f32 * pitch[0], top + (place / 4) as f32 * pitch[1]];
-        let slots = (0..SECTOR_WORDS).map(|slot| {
+        let slots = (0..sector_words).map(|slot| {
             (
-                wanted.get(&(sector * SECTOR_WORDS + slot)),
+                wanted.get(&(sector * sector_words + slot)),
                 Rect { corner: [left + slot as f32 * size[0], y], size },
             )
         });
@@ -65,7 +65,7 @@ fn sectors(drawing: &mut Drawing, top: f32, request: &Request) -> String {
             Color::FAINT,
         );
     }
-    let (used, moved) = (4 * wanted.len(), 32 * sectors.len());
+    let (used, moved) = (request.word_bytes as usize * wanted.len(), 32 * sectors.len());
     format!(
         "{}. Storage moves whole sectors of 32 bytes, so {moved} bytes move for the {used} that are wanted.",
         counted(sectors.len(), "transaction")

@@ -2,7 +2,6 @@
 
 use stridewise_compile::{Node, Op, Options, Pass, Program, Stage};
 use stridewise_layout::{Result, in_bytes};
-use stridewise_tensor::DType;
 
 use super::{Row, Sheet, Tone};
 use crate::text::joined;
@@ -57,10 +56,6 @@ fn sheet(Stage { pass, note, program, .. }: &Stage, options: &Options) -> Sheet 
 }
 
 fn in_xla(node: &Node) -> String {
-    let element = match node.dtype {
-        DType::Bool => "pred".to_owned(),
-        DType::I64 => "s64".to_owned(),
-        float @ (DType::F32 | DType::F64) => float.to_string(),
-    };
+    let element = node.dtype.xla_name();
     format!("{element}[{}]{{{}}}", joined(&node.shape, ","), joined(&node.order, ","))
 }

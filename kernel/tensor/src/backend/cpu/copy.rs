@@ -20,6 +20,8 @@ pub trait Movable: Element {
 }
 
 impl Movable for bool {}
+impl Movable for u8 {}
+impl Movable for i16 {}
 
 /// A number with a SIMD vector as wide as each instruction set allows.
 pub trait Lane: Number {

@@ -1,14 +1,16 @@
 //! Between operands and the fused kernels, which take contiguous slices.
 
-use fearless_simd::Level;
+use std::cmp::Ordering;
+
+use fearless_simd::{Level, dispatch};
 use stridewise_layout::{Plan, indices};
 
 use super::conv::Convolution;
 use super::microkernel::Float;
-use super::{pool, softmax};
-use crate::backend::{Fused, Input, Output};
-use crate::dtype::with_number;
-use crate::{DType, Result, Strided};
+use super::{pool, softmax, threads};
+use crate::backend::{BlockFormat, Fused, Input, Number, Output};
+use crate::element::{with_float, with_number};
+use crate::{Result, Strided};
 
 pub fn run(level: Level, op: &Fused, out: Output, inputs: &[Input]) -> Result<()> {
     let x = inputs[0];
@@ -25,13 +27,48 @@ pub fn run(level: Level, op: &Fused, out: Output, inputs: &[Input]) -> Result<()
         }
         (Fused::WindowWinners(windows), _) => window_winners(level, out, x, windows),
         (&(Fused::Convolve { padding } | Fused::WeightGradient { padding }), dtype) => {
-            match dtype {
-                DType::F32 => slide::<f32>(level, op, padding, out, inputs),
-                DType::F64 => slide::<f64>(level, op, padding, out, inputs),
-                DType::Bool | DType::I64 => unreachable!("only floats are convolved here"),
-            }
+            with_float!(dtype, T => slide::<T>(level, op, padding, out, inputs))
+        }
+        (&Fused::Argsort { descending }, dtype) => {
+            let length = x.layout.shape()[x.layout.rank() - 1];
+            with_number!(dtype, T => argsort::<T>(out.contiguous(), x.contiguous(), length, descending));
+            Ok(())
+        }
+        (&Fused::Dequantize(format), _) => {
+            dequantize(level, format, out.contiguous(), x.contiguous());
+            Ok(())
         }
     }
+}
+
+fn argsort<T: Number>(out: &mut [i64], x: &[T], length: usize, descending: bool) {
+    let is_nan = |value: T| value.partial_cmp(&value).is_none();
+    for (order, row) in out.chunks_mut(length).zip(x.chunks(length)) {
+        sort_positions(order, descending, &|a, b| {
+            row[a].partial_cmp(&row[b]).unwrap_or_else(|| is_nan(row[a]).cmp(&is_nan(row[b])))
+        });
+    }
+}
+
+/// It is not generic, since the standard library's sort is a lot of code.
+fn sort_positions(order: &mut [i64], descending: bool, compare: &dyn Fn(usize, usize) -> Ordering) {
+    order.iter_mut().zip(0..).for_each(|(slot, position)| *slot = position);
+    order.sort_unstable_by(|&a, &b| {
+        let [first, second] = if descending { [b, a] } else { [a, b] };
+        compare(first as usize, second as usize).then(a.cmp(&b))
+    });
+}
+
+fn dequantize(level: Level, format: BlockFormat, out: &mut [f32], bytes: &[u8]) {
+    let jobs = threads::jobs_for(out.len(), super::WORTH_SHARING);
+    let weights = out.as_chunks_mut().0;
+    let each = weights.len().div_ceil(jobs);
+    let parts = weights.chunks_mut(each).zip(bytes.chunks(each * format.bytes()));
+    threads::for_each(parts, |(weights, bytes)| {
+        dispatch!(level, _ => for (weights, block) in weights.iter_mut().zip(bytes.chunks(format.bytes())) {
+            format.decode(block, weights);
+        })
+    });
 }
 
 fn last_two(layout: &Strided) -> [usize; 2] {

@@ -9,6 +9,7 @@
 
 mod adam;
 mod conv;
+mod convert;
 mod copy;
 mod curves;
 mod dots;
@@ -32,7 +33,7 @@ use super::memory::Memory;
 use super::{
     AdamStep, Backend, Buffer, Formula, Fused, Input, MapOp, Output, ReduceOp, Reference, ZipOp,
 };
-use crate::dtype::{with_element, with_number};
+use crate::element::{with_element, with_float, with_number, with_width};
 use crate::{DType, Element, Result, Strided};
 
 /// The fewest elements of cheap work for a job.
@@ -80,11 +81,9 @@ impl Backend for Cpu {
     fn map(&self, op: MapOp, out: Output, x: Input) -> Result<()> {
         let cost = if matches!(op, MapOp::Neg | MapOp::Relu | MapOp::Abs) { 1 } else { 4 };
         let (level, jobs) = (self.level, jobs(out.layout, cost));
-        match out.dtype {
-            DType::F32 => {
-                walk::unary(level, jobs, (out, x), &|out, x| curves::map(level, op, out, x))
-            }
-            other @ (DType::Bool | DType::I64 | DType::F64) => with_number!(other, T => {
+        match out.dtype == DType::F32 {
+            true => walk::unary(level, jobs, (out, x), &|out, x| curves::map(level, op, out, x)),
+            false => with_number!(out.dtype, T => {
                 walk::unary::<T, T>(level, jobs, (out, x), &|out, x| loops::map(level, op, out, x))
             }),
         }
@@ -122,35 +121,24 @@ impl Backend for Cpu {
     }
 
     fn matmul(&self, out: Output, a: Input, b: Input) -> Result<()> {
-        match out.dtype {
-            DType::F32 => matmul::batched::<f32>(self.level, out, a, b),
-            DType::F64 => matmul::batched::<f64>(self.level, out, a, b),
-            DType::I64 | DType::Bool => Reference.matmul(out, a, b)?,
+        match out.dtype.is_float() {
+            true => with_float!(out.dtype, T => matmul::batched::<T>(self.level, out, a, b)),
+            false => Reference.matmul(out, a, b)?,
         }
         Ok(())
     }
 
     fn copy(&self, out: Output, x: Input) -> Result<()> {
         let (level, jobs) = (self.level, jobs(out.layout, 1));
-        if out.dtype == x.dtype {
-            with_element!(out.dtype, T => {
-                walk::copy_all::<T>(level, Off, jobs, out.typed(), x.typed())
-            });
-            return Ok(());
+        if out.dtype != x.dtype {
+            return convert::convert(self, jobs, out, x);
         }
-        with_element!(out.dtype, To => with_element!(x.dtype, From => {
-            walk::unary::<To, From>(level, jobs, (out, x), &|mut out, x| {
-                for row in 0..x.shape()[0] {
-                    let pairs = out.row_mut(row).iter_mut().zip(x.row(row));
-                    pairs.for_each(|(out, &x)| *out = To::from_scalar(x.into()));
-                }
-            })
-        }));
+        with_width!(out.dtype, T => walk::copy_all::<T>(level, Off, jobs, out.typed(), x.typed()));
         Ok(())
     }
 
     fn gather(&self, out: Output, x: Input, axis: usize, index: Input) -> Result<()> {
-        with_element!(out.dtype, T => indexing::gather::<T>(out, x, axis, index))
+        with_width!(out.dtype, T => indexing::gather::<T>(out, x, axis, index))
     }
 
     fn scatter_add(&self, out: Output, x: Input, axis: usize, index: Input) -> Result<()> {
@@ -165,10 +153,11 @@ impl Backend for Cpu {
 
     fn formula(&self, terms: &Formula, out: Output, inputs: &[Input]) -> Result<()> {
         let how = (self.level, jobs(out.layout, terms.op_names().count().clamp(1, 4)));
-        match out.dtype {
-            DType::F32 => formula::run(how, (terms, curves::map), out, inputs),
-            DType::F64 => formula::run(how, (terms, loops::map::<f64>), out, inputs),
-            DType::I64 | DType::Bool => formula::run(how, (terms, loops::map::<i64>), out, inputs),
+        match out.dtype == DType::F32 {
+            true => formula::run(how, (terms, curves::map), out, inputs),
+            false => {
+                with_number!(out.dtype, T => formula::run(how, (terms, loops::map::<T>), out, inputs))
+            }
         }
         Ok(())
     }
@@ -176,7 +165,11 @@ impl Backend for Cpu {
     fn has_fused(&self, op: &Fused, dtype: DType, shape: &[usize]) -> bool {
         match *op {
             Fused::Softmax { axis, .. } => dtype == DType::F32 && axis + 1 == shape.len(),
-            Fused::Convolve { .. } | Fused::WeightGradient { .. } | Fused::WindowWinners(_) => true,
+            Fused::Convolve { .. }
+            | Fused::WeightGradient { .. }
+            | Fused::WindowWinners(_)
+            | Fused::Argsort { .. }
+            | Fused::Dequantize(_) => true,
         }
     }
 

@@ -2,9 +2,10 @@
 
 use naga::{Expression, Handle, MathFunction, TypeInner};
 use stridewise_layout::Result;
+use stridewise_tensor::f16;
 
 use super::expressions::Lanes;
-use super::rules::{any_rule, integer_rule, rule};
+use super::rules::{ROUND_TO_F16, any_rule, integer_rule, rule};
 use super::{Body, Compiler};
 use crate::stepper::program::{Register, Rule};
 use crate::types::Number;
@@ -16,7 +17,7 @@ impl<'a> Compiler<'a> {
         function: MathFunction,
         arguments: &[Handle<Expression>],
     ) -> Result<Lanes> {
-        let number = self.form_of(body, arguments[0]).number_at(0);
+        let number = self.form_of(body, arguments[0]).number_at(0).widened();
         if let Some(rule) = lane_by_lane(function, number) {
             return self.apply(body, rule, arguments);
         }
@@ -24,6 +25,15 @@ impl<'a> Compiler<'a> {
         let b = &self.lanes(body, arguments[arguments.len() - 1])?;
         match (function, self.type_of(body, arguments[0])) {
             (MathFunction::Dot, _) => Ok(vec![self.dot(number, [a, b])?]),
+            (MathFunction::Pack2x16float, _) => {
+                let bits =
+                    self.each(rule!(f32: |a| u32::from(f16::from_f32(a).to_bits())), &[a])?;
+                Ok(vec![self.compute(rule!(u32: |low, high| low | high << 16), &bits)?])
+            }
+            (MathFunction::Unpack2x16float, _) => {
+                let halves = [a[0], self.compute(rule!(u32: |a| a >> 16), a)?];
+                self.each(rule!(u32: |a| f16::from_bits(a as u16).to_f32()), &[&halves])
+            }
             (MathFunction::Length, _) => self.length(a),
             (MathFunction::Distance, _) => {
                 self.each(rule!(f32: |a, b| a - b), &[a, b]).and_then(|gap| self.length(&gap))
@@ -67,6 +77,7 @@ fn lane_by_lane(function: MathFunction, number: Number) -> Option<Rule> {
         (Max, _) => any_rule!(number, |a, b| a.max(b)),
         (Clamp, _) => any_rule!(number, |a, low, high| a.max(low).min(high)),
         (Saturate, _) => rule!(f32: |a| a.clamp(0.0, 1.0)),
+        (QuantizeToF16, _) => ROUND_TO_F16,
         (Sin, _) => rule!(f32: |a| a.sin()),
         (Cos, _) => rule!(f32: |a| a.cos()),
         (Tan, _) => rule!(f32: |a| a.tan()),

@@ -60,11 +60,12 @@ impl<'a> Compiler<'a> {
             Result::<_>::Ok(self.program.registers.split_off(first as usize))
         };
         Ok(match arena[value] {
+            Expression::Literal(Literal::F16(number)) => vec![number.to_f32().to_bits()],
             Expression::Literal(Literal::F32(number)) => vec![number.to_bits()],
             Expression::Literal(Literal::I32(number)) => vec![number.cast_unsigned()],
             Expression::Literal(Literal::U32(number)) => vec![number],
             Expression::Literal(Literal::Bool(truth)) => vec![truth.into()],
-            Expression::Literal(_) => return Err(self.too_wide_or_narrow()),
+            Expression::Literal(_) => return Err(self.unsupported_width()),
             Expression::Constant(it) => {
                 self.constant_of(&module.global_expressions, module.constants[it].init)?
             }
@@ -86,8 +87,8 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    pub(super) fn too_wide_or_narrow(&self) -> stridewise_layout::Error {
-        self.unsupported("numbers of 16 or 64 bits, such as f16, f64 and i64")
+    pub(super) fn unsupported_width(&self) -> stridewise_layout::Error {
+        self.unsupported("numbers of 64 bits or integers of 16, such as f64 and i64")
     }
 
     pub(super) fn expression(
@@ -96,8 +97,8 @@ impl<'a> Compiler<'a> {
         this: Handle<Expression>,
     ) -> Result<Register> {
         let form = self.form_of(body, this);
-        if self.type_of(body, this).scalar().is_some_and(|scalar| [2, 8].contains(&scalar.width)) {
-            return Err(self.too_wide_or_narrow());
+        if self.type_of(body, this).scalar().is_some_and(super::has_unsupported_width) {
+            return Err(self.unsupported_width());
         }
         let lanes = match body.function.expressions[this] {
             Expression::Compose { ref components, .. } => {
@@ -127,6 +128,15 @@ impl<'a> Compiler<'a> {
                 self.push(Instruction::ArrayLength { to, pointer, stride });
                 return Ok(to);
             }
+            Expression::Bitcast { expr, .. }
+                if [&form, &self.form_of(body, expr)]
+                    .iter()
+                    .any(|it| it.number_at(0) == Number::F16) =>
+            {
+                return Err(
+                    self.unsupported("a bitcast of f16; use pack2x16float or unpack2x16float")
+                );
+            }
             Expression::Bitcast { expr, .. } => return self.value(body, expr),
             Expression::Splat { size, value } => vec![self.value(body, value)?; size as usize],
             Expression::Swizzle { size, vector, pattern } => {
@@ -134,12 +144,14 @@ impl<'a> Compiler<'a> {
                 pattern[..size as usize].iter().map(|&lane| first + lane as u32).collect()
             }
             Expression::Unary { op, expr } => {
-                self.apply(body, rules::unary(op, form.number_at(0)), &[expr])?
+                self.apply(body, rules::unary(op, form.number_at(0).widened()), &[expr])?
             }
             Expression::Binary { op, left, right } => self.binary(body, op, [left, right])?,
             Expression::As { expr, .. } => {
-                let rule =
-                    rules::conversion(self.form_of(body, expr).number_at(0), form.number_at(0));
+                let rule = rules::conversion(
+                    self.form_of(body, expr).number_at(0).widened(),
+                    form.number_at(0).widened(),
+                );
                 self.apply(body, rule, &[expr])?
             }
             Expression::Select { condition, accept, reject } => {
@@ -163,6 +175,10 @@ impl<'a> Compiler<'a> {
                 self.builtin(body, fun, &arguments)?
             }
             ref other => return Err(self.unsupported_variant(other)),
+        };
+        let lanes = match form.number_at(0) == Number::F16 {
+            true => self.each(rules::ROUND_TO_F16, &[&lanes])?,
+            false => lanes,
         };
         self.gather(&form, &lanes)
     }
@@ -248,7 +264,7 @@ impl<'a> Compiler<'a> {
         if depth == 0 {
             return self.apply(
                 body,
-                rules::binary(op, self.form_of(body, sides[0]).number_at(0)),
+                rules::binary(op, self.form_of(body, sides[0]).number_at(0).widened()),
                 &sides,
             );
         }

@@ -20,7 +20,7 @@ use crate::shader::Checked;
 use crate::types::Form;
 
 const MAX_THREAD_WORDS: u32 = 1 << 16;
-const MAX_WORKGROUP_WORDS: u32 = 1 << 14;
+const MAX_WORKGROUP_BYTES: u64 = 1 << 16;
 const MAX_INSTRUCTIONS: usize = 1 << 18;
 
 struct Compiler<'a> {
@@ -86,13 +86,10 @@ pub fn compile(shader: &Checked) -> Result<Program> {
         is_on_floats: false,
     };
 
-    let is_odd = |inner: &TypeInner| {
-        use naga::ScalarKind::{Float, Sint, Uint};
-        inner.scalar().is_some_and(|it| it.width != 4 && matches!(it.kind, Float | Sint | Uint))
-    };
+    let is_odd = |inner: &TypeInner| inner.scalar().is_some_and(has_unsupported_width);
     if let Some((odd, _)) = shader.module.types.iter().find(|(_, it)| is_odd(&it.inner)) {
         compiler.span = first_use(&shader.module, odd);
-        return Err(compiler.too_wide_or_narrow());
+        return Err(compiler.unsupported_width());
     }
     let (entry, info) = (&shader.entry_point().function, shader.info.get_entry_point(shader.entry));
     for (handle, _) in shader.module.global_variables.iter().filter(|&(it, _)| !info[it].is_empty())
@@ -114,6 +111,11 @@ pub fn compile(shader: &Checked) -> Result<Program> {
         compiler.program.instructions[call] = Instruction::Call { to };
     }
     Ok(compiler.program)
+}
+
+fn has_unsupported_width(scalar: naga::Scalar) -> bool {
+    use naga::ScalarKind::{Float, Sint, Uint};
+    scalar.width != 4 && scalar != naga::Scalar::F16 && matches!(scalar.kind, Float | Sint | Uint)
 }
 
 /// naga keeps no place for a built-in type, so this finds a variable that has it, if it can.
@@ -152,7 +154,11 @@ impl<'a> Compiler<'a> {
                 self.program.variables.push(Variable::new(name, Space::Workgroup, true, &form));
                 let shared =
                     self.program.variables.iter().filter(|it| it.space == Space::Workgroup);
-                if shared.map(|it| it.form.words()).sum::<u32>() > MAX_WORKGROUP_WORDS {
+                if shared
+                    .map(|it| u64::from(it.form.words()) * u64::from(it.word_bytes()))
+                    .sum::<u64>()
+                    > MAX_WORKGROUP_BYTES
+                {
                     return Err(self.blame("a workgroup has at most 64 KiB of memory"));
                 }
                 self.pointer_to(self.program.variables.len() - 1)?

@@ -2,6 +2,7 @@
 //! error: the quotient is the dividend, and the remainder is 0.
 
 use naga::{AtomicFunction, BinaryOperator, UnaryOperator};
+use stridewise_tensor::f16;
 
 use crate::stepper::program::{AtomicKind, Rule};
 use crate::types::Number;
@@ -57,6 +58,8 @@ macro_rules! any_rule {
     };
 }
 pub(super) use {any_rule, integer_rule, rule};
+
+pub const ROUND_TO_F16: Rule = rule!(f32: |a| f16::from_f32(a).to_f32());
 
 pub fn unary(op: UnaryOperator, number: Number) -> Rule {
     match op {

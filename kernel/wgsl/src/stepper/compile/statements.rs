@@ -29,7 +29,7 @@ impl<'a> Compiler<'a> {
                         Expression::Unary { expr: operand, .. }
                         | Expression::Binary { left: operand, .. }
                         | Expression::Math { arg: operand, .. } => {
-                            self.form_of(body, operand).number_at(0) == Number::F32
+                            self.form_of(body, operand).number_at(0).widened() == Number::F32
                         }
                         _ => false,
                     };
@@ -98,7 +98,7 @@ impl<'a> Compiler<'a> {
                     }
                     _ => None,
                 };
-                let rule = rules::atomic(fun, self.form_of(body, value).number_at(0));
+                let rule = rules::atomic(fun, self.form_of(body, value).number_at(0).widened());
                 let kind = rules::atomic_kind(fun);
                 let update = Some((rule, [self.value(body, value)?, expected.unwrap_or(0)]));
                 let (pointer, mode) =
