@@ -80,6 +80,8 @@ def main() -> None:
             rates[name].append(rate)
     for name, own in rates.items():
         print(f"{name:24}{median(own):7.1f} tokens a second")
+    ours = median(rates.pop("Stridewise"))
+    print(f"The ratio is {ours / max(map(median, rates.values())):.2f}, and the goal is 1.2.")
 
 
 if __name__ == "__main__":

@@ -14,17 +14,23 @@ from cases import Case, data_folder, on_gpu
 
 # Waiting for a GPU takes a while itself, so a sample queues work for at least this long.
 SHORTEST_SAMPLE_SECONDS = 0.02
+# Ours again, with the run-time checks that wgpu puts in a shader.
+CHECKED = "checked"
 
 
 def report(cases: list[Case], results: dict[str, Times]) -> None:
-    print("| Work | Stridewise | PyTorch | Ratio | Goal | Our rate |\n" + "|---" * 6 + "|")
+    print(
+        "| Work | Stridewise | PyTorch | Ratio | Goal | Our rate | With checks |\n"
+        + "|---" * 7
+        + "|"
+    )
     for case in cases:
         ours, theirs = results[case.name][OURS], results[case.name].get("torch")
         peer = [brief(theirs), f"{theirs / ours:.2f}"] if theirs else ["not measured", ""]
         rate = (
             f"{brief((case.bytes or case.flops) / ours / 1e6)} {'GB' if case.bytes else 'GFLOP'}/s"
         )
-        cells = [brief(ours), *peer, str(case.goal or ""), rate]
+        cells = [brief(ours), *peer, str(case.goal or ""), rate, brief(results[case.name][CHECKED])]
         print(f"| `{case.name}` | {' | '.join(cells)} |")
     print("\nTimes are in ms.")
 
@@ -47,6 +53,9 @@ def main() -> None:
     python = [sys.executable, str(Path(__file__).with_name("python_peers.py"))]
     workers = {OURS: [options.ours, "gpu"], "torch": [*python, "cuda" if has_cuda else "torch"]}
     libraries = {name: [Worker(it, {}, SHORTEST_SAMPLE_SECONDS)] for name, it in workers.items()}
+    libraries[CHECKED] = [
+        Worker(workers[OURS], {"STRIDEWISE_GPU_CHECKS": "1"}, SHORTEST_SAMPLE_SECONDS)
+    ]
     results: dict[str, Times] = {}
     with TemporaryDirectory() as folder:
         for case in cases:
@@ -54,18 +63,23 @@ def main() -> None:
             steps = case.steps if is_real and has_cuda else min(case.steps, TRIAL_STEPS)
             times = measure(replace(case, steps=steps), libraries, Path(folder))
             if is_real and not has_cuda:
-                times = measure(case, {OURS: libraries[OURS]}, Path(folder))
-            results |= {case.name: times} if is_real else {}
+                times = measure(
+                    case, {name: libraries[name] for name in (OURS, CHECKED)}, Path(folder)
+                )
+            results[case.name] = times
     for (worker,) in libraries.values():
         worker.stop()
 
     if options.json:
-        print(json.dumps(results, indent=2))
+        print(json.dumps(results if is_real else {}, indent=2))
     elif is_real:
         report(cases, results)
     else:
         print("Not measured: the adapter is software, and its times say nothing about a GPU.")
         print(f"On small inputs, all {len(cases)} results agree with PyTorch's.")
+        costs = {name: times[CHECKED] / times[OURS] for name, times in results.items()}
+        print("On this adapter, wgpu's checks multiply our times by:")
+        print(", ".join(f"{name} {cost:.2f}" for name, cost in costs.items()))
         print("These are the stepper's costs for each ladder, at a side of 64.\n", flush=True)
         subprocess.run([options.ours, "ladder-costs"], check=True)
 

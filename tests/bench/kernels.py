@@ -16,7 +16,7 @@ from typing import Any
 import numpy
 from safetensors.numpy import save_file
 
-from cases import Case, data_folder, goals, other_sizes
+from cases import Case, data_folder, goals, of_transformers, other_sizes
 
 OURS = "stridewise"
 PEERS = ["torch", "numpy", "candle", "ndarray"]
@@ -70,7 +70,7 @@ class Worker:
 
 def measure(case: Case, libraries: dict[str, list[Worker]], folder: Path) -> Times:
     inputs, output = folder / "inputs", folder / "output"
-    save_file(case.make(), inputs)
+    save_file(arrays := case.make(), inputs)
     request = {"op": case.op, "inputs": str(inputs)}
 
     best: dict[str, tuple[float, Worker]] = {}
@@ -80,7 +80,7 @@ def measure(case: Case, libraries: dict[str, list[Worker]], folder: Path) -> Tim
             trial = {"steps": TRIAL_STEPS, "output": str(output), "samples": 3, "seconds": 0.05}
             if not (times := worker.ask(**request, **trial)):
                 break
-            result = numpy.fromfile(output, "float32")
+            result = case.digest(arrays, numpy.fromfile(output, "float32"))
             expected = result if expected is None else expected
             if not agrees(result, expected):
                 # PyTorch goes first among the peers, so past it there are two against one.
@@ -115,7 +115,6 @@ def limit(ours: Worker, op: str, folder: Path) -> float:
 
 
 def report(cases: list[Case], results: dict[str, Times], bandwidth: float, peak: float) -> None:
-    print(f"Limits: {bandwidth / 1e9:.0f} GB/s copying 16 MiB, and {peak / 1e9:.0f} GFLOP/s.\n")
     print(
         "| Work | Stridewise | PyTorch | NumPy | candle | ndarray | Ratio | Goal | Of the limit |"
     )
@@ -128,7 +127,7 @@ def report(cases: list[Case], results: dict[str, Times], bandwidth: float, peak:
         share = (case.bytes / bandwidth + case.flops / peak) / times[OURS] * 1e3
         cells += [f"{ratios[-1]:.2f}", str(case.goal or ""), f"{share:.0%}"]
         print(f"| `{case.name}` | {' | '.join(cells)} |")
-    print(f"\nTimes are in ms. The geometric mean of the ratios is {geometric_mean(ratios):.2f}.")
+    print(f"\nTimes are in ms. The geometric mean of the ratios is {geometric_mean(ratios):.2f}.\n")
 
 
 def brief(milliseconds: float) -> str:
@@ -151,8 +150,12 @@ def main() -> None:
     parser.add_argument("--other-sizes", action="store_true")
     options = parser.parse_intermixed_args()
 
-    cases = other_sizes() if options.other_sizes else goals(data_folder(options.ours))
-    cases = named(cases, options.names)
+    tables = (
+        [other_sizes()]
+        if options.other_sizes
+        else [goals(data_folder(options.ours)), of_transformers()]
+    )
+    cases = named([case for table in tables for case in table], options.names)
 
     python = [sys.executable, str(Path(__file__).with_name("python_peers.py"))]
     libraries = {OURS: [Worker([options.ours], {})]}
@@ -174,8 +177,13 @@ def main() -> None:
                     worker.stop()
     if options.json:
         print(json.dumps(results, indent=2))
-    else:
-        report(cases, results, *limits)
+        return
+    print(
+        f"Limits: {limits[0] / 1e9:.0f} GB/s copying 16 MiB, and {limits[1] / 1e9:.0f} GFLOP/s.\n"
+    )
+    for table in tables:
+        if timed := [case for case in table if case.name in results]:
+            report(timed, results, *limits)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from safetensors.numpy import load_file
 
 BATCH = 64
 RATE = 0.1
+GPT_RATE = 0.001
 
 Arrays = dict[str, Any]
 Ops = dict[str, Callable[..., Any]]
@@ -46,7 +47,9 @@ def with_numpy(op: str, arrays: Arrays, steps: int) -> Work | None:
 
 def with_torch(op: str, arrays: Arrays, steps: int) -> Work | None:
     import torch
+    from torch.nn import functional
 
+    torch.backends.cudnn.allow_tf32 = False
     torch.set_float32_matmul_precision("highest")
     device = "cuda" if sys.argv[1] == "cuda" else "cpu"
     inputs = {name: torch.tensor(array, device=device) for name, array in arrays.items()}
@@ -63,8 +66,20 @@ def with_torch(op: str, arrays: Arrays, steps: int) -> Work | None:
         "matmul": torch.matmul,
         "batched_matmul": lambda a, b: a @ b.mT,
         "conv2d": lambda a, b: torch.conv2d(a, b, padding=1),
+        "dropout": lambda a: functional.dropout(a, 0.1),
+        "gelu_tanh": lambda a: functional.gelu(a, approximate="tanh"),
+        "layer_norm": lambda a, b: functional.layer_norm(a, b.shape, b, b),
+        "attention": lambda a, b: functional.scaled_dot_product_attention(a, b[0], b[1]),
+        "causal_attention": lambda a, b: functional.scaled_dot_product_attention(
+            a, b[0], b[1], is_causal=True
+        ),
     }
-    return partial(train, inputs, steps) if op == "train" else with_operands(ops, op, inputs)
+    if op == "half_matmul":
+        return partial(torch.matmul, inputs["a"].half(), inputs["b"].half())
+    trainers = {"train": train, "gpt": train_gpt}
+    return (
+        partial(trainers[op], inputs, steps) if op in trainers else with_operands(ops, op, inputs)
+    )
 
 
 def train(inputs: Arrays, steps: int) -> Any:
@@ -95,6 +110,43 @@ def train(inputs: Arrays, steps: int) -> Any:
     return layers[-1][0].detach()
 
 
+def train_gpt(inputs: Arrays, steps: int) -> Any:
+    """Fused functions and a fused optimizer, with no module in between."""
+    import torch
+    from torch.nn import functional
+
+    weights = {name: it.clone().requires_grad_() for name, it in inputs.items() if "." in name}
+    optimizer = torch.optim.AdamW(weights.values(), GPT_RATE, fused=True)
+
+    def linear(x: Any, name: str) -> Any:
+        return functional.linear(x, weights[f"{name}.weight"], weights[f"{name}.bias"])
+
+    def norm(x: Any, name: str) -> Any:
+        scale, shift = weights[f"{name}.weight"], weights[f"{name}.bias"]
+        return functional.layer_norm(x, scale.shape, scale, shift)
+
+    heads, losses = int(inputs["heads"]), []
+    for batch in inputs["text"].long()[:steps]:
+        x = (
+            functional.embedding(batch[:, :-1], weights["tokens.weight"])
+            + weights["positions.weight"]
+        )
+        for number in range(sum(name.startswith("up") for name in weights) // 2):
+            parts = linear(norm(x, f"first{number}"), f"project{number}").chunk(3, -1)
+            q, k, v = (part.unflatten(-1, (heads, -1)).transpose(1, 2) for part in parts)
+            found = functional.scaled_dot_product_attention(q, k, v, is_causal=True)
+            x = x + linear(found.transpose(1, 2).flatten(2), f"combine{number}")
+            wide = linear(norm(x, f"second{number}"), f"up{number}")
+            x = x + linear(functional.gelu(wide), f"down{number}")
+        logits = linear(norm(x, "last"), "logits")
+        loss = functional.cross_entropy(logits.flatten(0, 1), batch[:, 1:].flatten())
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+        losses.append(loss.detach())
+    return torch.stack(losses)
+
+
 def wait() -> None:
     if sys.argv[1] == "cuda":
         sys.modules["torch"].cuda.synchronize()
@@ -107,7 +159,9 @@ def answer(request: dict[str, Any]) -> list[float] | None:
         return None
     if request["output"]:
         result = work()
-        numpy.asarray(result.cpu() if sys.argv[1] == "cuda" else result).tofile(request["output"])
+        numpy.asarray(result.cpu() if sys.argv[1] == "cuda" else result, "float32").tofile(
+            request["output"]
+        )
     wait()
     begun, repeats = perf_counter(), 1
     times: list[float] = []

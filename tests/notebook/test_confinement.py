@@ -1,6 +1,7 @@
 """A graded answer can reach no file, and temporary folders are their owner's alone."""
 
 import ctypes
+import glob
 import json
 import os
 import subprocess
@@ -71,10 +72,11 @@ def test_temporary_folders_are_private(tmp_path):
     solve(course, "relu", "loop {}")
     variables = os.environ | {"TMPDIR": str(temporary)}
     with subprocess.Popen([command(), "check", "relu"], cwd=course, env=variables) as checker:
-        while not list(temporary.glob("stridewise-check-*/checks_*")):
+        # Unlike `Path.glob`, this bears with a folder that goes away while it is read.
+        while not (found := glob.glob("stridewise-check-*/checks_*", root_dir=temporary)):
             assert checker.poll() is None
             time.sleep(0.05)
-        (folder,) = {path.parent for path in temporary.glob("stridewise-check-*/checks_*")}
+        (folder,) = {(temporary / path).parent for path in found}
         assert folder.stat().st_mode & 0o777 == 0o700
     with Kernel(TMPDIR=str(temporary)):
         (folder,) = temporary.glob("stridewise-kernel-*")

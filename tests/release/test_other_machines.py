@@ -1,4 +1,4 @@
-"""What needs a simulator: cachegrind, valgrind, and qemu for the NEON kernels."""
+"""What needs a simulator: cachegrind, valgrind, qemu for the NEON kernels, and a newer Mesa."""
 
 import os
 import shutil
@@ -63,9 +63,9 @@ def test_neon_agrees_with_the_reference(monkeypatch):
     monkeypatch.setenv(f"{setting}_LINKER", "aarch64-linux-gnu-gcc")
     monkeypatch.setenv(f"{setting}_RUNNER", "qemu-aarch64 -L /usr/aarch64-linux-gnu")
     monkeypatch.setenv("CARGO_TARGET_DIR", str(folder / "arm"))
-    tests = ["--test", "backends_agree", "--test", "accuracy", "--test", "ladders"]
+    tests = ["--test", "all", "--", "backends_agree::", "accuracy::", "ladders::"]
     ran = run("cargo", "test", "--locked", "-p", "stridewise-tensor", "--target", ARM, *tests)
-    assert ran.stdout.count("test result: ok.") == 3
+    assert all(f"test {module}" in ran.stdout for module in tests[3:])
 
 
 @needs(valgrind="valgrind")
@@ -76,5 +76,18 @@ def test_valgrind_finds_no_fault_in_the_kernels(monkeypatch):
     run("valgrind", "--quiet", "--error-exitcode=9", command(), "eval", "-", input=script)
     host = run("rustc", "--print", "host-tuple").stdout.strip().upper().replace("-", "_")
     monkeypatch.setenv(f"CARGO_TARGET_{host}_RUNNER", "valgrind --quiet --error-exitcode=9")
-    ran = run("cargo", "test", "--locked", "-p", "stridewise-tensor", "--test", "backends_agree")
-    assert "test result: ok." in ran.stdout
+    tests = ["--test", "all", "backends_agree::"]
+    ran = run("cargo", "test", "--locked", "-p", "stridewise-tensor", *tests)
+    assert "test backends_agree::" in ran.stdout
+
+
+@pytest.mark.skipif(not shutil.which("micromamba"), reason="needs micromamba, to fetch Mesa")
+@pytest.mark.timeout(3600)
+def test_the_gpu_tests_pass_on_a_mesa_with_cooperative_matrices(monkeypatch):
+    prefix = Path(os.environ["XTASK_FOLDER"], "lavapipe")
+    if not (prefix / "conda-meta").is_dir():
+        create = ["create", "--yes", "--override-channels", "--channel", "conda-forge"]
+        run("micromamba", *create, "--prefix", prefix, "mesa-lavapipe>=26")
+    monkeypatch.setenv("VK_DRIVER_FILES", str(next(prefix.glob("share/vulkan/icd.d/*.json"))))
+    ran = run("cargo", "test", "--locked", "-p", "stridewise-gpu", "--", "--include-ignored")
+    assert "cooperative_matrices_pass_their_trial ... ok" in ran.stdout

@@ -29,6 +29,9 @@ pub struct Request {
     /// Stop after so many steps in all, or a fortieth of them in one thread
     #[arg(long, value_name = "N", default_value_t = Stepper::STEPS)]
     steps: u64,
+    /// The threads in a subgroup: 4, 8, 16, 32, 64 or 128
+    #[arg(long, value_name = "N", default_value_t = 32)]
+    subgroup_size: u32,
     /// Answer in JSON, with every buffer's values
     #[arg(long)]
     json: bool,
@@ -61,7 +64,8 @@ impl Request {
         trial.workgroups = self.workgroups.unwrap_or(trial.workgroups);
         trial.settings.extend(self.set.into_iter().map(|(name, numbers)| (name.into(), numbers)));
         trial.check_settings()?;
-        let run = trial.step(&Stepper::new().steps(self.steps))?;
+        let run =
+            trial.step(&Stepper::new().steps(self.steps).subgroup_size(self.subgroup_size))?;
         if self.json {
             streams::answer_in_json(&as_json(&run))
         } else {

@@ -27,7 +27,30 @@ fn check(node: &Node, earlier: &[Node]) -> Result<()> {
     let count = node.inputs.len();
     let suit_the_op = match &node.op {
         Op::Input(_) | Op::Captured(_) | Op::Constant(..) | Op::Draw(_) => count == 0,
-        Op::Kernel(Kernel::Formula(formula)) => alike == count && is_sound(formula, count),
+        Op::Kernel(Kernel::Formula(formula)) => {
+            alike == count
+                && is_sound(formula, count)
+                && !formula.reduces()
+                && !formula.terms.contains(&Term::Old)
+        }
+        Op::Kernel(Kernel::Rows(formula)) => {
+            let frame = node.inputs.first().map_or(&[][..], |edge| edge.view.shape());
+            let is_framed = node.inputs.iter().all(|edge| edge.view.shape() == frame);
+            is_framed
+                && !frame.is_empty()
+                && frame.len() == node.shape.len()
+                && node.layout().broadcast_to(frame).is_ok()
+                && is_sound(formula, count)
+                && !formula.terms.contains(&Term::Old)
+        }
+        Op::Kernel(Kernel::MatmulThen(formula)) => {
+            let others =
+                node.inputs.get(2..).filter(|_| node.shape.len() >= 2 && !formula.reduces());
+            others.is_some_and(|others| {
+                others.iter().all(|edge| edge.view.shape() == node.shape)
+                    && is_sound(formula, others.len())
+            })
+        }
         Op::Kernel(Kernel::Matmul) => count == 2 && node.shape.len() >= 2,
         Op::Kernel(Kernel::Reduce(_) | Kernel::Gather(_) | Kernel::Fused(_)) | Op::Call(..) => {
             count > 0
@@ -46,7 +69,6 @@ fn check(node: &Node, earlier: &[Node]) -> Result<()> {
 fn is_sound(formula: &Formula, inputs: usize) -> bool {
     let is_known = |(place, &term): (usize, &Term)| match term {
         Term::Input(number) => number < inputs,
-        Term::Old => false,
         _ => term.uses().all(|used| used < place),
     };
     (1..=Formula::MAX_TERMS).contains(&formula.terms.len())

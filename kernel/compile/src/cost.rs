@@ -8,11 +8,11 @@ use std::iter::Sum;
 use std::ops::Add;
 
 use stridewise_layout::{PerAxis, counted, in_bytes};
-use stridewise_tensor::Strided;
 use stridewise_tensor::backend::Kernel;
+use stridewise_tensor::{OrPanic, Strided};
 
 use crate::rebase::agree;
-use crate::{Node, Op, Program};
+use crate::{Node, Op, Prices, Program};
 
 const LINE_BYTES: u64 = 64;
 
@@ -37,19 +37,9 @@ pub struct Cost {
 }
 
 impl Cost {
-    /// The predicted time. The prices are round numbers for one laptop-class CPU, so this ranks
-    /// layouts better than it tells the time.
+    /// The predicted time, at the default [`Prices`].
     pub fn seconds(self) -> f64 {
-        self.picoseconds() as f64 / 1e12
-    }
-
-    pub(crate) fn picoseconds(self) -> u64 {
-        let priced =
-            [(self.kernels, 200_000), (self.bytes, 10), (self.lines, 400), (self.operations, 8)];
-        priced
-            .into_iter()
-            .map(|(count, price)| count.saturating_mul(price))
-            .fold(0, u64::saturating_add)
+        Prices::default().seconds(self)
     }
 
     /// The part of a node's cost that does not depend on how its inputs lie.
@@ -91,7 +81,9 @@ impl Cost {
             (
                 Op::Kernel(Kernel::Reduce(_) | Kernel::Matmul | Kernel::Fused(_)) | Op::Call(..),
                 _,
-            ) => view,
+            )
+            | (Op::Kernel(Kernel::MatmulThen(_)), 0 | 1) => view,
+            (Op::Kernel(Kernel::Rows(_)), _) => &Strided::row_major(view.shape()).or_panic(),
             (Op::Update(_, region), _) => region,
             _ => &own,
         };

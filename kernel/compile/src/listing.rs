@@ -19,7 +19,9 @@ pub fn kind_of_kernel(kernel: &Kernel) -> &'static str {
         Kernel::AddScaled(_) => "add_scaled",
         Kernel::Formula(_) => "formula",
         Kernel::Reduce(op) => op.name(),
+        Kernel::Rows(_) => "rows",
         Kernel::Matmul => "matmul",
+        Kernel::MatmulThen(_) => "linear",
         Kernel::Gather(_) => "gather",
         Kernel::ScatterAdd(_) => "scatter_add",
         Kernel::Fused(op) => op.name(),
@@ -70,7 +72,12 @@ impl Program {
         let inputs = Vec::from_iter(node.inputs.iter().map(|edge| self.operand(edge)));
         match &node.op {
             Op::Constant(_, Some(number)) => shown(*number),
-            Op::Kernel(Kernel::Formula(formula)) => expression(formula, &inputs),
+            Op::Kernel(Kernel::Formula(formula) | Kernel::Rows(formula)) => {
+                expression(formula, &inputs, "old")
+            }
+            Op::Kernel(Kernel::MatmulThen(formula)) => {
+                expression(formula, &inputs[2..], &format!("matmul({}, {})", inputs[0], inputs[1]))
+            }
             Op::View => self.nodes[node.inputs[0].node].name.clone(),
             Op::Store(storage) => {
                 let target = self.nodes.iter().find(|it| it.op == Op::Captured(*storage));
@@ -99,7 +106,7 @@ fn shown(number: Scalar) -> String {
     }
 }
 
-fn expression(formula: &Formula, inputs: &[String]) -> String {
+fn expression(formula: &Formula, inputs: &[String], old: &str) -> String {
     // Each text comes with how tightly it holds together: a sum, a product, or all else.
     let mut texts: Vec<(String, u8)> = Vec::new();
     for &term in &formula.terms {
@@ -112,9 +119,10 @@ fn expression(formula: &Formula, inputs: &[String]) -> String {
         };
         let text = match term {
             Term::Input(number) => (inputs[number].clone(), 2),
-            Term::Old => ("old".to_owned(), 2),
+            Term::Old => (old.to_owned(), 2),
             Term::Constant(number) => (shown(number), 2),
             Term::Map(op, x) => (format!("{}({})", op.name(), texts[x].0), 2),
+            Term::Reduce(op, x) => (format!("{}({})", op.name(), texts[x].0), 2),
             Term::Zip(ZipOp::Add, a, b) => infix(a, "+", b, 0),
             Term::Zip(ZipOp::Sub, a, b) => infix(a, "-", b, 0),
             Term::Zip(ZipOp::Mul, a, b) => infix(a, "*", b, 1),

@@ -57,13 +57,14 @@ pub fn steps_for(program: &Program, node: &Node) -> Result<Vec<Step>> {
                 }
             }
         }
-        Op::Kernel(Kernel::Matmul) if !out.1.is_contiguous() => {
+        Op::Kernel(kernel @ (Kernel::Matmul | Kernel::MatmulThen(_))) if !out.1.is_contiguous() => {
             let flipped =
                 |(buffer, view): &Operand| view.transpose(-2, -1).map(|view| (*buffer, view));
+            inputs.swap(0, 1);
             vec![Step::Kernel(
-                Kernel::Matmul,
+                kernel.clone(),
                 flipped(&out)?,
-                vec![flipped(&inputs[1])?, flipped(&inputs[0])?],
+                inputs.iter().map(flipped).collect::<Result<_>>()?,
             )]
         }
         Op::Kernel(kernel) => vec![Step::Kernel(kernel.clone(), out, inputs)],

@@ -8,7 +8,7 @@ use stridewise_tensor::{Result, Tensor};
 
 use crate::compiled::Version;
 use crate::run::Executable;
-use crate::{Compiled, Cost, Program};
+use crate::{Compiled, Cost, Prices, Program};
 
 /// A program is run again until this much time has passed, and at least three times.
 const ENOUGH: Duration = Duration::from_millis(50);
@@ -18,7 +18,7 @@ const ENOUGH: Duration = Duration::from_millis(50);
 /// ```
 /// # use stridewise_compile::compile;
 /// # use stridewise_tensor::Tensor;
-/// let profile = compile(|[x]| x.exp().sum(), [&[64]]).profile([&Tensor::ones([64])])?;
+/// let profile = compile(|[x]| x.exp().sum_over(0), [&[8, 8]]).profile([&Tensor::ones([8, 8])])?;
 /// assert_eq!(profile.nodes.len(), 2);
 /// # Ok::<(), stridewise_tensor::Error>(())
 /// ```
@@ -27,16 +27,24 @@ const ENOUGH: Duration = Duration::from_millis(50);
 pub struct Profile {
     /// Each node that starts a kernel: its label, its cost, and its median time in seconds.
     pub nodes: Vec<(String, Cost, f64)>,
+    /// What its predictions go by: those of the options, or else [measured](Prices::measure) on its device.
+    pub prices: Prices,
 }
 
 impl<const INPUTS: usize, Out> Compiled<INPUTS, Out> {
     /// Times each node on these inputs. It needs a clock, which WASM lacks.
     pub fn profile(&mut self, inputs: [&Tensor; INPUTS]) -> Result<Profile> {
+        let (nodes, given) = (self.timed(inputs)?, self.options().prices);
+        let device = &self.version_for_tensors(inputs)?.device;
+        Ok(Profile { nodes, prices: given.map_or_else(|| Prices::measure(device), Ok)? })
+    }
+
+    pub(crate) fn timed(&mut self, inputs: [&Tensor; INPUTS]) -> Result<Vec<(String, Cost, f64)>> {
         let version = self.version_for_tensors(inputs)?;
         let program = &version.stages[version.stages.len() - 1].program;
         let times = program.nodes.iter().zip(measure(version, program, &inputs)?);
         let rows = times.map(|(node, seconds)| (node.label(), program.cost_of(node), seconds));
-        Ok(Profile { nodes: rows.filter(|row| row.1.kernels > 0).collect() })
+        Ok(rows.filter(|row| row.1.kernels > 0).collect())
     }
 }
 
@@ -85,8 +93,10 @@ impl fmt::Display for Profile {
             "", "moved", "cache lines", "predicted µs", "measured µs"
         )?;
         for (label, cost, seconds) in self.nodes.iter().chain([&total]) {
-            let (bytes, [predicted, measured]) =
-                (in_bytes(cost.bytes.into()), [cost.seconds(), *seconds].map(|it| it * 1e6));
+            let (bytes, [predicted, measured]) = (
+                in_bytes(cost.bytes.into()),
+                [self.prices.seconds(*cost), *seconds].map(|it| it * 1e6),
+            );
             write!(
                 f,
                 "\n{label:width$}{bytes:>12}{:13}{predicted:14.1}{measured:13.1}",

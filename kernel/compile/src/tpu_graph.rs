@@ -73,13 +73,16 @@ fn opcode_of(node: &Node) -> &'static str {
         (Op::Output | Op::Store(_), _) => "bitcast",
         (Op::Update(Kernel::ScatterAdd(_), _), _) => "scatter",
         (Op::Update(..), _) => "dynamic-update-slice",
-        (Op::Kernel(Kernel::Formula(_)), _) => "fusion",
+        (Op::Kernel(Kernel::Formula(_) | Kernel::Rows(_) | Kernel::MatmulThen(_)), _) => "fusion",
         (Op::Kernel(Kernel::Reduce(_)), _) => "reduce",
         (Op::Kernel(Kernel::Matmul), _) => "dot",
         (Op::Kernel(Kernel::Gather(_)), _) => "gather",
-        (Op::Kernel(Kernel::Fused(Fused::Convolve { .. } | Fused::WeightGradient { .. })), _) => {
-            "convolution"
-        }
+        (
+            Op::Kernel(Kernel::Fused(
+                Fused::Convolve { .. } | Fused::WeightGradient { .. } | Fused::Slide(..),
+            )),
+            _,
+        ) => "convolution",
         (Op::Kernel(Kernel::Fused(_)) | Op::Check(_) | Op::Call(..), _) => "custom-call",
         (_, "cast") => "convert",
         _ => "copy",

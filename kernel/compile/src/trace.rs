@@ -185,7 +185,9 @@ fn as_value(kernel: &Kernel) -> Option<(Kernel, bool)> {
         Kernel::Copy
         | Kernel::Formula(_)
         | Kernel::Reduce(_)
+        | Kernel::Rows(_)
         | Kernel::Matmul
+        | Kernel::MatmulThen(_)
         | Kernel::Gather(_)
         | Kernel::Fused(_) => return Some((kernel.clone(), false)),
     };

@@ -5,7 +5,8 @@
 use stridewise_compile::{Options, Pass, Program, Stage, compile};
 use stridewise_gpu::Adapter;
 use stridewise_tensor::{
-    Device, Generator, Sliding, Step, Tensor, keepdim, manual_seed, no_grad, s,
+    Device, Generator, Mask, Sliding, Step, Tensor, keepdim, manual_seed, no_grad, s,
+    scaled_dot_product_attention,
 };
 
 fn below(random: &mut Generator, limit: usize) -> usize {
@@ -41,7 +42,7 @@ fn next(random: &mut Generator, values: &[Tensor]) -> Tensor {
     let x = &if x.rank() < 2 || x.rank() > 4 { x.reshape([1, -1]) } else { x.clone() };
     let (shape, axis) = (x.shape().to_vec(), below(random, x.rank()));
     let (y, last) = (shaped(random, values, &shape), shape[shape.len() - 1]);
-    match below(random, 24) {
+    match below(random, 28) {
         0 | 1 => x + y,
         2 => (x * y).tanh(),
         3 => (x - 0.5) / (y.abs() + 2),
@@ -73,6 +74,17 @@ fn next(random: &mut Generator, values: &[Tensor]) -> Tensor {
         20 => x * Tensor::rand(&shape[..]).to(x.device()),
         21 => x + x.argmax(keepdim(axis)).float() * 0.0,
         22 => x.unfold(axis, shape[axis].min(2), 1).sum_over(-1),
+        23 => {
+            let centred = x - x.mean_over(keepdim(-1));
+            centred.clone() * ((&centred * &centred).mean_over(keepdim(-1)) + 1).rsqrt() * y
+        }
+        24 => ((x * y).sum_over(-1) * 0.2).tanh(),
+        25 => x
+            .contiguous()
+            .linear(&shaped(random, values, &[4, last]), &shaped(random, values, &[4]))
+            .gelu()
+            .tanh(),
+        26 => scaled_dot_product_attention(x, &y, x, Mask::Causal).dropout(0.2),
         _ => x + shaped(random, values, &[last]),
     }
 }

@@ -19,21 +19,14 @@ const MOST_UNDER_WAY: usize = 4;
 pub enum Command {
     Dispatch {
         pipeline: ComputePipeline,
-        groups: Vec<BindGroup>,
+        /// Each with its dynamic offsets.
+        groups: Vec<(BindGroup, Vec<u32>)>,
         workgroups: [u32; 3],
     },
     /// `bytes` from an offset in one buffer to the start of another.
-    Copy {
-        from: Buffer,
-        offset: u64,
-        to: Buffer,
-        bytes: u64,
-    },
+    Copy { from: Buffer, offset: u64, to: Buffer, bytes: u64 },
     /// The count of finished passes, to an offset in a buffer.
-    Receipt {
-        to: Buffer,
-        offset: u64,
-    },
+    Receipt { to: Buffer, offset: u64 },
 }
 
 pub struct Batch {
@@ -101,8 +94,8 @@ impl Batch {
                 Command::Dispatch { pipeline, groups, workgroups: [x, y, z] } => {
                     let pass = pass.get_or_insert_with(|| begin(&mut encoder));
                     pass.set_pipeline(&pipeline);
-                    for (number, group) in (0..).zip(&groups) {
-                        pass.set_bind_group(number, group, &[]);
+                    for (number, (group, offsets)) in (0..).zip(&groups) {
+                        pass.set_bind_group(number, group, offsets);
                     }
                     pass.dispatch_workgroups(x, y, z);
                 }

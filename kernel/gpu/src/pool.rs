@@ -1,13 +1,21 @@
 //! Making a buffer takes longer than most kernels, so one that is dropped waits to be used again.
+//! The same buffers then meet in the same kernels again, so their bind groups are kept too.
 
+use std::num::NonZero;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
-use wgpu::BufferUsages;
+use wgpu::{
+    BindGroup, BindGroupEntry, BindGroupLayout, BindingResource, BufferBinding, BufferUsages,
+};
 
 /// Past this, a buffer that is dropped goes back to the driver.
 const MOST_IDLE_BYTES: u64 = 1 << 30;
 const LEAST_BYTES: u64 = 256;
+const MOST_BIND_GROUPS: usize = 1 << 12;
+
+/// A binding's number, and the buffer, offset and size in bytes that it gets.
+pub type Binding = (u32, wgpu::Buffer, u64, u64);
 
 #[derive(Clone, Default)]
 pub struct Pool(Arc<Mutex<Idle>>);
@@ -16,6 +24,8 @@ pub struct Pool(Arc<Mutex<Idle>>);
 struct Idle {
     by_size: FxHashMap<u64, Vec<wgpu::Buffer>>,
     bytes: u64,
+    /// These keep their buffers alive, so they go whenever a buffer goes back to the driver.
+    bind_groups: FxHashMap<(BindGroupLayout, Vec<Binding>), BindGroup>,
 }
 
 /// A buffer that returns to its pool. Commands that use it may still be waiting then, but whoever
@@ -53,13 +63,47 @@ impl Pool {
     pub fn empty(&self) {
         *self.idle() = Idle::default();
     }
+
+    #[expect(clippy::mutable_key_type, reason = "wgpu hashes a handle by its identity")]
+    pub fn bind_group(
+        &self,
+        device: &wgpu::Device,
+        layout: &BindGroupLayout,
+        bindings: Vec<Binding>,
+    ) -> BindGroup {
+        let known = &mut self.idle().bind_groups;
+        if known.len() >= MOST_BIND_GROUPS {
+            known.clear();
+        }
+        let create = |(layout, bindings): &(BindGroupLayout, Vec<Binding>)| {
+            let entries = bindings.iter().map(|&(binding, ref buffer, offset, bytes)| {
+                let resource = BindingResource::Buffer(BufferBinding {
+                    buffer,
+                    offset,
+                    size: NonZero::new(bytes),
+                });
+                BindGroupEntry { binding, resource }
+            });
+            device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout,
+                entries: &Vec::from_iter(entries),
+            })
+        };
+        known.entry((layout.clone(), bindings)).or_insert_with_key(create).clone()
+    }
+
+    /// For when one of them may be faulty.
+    pub fn forget_bind_groups(&self) {
+        self.idle().bind_groups.clear();
+    }
 }
 
 impl Drop for Pooled {
     fn drop(&mut self) {
         let (mut idle, size) = (self.pool.idle(), self.buffer.size());
         if size > MOST_IDLE_BYTES {
-            return;
+            return idle.bind_groups.clear();
         }
         // Sizes that nobody asks for any more must not keep out those in use now.
         if idle.bytes + size > MOST_IDLE_BYTES {

@@ -1,12 +1,12 @@
 //! Buffers and dispatches, on wgpu.
 
-use std::num::NonZero;
+use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 use stridewise_tensor::{Error, Result};
-use stridewise_wgsl::{Dispatch, Limits, Memory, Role, Runner, Shader};
-use wgpu::{BindGroupEntry, BindingResource, Buffer, BufferBinding, BufferUsages};
+use stridewise_wgsl::{Dispatch, Limits, Memory, Role, Runner, Shader, Window};
+use wgpu::{Buffer, BufferUsages, CooperativeScalarType, Features};
 
 use crate::batch::{Batch, Command};
 use crate::errors::{DeviceErrors, out_of_memory};
@@ -17,6 +17,10 @@ use crate::pool::{Pool, Pooled, new_buffer, size_class};
 const SMALL_WORDS: usize = 1 << 14;
 /// A larger one goes in parts, because each part needs a buffer that both sides can reach.
 const PART_WORDS: usize = 1 << 24;
+
+/// What shaders may use where the adapter has it.
+const WANTED: Features =
+    Features::SHADER_F16.union(Features::SUBGROUP).union(Features::EXPERIMENTAL_COOPERATIVE_MATRIX);
 
 pub struct Gpu {
     device: wgpu::Device,
@@ -29,7 +33,8 @@ pub struct Gpu {
 
 struct State {
     batch: Batch,
-    pipelines: FxHashMap<Shader, Pipeline>,
+    /// Each shader with whether it was compiled as a checked one.
+    pipelines: FxHashMap<(Shader, bool), Pipeline>,
     /// The buffer through which the last read came.
     outbox: Option<Buffer>,
 }
@@ -41,6 +46,18 @@ pub fn limits_of(adapter: &wgpu::Adapter) -> Limits {
     limits.window_words = (device.max_storage_buffer_binding_size / 4).min((1 << 30) - 1);
     limits.alignment_words = u64::from(device.min_storage_buffer_offset_alignment).div_ceil(4);
     limits.workgroups = device.max_compute_workgroups_per_dimension.min(limits.workgroups);
+    if adapter.features().contains(Features::SUBGROUP) {
+        limits.subgroup_size = adapter.get_info().subgroup_max_size;
+    }
+    if adapter.features().contains(WANTED) {
+        let is_ours = |it: &wgpu::CooperativeMatrixProperties| {
+            (it.ab_type, it.cr_type) == (CooperativeScalarType::F16, CooperativeScalarType::F32)
+                && [[8; 3], [16; 3]].contains(&[it.m_size, it.n_size, it.k_size])
+        };
+        let sides =
+            adapter.cooperative_matrix_properties().into_iter().filter(is_ours).map(|it| it.m_size);
+        limits.matrix_side = sides.max().unwrap_or(0);
+    }
     limits
 }
 
@@ -49,10 +66,13 @@ fn buffer_of(memory: &Memory) -> &Buffer {
 }
 
 impl Gpu {
+    #[expect(unsafe_code, reason = "wgpu calls cooperative matrices experimental")]
     pub fn open(adapter: &wgpu::Adapter) -> Result<Gpu> {
         let wishes = wgpu::DeviceDescriptor {
             required_limits: adapter.limits(),
-            required_features: adapter.features() & wgpu::Features::SHADER_F16,
+            required_features: adapter.features() & WANTED,
+            // SAFETY: this only allows the feature above. Our one kernel with it is tried before it is used.
+            experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
             ..Default::default()
         };
         let (device, queue) =
@@ -178,49 +198,47 @@ impl Runner for Gpu {
         self.errors.check().map(|()| words)
     }
 
-    fn dispatch(
-        &self,
-        &Dispatch { shader, windows, settings, workgroups, .. }: &Dispatch,
-    ) -> Result<()> {
+    fn dispatch(&self, dispatch: &Dispatch) -> Result<()> {
+        let Dispatch { shader, windows, settings, workgroups, is_checked, .. } = *dispatch;
         let State { batch, pipelines, .. } = &mut *self.state();
-        if !pipelines.contains_key(shader) {
-            let pipeline = Pipeline::new(&self.device, shader)?;
-            self.errors.check()?;
-            pipelines.insert(shader.clone(), pipeline);
-        }
-        let (arena, mut windows) = (batch.arena.clone(), windows.iter());
-        let mut entries = vec![Vec::new(); pipelines[shader].groups.len()];
-        for slot in shader.slots() {
-            let (buffer, offset, words) = if slot.role == Role::Uniform {
-                (&arena, batch.stage(&slot.pack(settings)?), slot.least_words().into())
-            } else {
-                let window = windows.next().expect("each storage variable has a window");
-                (
-                    buffer_of(&window.memory),
-                    4 * window.words.start,
-                    window.words.end - window.words.start,
-                )
-            };
-            let resource = BindingResource::Buffer(BufferBinding {
-                buffer,
-                offset,
-                size: NonZero::new(4 * words),
-            });
-            entries[slot.group as usize].push(BindGroupEntry { binding: slot.binding, resource });
-        }
-        let bind = |(layout, entries): (_, &Vec<_>)| {
-            self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: None,
-                layout,
-                entries,
-            })
+        let pipeline = match pipelines.entry((shader.clone(), is_checked)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                let pipeline = Pipeline::new(&self.device, shader, is_checked)?;
+                self.errors.check()?;
+                place.insert(pipeline)
+            }
         };
-        let groups = pipelines[shader].groups.iter().zip(&entries).map(bind).collect();
+        let mut windows = windows.iter();
+        let mut groups = vec![(Vec::new(), Vec::new()); pipeline.groups.len()];
+        for slot in shader.slots() {
+            let (bindings, dynamic_offsets) = &mut groups[slot.group as usize];
+            bindings.push(if slot.role == Role::Uniform {
+                let mut offset = batch.stage(&slot.pack(settings)?);
+                if pipeline.has_dynamic_uniforms {
+                    dynamic_offsets.push(std::mem::take(&mut offset) as u32);
+                }
+                (slot.binding, batch.arena.clone(), offset, 4 * u64::from(slot.least_words()))
+            } else {
+                let Window { memory, words, .. } =
+                    windows.next().expect("each storage variable has a window");
+                (
+                    slot.binding,
+                    buffer_of(memory).clone(),
+                    4 * words.start,
+                    4 * (words.end - words.start),
+                )
+            });
+        }
+        let bind = |(layout, (bindings, offsets))| {
+            (self.pool.bind_group(&self.device, layout, bindings), offsets)
+        };
+        let groups = pipeline.groups.iter().zip(groups).map(bind).collect();
         // One bad command would spoil its whole batch.
-        self.errors.check()?;
+        self.errors.check().inspect_err(|_| self.pool.forget_bind_groups())?;
         self.push(
             batch,
-            Command::Dispatch { pipeline: pipelines[shader].compiled.clone(), groups, workgroups },
+            Command::Dispatch { pipeline: pipeline.compiled.clone(), groups, workgroups },
         )
     }
 

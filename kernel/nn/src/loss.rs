@@ -80,7 +80,7 @@ impl Reduction {
     #[track_caller]
     pub fn cross_entropy(self, logits: &Tensor, labels: &Tensor) -> Tensor {
         run_op("cross_entropy", &[logits, labels], || {
-            Ok(self.nll_loss(&logits.log_softmax(class_axis(logits, labels)?), labels))
+            logits.in_full_precision(|logits| Ok(self.apply(each_loss(logits, labels)?)))
         })
     }
 
@@ -93,11 +93,9 @@ impl Reduction {
         ignore_index: i64,
     ) -> Tensor {
         run_op("cross_entropy", &[logits, labels], || {
-            Ok(self.nll_loss_ignoring(
-                &logits.log_softmax(class_axis(logits, labels)?),
-                labels,
-                ignore_index,
-            ))
+            logits.in_full_precision(|logits| {
+                self.ignoring(labels, ignore_index, |labels| each_loss(logits, labels))
+            })
         })
     }
 
@@ -110,14 +108,25 @@ impl Reduction {
         ignore_index: i64,
     ) -> Tensor {
         run_op("nll_loss", &[logarithms, labels], || {
-            let is_ignored = labels.equal(ignore_index);
-            let losses = Reduction::None.nll_loss(logarithms, &labels.masked_fill(&is_ignored, 0));
-            let losses = losses.masked_fill(&is_ignored, 0);
-            losses.in_full_precision(|losses| {
-                Ok(match self {
-                    Reduction::Mean => losses.sum() / (!is_ignored).sum(),
-                    Reduction::Sum | Reduction::None => self.apply(losses.clone()),
-                })
+            self.ignoring(labels, ignore_index, |labels| {
+                Ok(Reduction::None.nll_loss(logarithms, labels))
+            })
+        })
+    }
+
+    /// Reduces the `losses` of the labels that are not `ignore_index`.
+    fn ignoring(
+        self,
+        labels: &Tensor,
+        ignore_index: i64,
+        losses: impl FnOnce(&Tensor) -> Result<Tensor>,
+    ) -> Result<Tensor> {
+        let is_ignored = labels.equal(ignore_index);
+        let losses = losses(&labels.masked_fill(&is_ignored, 0))?.masked_fill(&is_ignored, 0);
+        losses.in_full_precision(|losses| {
+            Ok(match self {
+                Reduction::Mean => losses.sum() / (!is_ignored).sum(),
+                Reduction::Sum | Reduction::None => self.apply(losses.clone()),
             })
         })
     }
@@ -127,11 +136,8 @@ impl Reduction {
     pub fn nll_loss(self, logarithms: &Tensor, labels: &Tensor) -> Tensor {
         run_op("nll_loss", &[logarithms, labels], || {
             let axis = class_axis(logarithms, labels)?;
-            let classes = logarithms.shape()[axis as usize];
             let picked =
-                attempt(|| logarithms.gather(axis, &labels.unsqueeze(axis))).map_err(|error| {
-                    error.note(format!("the {classes} classes are numbered from 0"))
-                })?;
+                by_label(logarithms, axis, || logarithms.gather(axis, &labels.unsqueeze(axis)))?;
             Ok(-self.apply(picked.squeeze(axis)))
         })
     }
@@ -235,6 +241,22 @@ pub fn accuracy(logits: &Tensor, labels: &Tensor) -> f64 {
         let is_right = logits.argmax(class_axis(logits, labels)?).equal(labels);
         Ok(is_right.sum().item() / labels.numel() as f64)
     })
+}
+
+/// The cross-entropy of each example.
+fn each_loss(logits: &Tensor, labels: &Tensor) -> Result<Tensor> {
+    let axis = class_axis(logits, labels)?;
+    if logits.rank() > 2 {
+        return Ok(Reduction::None.nll_loss(&logits.log_softmax(axis), labels));
+    }
+    logits.check_float()?;
+    by_label(logits, axis, || logits.cross_entropy_of_rows(labels))
+}
+
+/// Runs `pick`, and explains a label that is no class.
+fn by_label(logits: &Tensor, axis: i64, pick: impl FnOnce() -> Tensor) -> Result<Tensor> {
+    let classes = logits.shape()[axis as usize];
+    attempt(pick).map_err(|error| error.note(format!("the {classes} classes are numbered from 0")))
 }
 
 /// Checks that `labels` has one class number for each set of logits.

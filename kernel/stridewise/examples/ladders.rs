@@ -1,9 +1,10 @@
-//! Times each rung of the two ladders on this machine, and asks the cache model why they differ.
+//! Times each rung of the three ladders on this machine, and asks the cache model why they differ.
 
 use stridewise::prelude::*;
 
 fn main() -> stridewise::Result<()> {
     println!("{}\n", Timings::measure(Rung::MATMUL, 1024, 128)?);
+    println!("{}\n", Timings::measure(Rung::ATTENTION, 1024, 96)?);
     let cache = Cache::typical();
     for side in [2048, 2049] {
         println!("{}\n", Timings::measure(Rung::TRANSPOSE, side.into(), 8)?);

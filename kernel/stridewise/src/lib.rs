@@ -51,7 +51,7 @@ struct Manual;
 
 /// The names that every notebook starts with.
 pub mod prelude {
-    pub use crate::compile::{Compiled, Options, Pass, compile};
+    pub use crate::compile::{Compiled, Options, Pass, Prices, compile};
     pub use crate::figure::{Access, Practice};
     #[cfg(feature = "gpu")]
     pub use crate::gpu::GpuDevice;

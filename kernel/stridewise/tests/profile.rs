@@ -89,6 +89,21 @@ fn the_peak_is_the_allocators() {
     assert_eq!(memory.timeline.last().unwrap().1[Use::Gradients as usize], weights);
 }
 
+/// All of its scores would take 576 MiB.
+#[test]
+fn attention_on_4096_tokens_takes_under_100_mib_with_its_inputs_and_gradients() {
+    let _alone = ALONE.lock();
+    ALLOCATOR.reset_peak_usage();
+    let before = ALLOCATOR.current_usage();
+    let [q, k, v] = [0; 3].map(|_| Tensor::rand([1, 9, 4096, 64]).requires_grad());
+    let mebibytes = || (ALLOCATOR.peak_usage() - before) >> 20;
+    no_grad(|| scaled_dot_product_attention(&q, &k, &v, Mask::Causal));
+    let forward = mebibytes();
+    scaled_dot_product_attention(&q, &k, &v, Mask::Causal).sum().backward();
+    println!("{forward} MiB forward, and {} with backward", mebibytes());
+    assert!(mebibytes() < 100);
+}
+
 #[test]
 fn a_checkpoint_lowers_the_peak() {
     let _alone = ALONE.lock();

@@ -49,7 +49,10 @@ pub use half::{bf16, f16};
 pub use lend::custom_kernel;
 pub use limit::MemoryLimit;
 pub use literal::Nested;
-pub use ops::{Axes, Index, Indices, Interpolation, Operand, Sliding, einsum, keepdim, run_op};
+pub use ops::{
+    Axes, Index, Indices, Interpolation, Mask, Operand, Sliding, einsum, keepdim, rotary, run_op,
+    scaled_dot_product_attention,
+};
 #[doc(hidden)]
 pub use ops::{OrRaise, Placeholder, Selection};
 pub use pack::{Pack, PackIter};

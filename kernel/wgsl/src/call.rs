@@ -148,7 +148,13 @@ impl Call {
             windows.push(Window { memory: memory.clone(), words: 0..2 });
         }
         let (shader, windows, settings) = (guarded.unwrap_or(&self.shader), &windows, &settings);
-        on.runner.dispatch(&Dispatch { shader, windows, settings, workgroups })?;
+        on.runner.dispatch(&Dispatch {
+            shader,
+            windows,
+            settings,
+            workgroups,
+            is_checked: false,
+        })?;
         if let Some(memory) = &guard
             && on.runner.read(memory, 2)? != loop_guard::FIRST_WORDS
         {

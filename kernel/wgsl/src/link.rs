@@ -14,7 +14,9 @@ fn names(source: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 fn declared(source: &str) -> impl Iterator<Item = &str> {
-    let declares = |keyword: &str| ["fn", "struct", "alias", "const", "uniform"].contains(&keyword);
+    let declares = |keyword: &str| {
+        ["fn", "struct", "alias", "const", "uniform", "workgroup"].contains(&keyword)
+    };
     names(source).filter_map(move |(before, name)| declares(before).then_some(name))
 }
 

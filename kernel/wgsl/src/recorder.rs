@@ -8,18 +8,26 @@ use stridewise_layout::{Error, Result, Strided};
 use crate::{Contents, Dispatch, Limits, Memory, Runner, Trial};
 
 /// Runs nothing, but notes the first dispatch that the backend asks for.
-#[derive(Clone, Default)]
-pub struct Recorder(Arc<Mutex<Option<Trial>>>);
+#[derive(Clone)]
+pub struct Recorder {
+    first: Arc<Mutex<Option<Trial>>>,
+    /// Whether dispatches with a single input, which only prepare the operands, do not count.
+    skips_copies: bool,
+}
 
 impl Recorder {
+    pub fn new(skips_copies: bool) -> Recorder {
+        Recorder { first: Arc::default(), skips_copies }
+    }
+
     pub fn take(&self) -> Option<Trial> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
+        self.first.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 }
 
 impl Runner for Recorder {
     fn limits(&self) -> Limits {
-        Limits::default()
+        Limits { subgroup_size: 32, matrix_side: 16, ..Limits::default() }
     }
 
     fn allocate(&self, _: u64) -> Result<Memory> {
@@ -36,15 +44,20 @@ impl Runner for Recorder {
 
     fn dispatch(
         &self,
-        &Dispatch { shader, windows, settings, workgroups }: &Dispatch,
+        &Dispatch { shader, windows, settings, workgroups, .. }: &Dispatch,
     ) -> Result<()> {
+        if self.skips_copies && windows.len() == 2 {
+            return Ok(());
+        }
         let mut trial = Trial::new(shader.source(), workgroups, 0);
         trial.settings = settings.clone();
         for (slot, window) in shader.buffers().zip(windows) {
-            let layout = Strided::row_major(&[window.words.end as usize])?;
+            // The stepper gives each `f16` a word of its own.
+            let numbers = 4 / slot.form.number_at(0).bytes() as usize * window.words.end as usize;
+            let layout = Strided::row_major(&[numbers])?;
             trial.buffers.insert(slot.name.clone(), Contents { layout, words: None });
         }
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(trial);
+        self.first.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(trial);
         Ok(())
     }
 }

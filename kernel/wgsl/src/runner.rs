@@ -46,6 +46,10 @@ pub struct Limits {
     pub workgroups: u32,
     /// Whether it may end a long loop early without a word, as Mesa's software GPU does.
     pub cuts_loops_short: bool,
+    /// The most threads in a subgroup, or 0 if shaders cannot use subgroups.
+    pub subgroup_size: u32,
+    /// The side of the cooperative matrices that multiply `f16` into `f32`: 8, 16, or 0 if there are none.
+    pub matrix_side: u32,
 }
 
 impl Default for Limits {
@@ -55,6 +59,8 @@ impl Default for Limits {
             alignment_words: 64,
             workgroups: 65_535,
             cuts_loops_short: false,
+            subgroup_size: 0,
+            matrix_side: 0,
         }
     }
 }
@@ -80,6 +86,8 @@ pub struct Dispatch<'a> {
     pub settings: &'a Settings,
     /// How many workgroups run, along x, y and z.
     pub workgroups: [u32; 3],
+    /// Whether the shader and its settings are the backend's own, which the stepper has checked.
+    pub is_checked: bool,
 }
 
 impl Limits {

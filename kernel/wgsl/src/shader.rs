@@ -17,6 +17,7 @@ use crate::types::Forms;
 
 /// What any shader may use without declaring it.
 const LIBRARY: &str = include_str!("shaders/library/strided.wgsl");
+const ENABLE_SUBGROUPS: &str = "enable subgroups;";
 
 /// A compute shader in WGSL. It is cheap to clone.
 ///
@@ -53,7 +54,11 @@ impl Text {
     fn new(source: &str) -> Text {
         let source =
             &source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        let whole = link(source, &[LIBRARY]);
+        // The standard asks for this line, and naga refuses it, but takes subgroups without.
+        let whole = link(
+            &source.replace(ENABLE_SUBGROUPS, &" ".repeat(ENABLE_SUBGROUPS.len())),
+            &[LIBRARY],
+        );
         let later_starts = whole.match_indices('\n').map(|(byte, _)| byte + 1);
         Text {
             line_starts: [0].into_iter().chain(later_starts).collect(),

@@ -137,6 +137,13 @@ impl Forms {
                 let (part, stride) = (vector(of, rows).into(), u32::from(rows).next_power_of_two());
                 Form::Row { part, length: columns.into(), stride, is_vector: false }
             }
+            // One lane's share, in the smallest subgroup that there is.
+            TypeInner::CooperativeMatrix { columns, rows, scalar: of, .. } => Form::Row {
+                part: scalar(of),
+                length: rows as u32 * columns as u32 / 4,
+                stride: 1,
+                is_vector: false,
+            },
             TypeInner::Array { base, size, stride } => {
                 let length = if let ArraySize::Constant(length) = size { length.get() } else { 0 };
                 let part = self.of(base);

@@ -25,5 +25,7 @@ fn sow(folder: &Path) {
 
 libfuzzer_sys::fuzz_target!(
     init: env::var_os("FUZZ_SEEDS").inspect(|folder| sow(folder.as_ref())),
-    |input: &[u8]| { _ = (TARGET.run)(input) }
+    |input: &[u8]| {
+        _ = (TARGET.run)(input);
+    }
 );

@@ -13,7 +13,7 @@ pub struct Options {
     /// What to time
     #[arg(long, value_enum, default_value_t = Suite::Goals)]
     suite: Suite,
-    /// Whose kernels to time. A GPU has goals of its own, and no other suite
+    /// Whose kernels to time. A GPU has goals of its own and no other suite, and is tested first
     #[arg(long, value_enum, default_value_t = Device::Cpu, conflicts_with = "suite")]
     device: Device,
     /// Print the kernels' times in milliseconds, by work and by library
@@ -39,6 +39,8 @@ enum Suite {
     OtherSizes,
     /// Tokens a second from GPT-2
     Gpt2,
+    /// Tokens a second from SmolLM2 in 8 bits, beside conda-forge's llama.cpp or $LLAMA_COMPLETION
+    Llama,
     /// Peak memory in training
     Memory,
     /// How long a notebook's user waits, and an epoch there beside the program's
@@ -63,6 +65,9 @@ pub fn run_suite(workspace: &Workspace, options: &Options) -> Result<()> {
     let compiled = || run(&mut workspace.command(ours()?, "compiled"));
     match options.suite {
         Suite::Goals if options.device == Device::Gpu => {
+            if options.names.is_empty() && !options.json {
+                workspace.cargo("test --locked -p stridewise-gpu -p stridewise-compile")?;
+            }
             let mut gpu = script("gpu")?;
             run(gpu.arg(ours()?).args(&options.names).args(options.json.then_some("--json")))
         }
@@ -79,6 +84,13 @@ pub fn run_suite(workspace: &Workspace, options: &Options) -> Result<()> {
         }
         Suite::Compiled => compiled(),
         Suite::Gpt2 => run(script("gpt2")?.arg(example("gpt2")?)),
+        Suite::Llama => {
+            let peer = match std::env::var_os("LLAMA_COMPLETION") {
+                Some(own) => own.into(),
+                None => workspace.conda_package("llama.cpp")?.join("bin/llama-completion"),
+            };
+            run(script("llama")?.arg(example("llama")?).arg(peer))
+        }
         Suite::Memory => {
             let programs = [ours()?, example("fashion_mnist")?, example("fashion_cnn")?];
             run(script("memory")?.args(programs))

@@ -117,6 +117,17 @@ impl Workspace {
         self.python("peers-python", "tests/peers/requirements.txt")
     }
 
+    /// A folder in which conda-forge's `package` is installed.
+    pub fn conda_package(&self, package: &str) -> Result<PathBuf> {
+        let prefix = self.folder(package);
+        if !prefix.join("conda-meta").exists() {
+            let mut create = self
+                .command("micromamba", "create --yes --quiet --override-channels -c conda-forge");
+            run(create.arg(package).arg("--prefix").arg(&prefix))?;
+        }
+        Ok(prefix)
+    }
+
     pub fn chromium(&self) -> Result<PathBuf> {
         let names = [
             "chromium",

@@ -332,13 +332,13 @@ fn a_shader_is_mended_stepped_and_asked_about() {
 #[test]
 fn a_node_is_opened_and_pinned_and_a_pass_is_switched_off() {
     let mut window = Window::on("Graphs");
-    assert!(window.settle().starts_with("3 kernels"));
-    let node = window.place_of("matmul.1 [64,32]{1,0}");
+    assert!(window.settle().starts_with("2 kernels"));
+    let node = window.place_of("relu.4 [64,32]{1,0}");
     window.drag(node, node);
     assert!(window.shows("f32[64,32]{1,0}"));
     window.hover(Pos2::ZERO);
     window.click(&["{0,1}"]);
-    assert!(window.shows("matmul.1 [64,32]{0,1}") && window.shows("With every pass and no pin"));
+    assert!(window.shows("relu.4 [64,32]{0,1}") && window.shows("With every pass and no pin"));
     assert!(window.click(&["free", "fusion"]).starts_with("5 kernels"));
     assert!(window.press(Key::Home).starts_with("9 kernels"));
 }

@@ -184,6 +184,11 @@ fn kernels() -> Entries {
             "Each thread takes a part of the result, and has a cache of its own.",
             Figure::Kernel(race(&[Rung::Microkernel, Rung::Threaded])),
         ),
+        (
+            "Flash attention",
+            "The scores of all pairs of tokens never need to be in memory at once.",
+            Figure::Kernel(Kernels { side: 24, tile: 8, ..race(Rung::ATTENTION) }),
+        ),
     ]
 }
 

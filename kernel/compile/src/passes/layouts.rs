@@ -10,7 +10,7 @@ use stridewise_tensor::{OrPanic, Strided};
 use super::Options;
 use super::search::{Table, cheapest};
 use crate::rebase::{agree, rebase};
-use crate::{Cost, Edge, Node, Op, Program};
+use crate::{Cost, Edge, Node, Op, Prices, Program};
 
 /// With more axes than this, not every order is tried.
 const MOST_AXES: usize = 4;
@@ -23,7 +23,8 @@ pub fn run(program: &mut Program, options: &Options, is_searching: bool) -> Stri
             None => vec![node.order.clone()],
         }));
     let counts = Vec::from_iter(choices.iter().map(Vec::len));
-    let (chosen, is_proven) = cheapest(&counts, tables(program, &choices));
+    let (chosen, is_proven) =
+        cheapest(&counts, tables(program, &choices, options.prices.unwrap_or_default()));
     let orders =
         Vec::from_iter(choices.iter().zip(&chosen).map(|(orders, &it)| orders[it].clone()));
     let changed =
@@ -91,7 +92,7 @@ fn arranged(program: &Program, orders: &[Vec<usize>]) -> Program {
 }
 
 /// The cost of [`arranged`] as a sum of tables: one for each node, and one for each edge.
-fn tables(program: &Program, choices: &[Vec<Vec<usize>>]) -> Vec<Table> {
+fn tables(program: &Program, choices: &[Vec<Vec<usize>>], prices: Prices) -> Vec<Table> {
     let copying = |copy: &Node, source: &Node| {
         Cost::of_writing(copy) + Cost::of_reading(copy, 0, &copy.inputs[0].view, source)
     };
@@ -101,7 +102,10 @@ fn tables(program: &Program, choices: &[Vec<Vec<usize>>]) -> Vec<Table> {
         let own = ways.iter().map(|(node, afterwards)| {
             Cost::of_writing(node) + afterwards.iter().map(|copy| copying(copy, node)).sum()
         });
-        tables.push(Table::new(&[(place, ways.len())], own.map(Cost::picoseconds).collect()));
+        tables.push(Table::new(
+            &[(place, ways.len())],
+            own.map(|cost| prices.picoseconds(cost)).collect(),
+        ));
         for (slot, edge) in node.inputs.iter().enumerate() {
             let (source, orders) = (&program.nodes[edge.node], &choices[edge.node]);
             let pairs = orders.iter().flat_map(|order| ways.iter().map(move |way| (order, &way.0)));
@@ -110,8 +114,9 @@ fn tables(program: &Program, choices: &[Vec<Vec<usize>>]) -> Vec<Table> {
                 let sources = [source].into_iter().chain(&copies);
                 let copied: Cost =
                     copies.iter().zip(sources).map(|(it, from)| copying(it, from)).sum();
-                (copied + Cost::of_reading(node, slot, &view, copies.last().unwrap_or(source)))
-                    .picoseconds()
+                prices.picoseconds(
+                    copied + Cost::of_reading(node, slot, &view, copies.last().unwrap_or(source)),
+                )
             });
             tables.push(Table::new(
                 &[(place, ways.len()), (edge.node, orders.len())],
@@ -127,14 +132,24 @@ fn writing(node: &Node, order: &[usize]) -> (Node, Option<Node>) {
     let (old, new) = (node.layout(), node.layout_in(order));
     let op = match &node.op {
         op if agree(&old, &new) => Some(op.clone()),
-        Op::Captured(_) | Op::Constant(..) | Op::Draw(_) | Op::Kernel(Kernel::Fused(_)) => None,
+        Op::Captured(_)
+        | Op::Constant(..)
+        | Op::Draw(_)
+        | Op::Kernel(Kernel::Fused(_) | Kernel::Rows(_)) => None,
         // The product of the transposes, the other way round, is the transpose of the product.
-        Op::Kernel(Kernel::Matmul)
+        Op::Kernel(Kernel::Matmul | Kernel::MatmulThen(_))
             if !(new.is_contiguous() || new.transpose(-2, -1).or_panic().is_contiguous()) =>
         {
             None
         }
-        Op::Update(Kernel::Reduce(_) | Kernel::Matmul | Kernel::Fused(_), _) => None,
+        Op::Update(
+            Kernel::Reduce(_)
+            | Kernel::Rows(_)
+            | Kernel::Matmul
+            | Kernel::MatmulThen(_)
+            | Kernel::Fused(_),
+            _,
+        ) => None,
         Op::Update(kernel, region) => {
             rebase(region, &old, &new).map(|it| Op::Update(kernel.clone(), it))
         }
@@ -161,8 +176,10 @@ fn reading(
         copies.push(copy(source, moved, &source.order));
         edge.view.clone()
     });
-    let wanted = match node.op {
-        Op::Kernel(Kernel::Fused(_)) | Op::Update(Kernel::Fused(_), _) if !view.is_contiguous() => {
+    let wanted = match &node.op {
+        Op::Kernel(Kernel::Fused(op)) | Op::Update(Kernel::Fused(op), _)
+            if !(view.is_contiguous() || op.takes_any_strides()) =>
+        {
             (0..view.rank()).rev().collect()
         }
         // The caller gets a whole buffer that nothing else has a claim on.

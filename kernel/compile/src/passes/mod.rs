@@ -2,8 +2,10 @@
 
 mod buffers;
 mod dead_code;
+mod epilogues;
 mod fusion;
 pub(crate) mod layouts;
+mod row_fusion;
 mod search;
 mod views;
 
@@ -13,7 +15,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use stridewise_tensor::{Error, Result, Strided};
 
-use crate::{Node, Program};
+use crate::{Node, Prices, Program};
 
 /// One way to improve a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -23,7 +25,7 @@ pub enum Pass {
     DeadCode,
     /// Turns views, and copies that strides can stand in for, into the strides of their readers.
     Views,
-    /// Merges elementwise ops into one pass over memory.
+    /// Merges elementwise ops with each other, with reductions of rows, and with the matmuls before them.
     Fusion,
     /// Searches for the cheapest order of each node's axes.
     Layouts,
@@ -64,6 +66,9 @@ pub struct Options {
     pub off: BTreeSet<Pass>,
     /// An order, from the fastest axis to the slowest, for each of these nodes.
     pub pins: BTreeMap<String, Vec<usize>>,
+    /// What the search for layouts goes by, if not the default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prices: Option<Prices>,
 }
 
 impl Options {
@@ -85,6 +90,12 @@ impl Options {
     pub fn pin(mut self, node: &str, minor_to_major: impl Into<Vec<usize>>) -> Options {
         self.pins.insert(node.to_owned(), minor_to_major.into());
         self
+    }
+
+    /// Has the search for layouts go by these prices, such as [measured](Prices::measure) ones.
+    #[must_use]
+    pub fn prices(self, prices: Prices) -> Options {
+        Options { prices: Some(prices), ..self }
     }
 
     fn is_pinned(&self, node: &Node) -> bool {

@@ -1,8 +1,10 @@
 //! What each pass does, and that the search finds the cheapest layouts.
 
-use stridewise_compile::{Compiled, Options, Pass, Program, compile};
+use std::sync::Arc;
+
+use stridewise_compile::{Compiled, Options, Pass, Prices, Program, compile};
 use stridewise_layout::indices;
-use stridewise_tensor::{Sliding, Tensor};
+use stridewise_tensor::{Generator, Sliding, Tensor, keepdim};
 
 fn listing(stages: &[impl ToString]) -> String {
     Vec::from_iter(stages.iter().map(ToString::to_string)).join("\n\n")
@@ -41,6 +43,44 @@ fn a_mask_and_a_long_chain_each_need_few_kernels() {
     assert_eq!((chain.program().cost().kernels, chain.program().memory()), (4, 32));
     // Fused, the exponential would be taken once for each row.
     assert_eq!(compile(|[x, row]| x * row.exp(), [&[8, 8], &[8]]).program().cost().kernels, 2);
+}
+
+#[test]
+fn a_norm_that_is_written_out_is_one_kernel_and_so_is_a_layer() {
+    let mean = |x: &Tensor| x.mean_over(keepdim(-1));
+    let rms = move |[x, w]: [&Tensor; 2]| x * (mean(&(x * x)) + 1e-5).rsqrt() * w;
+    let standard = move |[x, w]: [&Tensor; 2]| {
+        let centred = x - mean(x);
+        &centred / (mean(&centred.square()) + 1e-5).sqrt() * w
+    };
+    let length = |[x, w]: [&Tensor; 2]| (x - w).square().sum_over(-1).sqrt();
+    let layer = |[x, w]: [&Tensor; 2]| x + (x.matmul(&w.expand([8, 8])) + w).gelu();
+    type Function = Arc<dyn Fn([&Tensor; 2]) -> Tensor + Send + Sync>;
+    let functions: [Function; 4] =
+        [Arc::new(rms), Arc::new(standard), Arc::new(length), Arc::new(layer)];
+    let (x, w) = (Generator::new(1).randn([2, 3, 8]), Generator::new(2).randn([8]));
+    let listings = functions.map(|function| {
+        let expected = function([&x, &w]);
+        let mut f = compile(move |inputs| function(inputs), [&x, &w]);
+        assert!(
+            f.run([&x, &w]).allclose(&expected, 1e-5) && f.program().cost().kernels == 1,
+            "{f}"
+        );
+        f.to_string()
+    });
+    insta::assert_snapshot!(listing(&listings));
+}
+
+#[test]
+fn prices_are_found_again_from_the_times_that_they_give() {
+    let prices = Prices { kernel: 700_000, byte: 30, line: 900, operation: 5 };
+    let costs = [
+        compile(|[x]| x.exp(), [&[2]]).program().cost(),
+        compile(|[x]| x.exp(), [&[500, 500]]).program().cost(),
+        compile(|[x]| x + x.t(), [&[500, 500]]).program().cost(),
+        compile(|[x]| x.matmul(x), [&[500, 500]]).program().cost(),
+    ];
+    assert_eq!(Prices::fitted_to(&costs.map(|cost| (cost, prices.seconds(cost)))), prices);
 }
 
 /// Channels-last images are scaled, convolved, flattened and multiplied.

@@ -1,14 +1,16 @@
 //! The stepper against wgpu: on the language, and on every shader of ours.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use stridewise_gpu::GpuDevice;
-use stridewise_tensor::{DType, Device, Generator, MapOp, Result, Sliding, Tensor, ZipOp};
+use stridewise_tensor::{
+    BlockFormat, DType, Device, Generator, MapOp, Mask, Result, Sliding, Strided, Tensor, ZipOp,
+    scaled_dot_product_attention,
+};
 use stridewise_tensor::{
     attempt,
-    backend::{AdamStep, Formula, Kernel, Term},
+    backend::{AdamStep, Formula, Fused, Kernel, Term},
 };
 use stridewise_wgsl::{Dispatch, GpuRung, Limits, Memory, Runner, Shader, Stepper, device_on};
 
@@ -86,7 +88,19 @@ fn everything(device: &Device) -> Vec<Tensor> {
     results.extend([long.sum(), &long + &long, long.t().slice(..9).matmul(&long)]);
     results.push(make(&[64, 65, 3]).matmul(&make(&[64, 3, 129])));
     results.push(make(&[9, 300]).matmul(&make(&[300, 9])));
-    let operands: [&[&Tensor]; 3] = [&[&a], &[&a.view([-1])], &[&a, &b]];
+    results.push(make(&[8, 260, 8]).matmul(&make(&[8, 8, 644])));
+
+    let [q, kv, images, filters] = [&[2, 5, 3][..], &[1, 5, 3], &[1, 2, 5, 5], &[3, 2, 2, 2]]
+        .map(|shape| make(shape).requires_grad());
+    scaled_dot_product_attention(&q, &kv, &kv, Mask::Causal).square().sum().backward();
+    images.conv2d(&filters, None, &Sliding::new().stride(2)).square().sum().backward();
+    results.extend([q, kv, images, filters].map(|it| it.grad()));
+    let (x, format) = (make(&[2, 32]), BlockFormat::Q4_0);
+    let blocks = (Generator::new(3).randn([3, 32])).quantize(format).to(device);
+    results.extend([blocks.dequantize(format), x.linear_quantized(&blocks, format)]);
+    results.push(x.dropout_by_key(0.5, &Tensor::from([-9]).to(device)));
+
+    let operands: [&[&Tensor]; 4] = [&[&a], &[&a.view([-1])], &[&a, &b], &[&a, &b.t(), &a]];
     for (ladder, operands) in GpuRung::LADDERS.into_iter().zip(operands) {
         results.extend(ladder.iter().map(|rung| rung.apply(operands).unwrap()));
     }
@@ -102,13 +116,48 @@ fn on_every_shader_of_ours() {
     }
 }
 
-/// Notes the text of each shader, and computes nothing.
+#[test]
+#[ignore = "few adapters have them"]
+fn cooperative_matrices_pass_their_trial() {
+    let (gpu, factor) = (Device::gpu(), Strided::row_major(&[64, 64]).unwrap());
+    assert!(GpuRung::MatmulCooperative.runs_on(&gpu));
+    assert!(gpu.has_fused(&Fused::HalfProduct, DType::F16, &[&factor; 2]));
+}
+
+#[test]
+#[ignore = "it needs matrices of 8 × 8 and subgroups of 8, as Mesa 26 has"]
+fn a_users_cooperative_matrix() {
+    let shader = Shader::new(
+        "enable f16; enable wgpu_cooperative_matrix;
+        @group(0) @binding(0) var<storage> x: array<f16>;
+        @group(0) @binding(1) var<storage, read_write> out: array<f32>;
+        @compute @workgroup_size(8)
+        fn main(@builtin(workgroup_id) id: vec3<u32>) {
+            var sums = coop_mat8x8<f32, C>();
+            let a = coopLoadT<coop_mat8x8<f16, A>>(&x[0], 8u);
+            let b = coopLoadT<coop_mat8x8<f16, B>>(&x[0], 8u);
+            sums = coopMultiplyAdd(a, b, sums);
+            coopStoreT(sums, &out[64 * id.x], 8u);
+        }",
+    );
+    let x = Tensor::arange(64).view([8, 8]).float();
+    let out = x.zeros_like().to(&Device::gpu());
+    shader.on([&x.half().to(&Device::gpu()), &out]).workgroups([1, 1, 1]).run();
+    assert_eq!(out.to(x.device()), x.matmul(&x));
+}
+
+/// Notes the text of each shader, and computes nothing. If it is faulty, one with subgroups leaves ones.
 #[derive(Clone, Default)]
-struct Census(Arc<Mutex<BTreeSet<String>>>);
+struct Census {
+    seen: Arc<Mutex<Vec<String>>>,
+    is_faulty: bool,
+}
 
 impl Runner for Census {
     fn limits(&self) -> Limits {
-        Limits::default()
+        let mut limits = Limits::default();
+        (limits.subgroup_size, limits.matrix_side) = (32, 16);
+        limits
     }
 
     fn allocate(&self, _: u64) -> Result<Memory> {
@@ -120,12 +169,31 @@ impl Runner for Census {
     }
 
     fn read(&self, _: &Memory, words: u64) -> Result<Vec<u32>> {
-        Ok(vec![0; words as usize])
+        let is_new = self.seen.lock().unwrap().last().is_some_and(|it| it.contains("subgroup_id"));
+        Ok(vec![u32::from(self.is_faulty && is_new); words as usize])
     }
 
     fn dispatch(&self, dispatch: &Dispatch) -> Result<()> {
-        self.0.lock().unwrap().insert(dispatch.shader.source().to_owned());
+        self.seen.lock().unwrap().push(dispatch.shader.source().to_owned());
         Ok(())
+    }
+}
+
+#[test]
+fn a_faster_way_that_gives_another_answer_is_not_taken() {
+    for is_faulty in [false, true] {
+        let census = Census { is_faulty, ..Census::default() };
+        let x = Tensor::ones([64, 64]).to(&device_on("census", census.clone()).unwrap());
+        let work = || (x.sum(), x.half().matmul(&x.half()));
+        work();
+        census.seen.lock().unwrap().clear();
+        work();
+        for feature in ["subgroupShuffleXor", "coopMultiplyAdd"] {
+            assert_eq!(
+                census.seen.lock().unwrap().iter().any(|it| it.contains(feature)),
+                !is_faulty
+            );
+        }
     }
 }
 
@@ -133,7 +201,7 @@ impl Runner for Census {
 fn everything_leaves_no_shader_out() {
     let census = Census::default();
     everything(&device_on("census", census.clone()).unwrap());
-    let seen = census.0.lock().unwrap();
+    let seen = census.seen.lock().unwrap();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../wgsl/src/shaders");
     let entries =
         [folder.clone(), folder.join("ladder")].into_iter().flat_map(|it| it.read_dir().unwrap());
@@ -145,8 +213,9 @@ fn everything_leaves_no_shader_out() {
         "SPAN = 1",
         "SPAN = 2",
         "Out = vec4",
-        "LOGARITHM = true",
-        "LOGARITHM = false",
+        "OF_KEYS = true",
+        "subgroupShuffleXor",
+        "UNKNOWN = INPUT_GRADIENT",
         "> y: array",
     ] {
         assert!(seen.iter().any(|source| source.contains(variant)), "{variant}");

@@ -1,5 +1,6 @@
 //! Products with a weight, and rows of one. A quantized weight is `u8`, `[rows, blocks, bytes]`.
 
+use stridewise_tensor::backend::threshold_and_scale;
 use stridewise_tensor::{BlockFormat, DType, Error, Tensor, run_op};
 
 /// `input · weightᵀ + bias`.
@@ -50,15 +51,12 @@ pub fn embedding(positions: &Tensor, table: &Tensor) -> Tensor {
 }
 
 /// Zeroes each element whose number in `uniform` is below `rate`, and scales the others up so that
-/// the expected value stays the same.
+/// the expected value stays the same. [`Tensor::dropout`] draws the numbers itself.
 #[track_caller]
 pub fn dropout(input: &Tensor, rate: f64, uniform: &Tensor) -> Tensor {
     run_op("dropout", &[input], || {
-        if !(0.0..=1.0).contains(&rate) {
-            return Err(Error::new(format!("a rate of dropout is from 0 to 1, not {rate}"))
-                .without_op_name());
-        }
-        let scale = if rate < 1.0 { 1.0 / (1.0 - rate) } else { 0.0 };
+        Tensor::check_dropout_rate(rate)?;
+        let (_, scale) = threshold_and_scale(rate);
         Ok(input * uniform.to(input.device()).greater_equal(rate) * scale)
     })
 }

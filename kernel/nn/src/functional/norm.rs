@@ -1,6 +1,6 @@
 //! Normalizations. They differ in which elements share a mean and a variance.
 
-use stridewise_tensor::{Axes, Error, Result, Tensor, is_recomputing, keepdim, no_grad, run_op};
+use stridewise_tensor::{Error, Result, Tensor, is_recomputing, no_grad, run_op};
 
 /// Gives each group of the last axes, which have `shape`, mean 0 and variance 1; then multiplies by
 /// the weight and adds the bias.
@@ -11,24 +11,14 @@ pub fn layer_norm(
     [weight, bias]: [Option<&Tensor>; 2],
     epsilon: f64,
 ) -> Tensor {
-    run_op("layer_norm", &[input], || {
-        let axes = last_axes(input, shape, [weight, bias])?;
-        input.contiguous().in_full_precision(|x| {
-            let centred = x - x.mean_over(axes.clone());
-            let variance = (&centred * &centred).mean_over(axes);
-            Ok(affine(centred / (variance + epsilon).sqrt(), [weight, bias]))
-        })
-    })
+    run_op("layer_norm", &[input], || by_rows(input, shape, true, [weight, bias], epsilon))
 }
 
 /// Divides each such group by its root mean square, and multiplies by the weight.
 #[track_caller]
 pub fn rms_norm(input: &Tensor, shape: &[usize], weight: Option<&Tensor>, epsilon: f64) -> Tensor {
     run_op("rms_norm", &[input], || {
-        let axes = last_axes(input, shape, [weight, None])?;
-        let normalized = input.in_full_precision(|x| {
-            Ok(affine(x * ((x * x).mean_over(axes) + epsilon).rsqrt(), [weight, None]))
-        })?;
+        let normalized = by_rows(input, shape, false, [weight, None], epsilon)?;
         normalized.channels_last_if(input.layout().is_like_channels_last())
     })
 }
@@ -110,7 +100,14 @@ fn of_batch(x: &Tensor, statistics: Statistics) -> Result<[Tensor; 2]> {
     Ok([mean, variance])
 }
 
-fn last_axes(input: &Tensor, shape: &[usize], parts: [Option<&Tensor>; 2]) -> Result<Axes> {
+/// The last axes, which have `shape`, become one row.
+fn by_rows(
+    input: &Tensor,
+    shape: &[usize],
+    is_centred: bool,
+    parts: [Option<&Tensor>; 2],
+    epsilon: f64,
+) -> Result<Tensor> {
     let misfit = parts.into_iter().flatten().find(|part| part.shape() != shape);
     if shape.is_empty() || !input.shape().ends_with(shape) || misfit.is_some() {
         let given = misfit.unwrap_or(input).shape();
@@ -119,7 +116,16 @@ fn last_axes(input: &Tensor, shape: &[usize], parts: [Option<&Tensor>; 2]) -> Re
         ))
         .note("the input ends in that shape, and the weight and the bias have it"));
     }
-    Ok(keepdim(Vec::from_iter(-(shape.len() as i64)..0)))
+    let normalized = input.in_full_precision(|x| {
+        let dtype = parts.iter().flatten().fold(x.dtype(), |all, part| all.promote(part.dtype()));
+        let as_row = |x: &Tensor| match shape.len() {
+            1 => x.cast(dtype),
+            axes => x.cast(dtype).flatten(-(axes as i64), -1),
+        };
+        let parts = parts.map(|part| part.map(as_row));
+        Ok(as_row(x).normalize_rows(is_centred, parts.each_ref().map(Option::as_ref), epsilon))
+    })?;
+    Ok(if shape.len() == 1 { normalized } else { normalized.view(input.shape()) })
 }
 
 fn affine(x: Tensor, [weight, bias]: [Option<&Tensor>; 2]) -> Tensor {

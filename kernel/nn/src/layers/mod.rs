@@ -7,6 +7,7 @@ mod attention;
 mod cache;
 mod conv;
 mod dense;
+mod mode;
 mod norm;
 mod plain;
 mod sequential;

@@ -1,11 +1,10 @@
 //! Layers that keep activations at a steady size.
 
 use std::fmt;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use stridewise_tensor::tape::Setting;
 use stridewise_tensor::{Tensor, census, is_recomputing};
 
+use super::mode::Mode;
 use super::run_layer;
 use crate::functional::{self, Statistics};
 use crate::{Module, parts};
@@ -125,8 +124,7 @@ pub struct BatchNorm2d {
     pub momentum: f64,
     /// Added to the variance, which may be 0.
     pub epsilon: f64,
-    is_training: AtomicBool,
-    mode: Setting,
+    mode: Mode,
 }
 
 impl BatchNorm2d {
@@ -141,8 +139,7 @@ impl BatchNorm2d {
             num_batches_tracked: Tensor::from(0),
             momentum: 0.1,
             epsilon: 1e-5,
-            is_training: true.into(),
-            mode: Setting::default(),
+            mode: Mode::default(),
         }
     }
 }
@@ -153,9 +150,8 @@ impl Module for BatchNorm2d {
     #[inline]
     #[track_caller]
     fn forward(&self, input: &Tensor) -> Tensor {
-        self.mode.note_read();
         let (running, is_training) =
-            ([&self.running_mean, &self.running_var], self.is_training.load(Ordering::Relaxed));
+            ([&self.running_mean, &self.running_var], self.mode.is_training());
         let statistics = if is_training {
             Statistics::Updating(running, self.momentum)
         } else {
@@ -176,10 +172,7 @@ impl Module for BatchNorm2d {
     }
 
     fn set_training(&self, is_training: bool) {
-        self.mode.note_read();
-        if self.is_training.swap(is_training, Ordering::Relaxed) != is_training {
-            self.mode.note_change("a batch norm's mode");
-        }
+        self.mode.set(is_training, "a batch norm's mode");
     }
 }
 

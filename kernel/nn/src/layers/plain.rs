@@ -1,12 +1,12 @@
 //! Layers with no parameters.
 
 use std::fmt;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use stridewise_tensor::Tensor;
 
+use super::mode::Mode;
+use crate::Module;
 use crate::rate::{Rate, has_rate};
-use crate::{Module, functional};
 
 macro_rules! layers {
     ($($(#[$doc:meta])* $name:ident: $method:ident($($argument:expr),*);)*) => {$(
@@ -52,7 +52,7 @@ layers! {
 /// ```
 pub struct Dropout {
     chance: Rate,
-    is_training: AtomicBool,
+    mode: Mode,
 }
 
 has_rate!(Dropout, chance, "a dropout's rate");
@@ -60,7 +60,7 @@ has_rate!(Dropout, chance, "a dropout's rate");
 impl Dropout {
     /// A layer that is training, and zeroes each element with the chance `rate`.
     pub fn new(rate: f64) -> Dropout {
-        Dropout { chance: Rate::new(rate), is_training: true.into() }
+        Dropout { chance: Rate::new(rate), mode: Mode::default() }
     }
 }
 
@@ -69,24 +69,24 @@ impl Module for Dropout {
     #[track_caller]
     fn forward(&self, input: &Tensor) -> Tensor {
         let rate = self.rate;
-        if !self.is_training.load(Ordering::Relaxed) {
+        if !self.mode.is_training() {
             return input.clone();
         }
         let _scope = self.scope();
-        functional::dropout(input, rate, &Tensor::rand(input.shape()))
+        input.dropout(rate)
     }
 
     fn set_training(&self, is_training: bool) {
-        self.chance.setting.note_read();
-        if self.is_training.swap(is_training, Ordering::Relaxed) != is_training {
-            self.chance.setting.note_change("a dropout's mode");
-        }
+        self.mode.set(is_training, "a dropout's mode");
     }
 }
 
 impl fmt::Debug for Dropout {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut fields = f.debug_struct("Dropout");
-        fields.field("rate", &self.chance.rate).field("is_training", &self.is_training).finish()
+        fields
+            .field("rate", &self.chance.rate)
+            .field("is_training", &self.mode.is_training())
+            .finish()
     }
 }

@@ -160,12 +160,20 @@ fn main() -> Result<()> {
     let ends = ["<|im_end|>", "<|endoftext|>"].map(|token| tokenizer.token_to_id(token));
     let (start, mut stream, mut made) = (Instant::now(), tokenizer.decode_stream(false), 0);
     let new = model.sample(tokens, temperature, top_k).take(count).map(|token| token as u32);
+    let mut prefill = None;
     for token in new.take_while(|&token| !ends.contains(&Some(token))) {
+        prefill.get_or_insert_with(|| start.elapsed());
         print!("{}", stream.step(token).map_err(|cause| anyhow!(cause))?.unwrap_or_default());
         std::io::stdout().flush()?;
         made += 1;
     }
     println!();
-    eprintln!("{:.1} tokens a second", f64::from(made) / start.elapsed().as_secs_f64());
+    if let Some(prefill) = prefill.filter(|_| made > 1) {
+        eprintln!("prefill: {:.1} tokens a second", given as f64 / prefill.as_secs_f64());
+        eprintln!(
+            "decoding: {:.1} tokens a second",
+            f64::from(made - 1) / (start.elapsed() - prefill).as_secs_f64()
+        );
+    }
     Ok(())
 }

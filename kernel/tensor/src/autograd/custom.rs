@@ -98,7 +98,7 @@ impl Tensor {
     }
 
     /// Like `record`, with one `rule` for all of `inputs` and then `leaves`.
-    pub(super) fn record_jointly(
+    pub(crate) fn record_jointly(
         self,
         op: &'static str,
         inputs: &[&Tensor],

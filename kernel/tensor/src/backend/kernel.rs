@@ -29,8 +29,10 @@ pub enum Kernel {
     ZipAssign(ZipOp),
     AddScaled(f64),
     Formula(Formula),
+    Rows(Formula),
     Reduce(ReduceOp),
     Matmul,
+    MatmulThen(Formula),
     Gather(usize),
     ScatterAdd(usize),
     Fused(Fused),
@@ -81,33 +83,6 @@ impl Kernel {
         })
     }
 
-    /// The arithmetic that it does on single numbers, given its result's count and its inputs' shapes.
-    pub fn flops(&self, results: u64, inputs: &[&[usize]]) -> u64 {
-        let shape = |slot: usize| inputs.get(slot).copied().unwrap_or_default();
-        let count = |slot: usize| shape(slot).iter().map(|&length| length as u64).product::<u64>();
-        // A convolution multiplies and adds once for each element of an operand, but for one axis.
-        let summed =
-            |axis: usize| 2 * (count(1) / shape(1).get(axis).map_or(1, |&it| it.max(1) as u64));
-        let for_each_result = match self {
-            Kernel::Copy | Kernel::Gather(_) => 0,
-            Kernel::Map(_)
-            | Kernel::Zip(_)
-            | Kernel::ZipAssign(_)
-            | Kernel::Fused(Fused::Dequantize(_)) => 1,
-            Kernel::AddScaled(_) => 2,
-            Kernel::Formula(formula) => formula.op_names().count() as u64,
-            Kernel::Matmul => 2 * shape(0).last().map_or(0, |&depth| depth as u64),
-            Kernel::Fused(Fused::Convolve { .. }) => summed(0),
-            Kernel::Fused(Fused::WeightGradient { .. }) => summed(1),
-            Kernel::Reduce(_)
-            | Kernel::ScatterAdd(_)
-            | Kernel::Fused(
-                Fused::Softmax { .. } | Fused::WindowWinners(_) | Fused::Argsort { .. },
-            ) => return count(0),
-        };
-        results.saturating_mul(for_each_result)
-    }
-
     /// A new tensor in `layout`, which has no gaps. Nobody else can see it yet, so it needs no lock.
     #[inline]
     pub(crate) fn compute<const N: usize>(
@@ -141,6 +116,8 @@ impl Kernel {
             Kernel::ZipAssign(op) => on.zip_assign(op, out, inputs[0]),
             Kernel::AddScaled(factor) => on.add_scaled(out, factor, inputs[0]),
             Kernel::Formula(ref formula) => on.formula(formula, out, inputs),
+            Kernel::Rows(ref formula) => on.rows(formula, out, inputs),
+            Kernel::MatmulThen(ref formula) => on.matmul_then(formula, out, inputs),
             Kernel::Reduce(op) => on.reduce(op, out, inputs[0]),
             Kernel::Matmul => on.matmul(out, inputs[0], inputs[1]),
             Kernel::Gather(axis) => on.gather(out, inputs[0], axis, inputs[1]),

@@ -9,11 +9,14 @@ mod arithmetic;
 mod blocks;
 mod buffer;
 pub(crate) mod cpu;
+mod expression;
+mod flops;
 mod formula;
 mod fused;
 mod kernel;
 pub(crate) mod memory;
 mod number;
+pub(crate) mod philox;
 mod reference;
 
 pub use adam::AdamStep;
@@ -21,16 +24,18 @@ pub use arithmetic::{MapOp, ReduceOp, ZipOp};
 pub use blocks::BlockFormat;
 pub use buffer::{Buffer, Input, Output};
 pub(crate) use cpu::Cpu;
+pub use expression::Expression;
 pub use formula::{Formula, Term};
-pub use fused::Fused;
+pub use fused::{Fused, Geometry, Unknown};
 pub use kernel::{Kernel, StorageView, launch};
 pub use number::Number;
+pub use philox::{philox, threshold_and_scale};
 pub(crate) use reference::Reference;
 
 use std::any::Any;
 
 use crate::element::with_element;
-use crate::{DType, Error, Result};
+use crate::{DType, Error, Result, Strided};
 
 /// A set of kernels. Inputs have any strides. An output shares its buffer with no input, and no
 /// two of its indices share an offset. Only `copy` and `gather` see every dtype: the others see
@@ -101,8 +106,21 @@ pub trait Backend: Any + Send + Sync {
         formula.term_by_term(self, out, inputs)
     }
 
-    /// Whether [`Backend::fused`] takes `op`, for a first input of this type and shape.
-    fn has_fused(&self, _op: &Fused, _dtype: DType, _shape: &[usize]) -> bool {
+    /// The same for a formula that reduces the last axis. The inputs have one shape, and are not empty.
+    /// `out` is row-major, and may have one column if the result is the same all along each row.
+    fn rows(&self, formula: &Formula, out: Output, inputs: &[Input]) -> Result<()> {
+        formula.term_by_term(self, out, inputs)
+    }
+
+    /// A product, and then a formula in which it is [`Term::Old`]. The factors are the first two inputs,
+    /// and the formula has the others. A backend may finish each part before that goes to memory.
+    fn matmul_then(&self, formula: &Formula, out: Output, inputs: &[Input]) -> Result<()> {
+        self.matmul(Output { buffer: &mut *out.buffer, ..out }, inputs[0], inputs[1])?;
+        self.formula(formula, out, &inputs[2..])
+    }
+
+    /// Whether [`Backend::fused`] takes `op`, for inputs of these layouts, of which the first has `dtype`.
+    fn has_fused(&self, _op: &Fused, _dtype: DType, _inputs: &[&Strided]) -> bool {
         false
     }
 

@@ -106,14 +106,14 @@ fn pack<'a>(probe: impl Probe, room: &'a mut [f32], block: Matrix<f32>) -> Matri
 /// thread: it packs too, but keeps a tile of totals in vector registers until the block is done.
 /// Its source is `backend/cpu/microkernel.rs`.
 pub fn microkernel(probe: impl Probe, mut out: MatrixMut<f32>, a: Matrix<f32>, b: Matrix<f32>) {
-    matmul::multiply(level(probe), probe, 1, out.elements_mut(), a, b);
+    matmul::multiply(level(probe), probe, 1, out.elements_mut(), [a, b], None);
 }
 
 /// The same kernel, with the result cut into a rectangle for each thread. This is `Tensor::matmul`.
 pub fn threaded<P: Probe>(probe: P, mut out: MatrixMut<f32>, a: Matrix<f32>, b: Matrix<f32>) {
     let work = matmul::work([a.shape()[0], a.shape()[1], b.shape()[1]]);
     let jobs = if P::IS_ON { 2 } else { threads::jobs_for(work, matmul::WORTH_SHARING) };
-    matmul::multiply(level(probe), probe, jobs, out.elements_mut(), a, b);
+    matmul::multiply(level(probe), probe, jobs, out.elements_mut(), [a, b], None);
 }
 
 /// What tensor cores and matrix extensions do: a register holds a whole tile, and one instruction

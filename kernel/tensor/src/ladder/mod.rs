@@ -9,6 +9,7 @@
 //! assert!(misses(Rung::TiledTranspose) * 4 < misses(Rung::NaiveTranspose));
 //! ```
 
+pub mod attention;
 pub mod matmul;
 mod timing;
 pub mod transpose;
@@ -51,6 +52,20 @@ pub enum Rung {
     TiledTranspose,
     /// [`transpose::in_registers`]
     TransposeInRegisters,
+    /// [`attention::three_passes`]
+    ThreePasses,
+    /// [`attention::online_softmax`]
+    OnlineSoftmax,
+    /// [`attention::in_tiles`]
+    FlashAttention,
+}
+
+/// What a ladder computes.
+#[derive(Clone, Copy, PartialEq)]
+enum Task {
+    Matmul,
+    Transpose,
+    Attention,
 }
 
 impl Rung {
@@ -62,6 +77,8 @@ impl Rung {
     /// The ladder of transposes, from the bottom.
     pub const TRANSPOSE: &[Rung] =
         &[Rung::NaiveTranspose, Rung::TiledTranspose, Rung::TransposeInRegisters];
+    /// The ladder of attention, from the bottom.
+    pub const ATTENTION: &[Rung] = &[Rung::ThreePasses, Rung::OnlineSoftmax, Rung::FlashAttention];
 
     /// What this rung does that the one below does not.
     pub fn idea(self) -> &'static str {
@@ -76,11 +93,14 @@ impl Rung {
             Rung::NaiveTranspose => "read down a column, and write along a row",
             Rung::TiledTranspose => "use up a tile's cache lines before moving on",
             Rung::TransposeInRegisters => "move whole vectors, and turn them in registers",
+            Rung::ThreePasses => "all the scores, then their softmax, then the values",
+            Rung::OnlineSoftmax => "use each score at once, and rescale when a larger one comes",
+            Rung::FlashAttention => "let a tile of queries share each tile of keys and values",
         }
     }
 
-    /// The product of two matrices, or the transpose of one, in `f32`. Rungs that cut their work
-    /// into tiles use the side `tile`; the library's own kernels choose for themselves.
+    /// The product of two matrices, the transpose of one, or the attention of three, in `f32`. Rungs that cut
+    /// their work into tiles use the side `tile`; the library's own kernels choose for themselves.
     ///
     /// ```
     /// # use stridewise_tensor::{Tensor, ladder::Rung};
@@ -89,19 +109,24 @@ impl Rung {
     /// # Ok::<(), stridewise_tensor::Error>(())
     /// ```
     pub fn apply(self, operands: &[&Tensor], tile: usize) -> Result<Tensor> {
-        let sides =
-            match (self.is_transpose(), &Vec::from_iter(operands.iter().map(|x| x.shape()))[..]) {
-                (true, &[&[rows, columns]]) => [columns, rows, rows],
-                (false, &[&[rows, depth], &[same, columns]]) if depth == same => {
-                    [rows, depth, columns]
-                }
-                (is_transpose, shapes) => {
-                    let wanted = if is_transpose { "one matrix" } else { "two matrices that fit" };
-                    return Err(Error::new(format!(
-                        "{self} takes {wanted}, not shapes {shapes:?}"
-                    )));
-                }
-            };
+        let shapes = Vec::from_iter(operands.iter().map(|x| x.shape()));
+        let sides = match (self.task(), &shapes[..]) {
+            (Task::Transpose, &[&[rows, columns]]) => [columns, rows, rows],
+            (Task::Matmul, &[&[rows, depth], &[same, columns]]) if depth == same => {
+                [rows, depth, columns]
+            }
+            (Task::Attention, &[q @ &[tokens, width], k, v]) if q == k && q == v => {
+                [tokens, tokens, width]
+            }
+            (task, _) => {
+                let wanted = match task {
+                    Task::Transpose => "one matrix",
+                    Task::Matmul => "two matrices that fit",
+                    Task::Attention => "three matrices of one shape",
+                };
+                return Err(Error::new(format!("{self} takes {wanted}, not shapes {shapes:?}")));
+            }
+        };
         let mut work = Work::new(self, sides, tile)?;
         for (memory, operand) in work.inputs.iter_mut().zip(operands) {
             memory.copy_from_slice(&operand.download()?);
@@ -111,19 +136,31 @@ impl Rung {
     }
 
     /// Records this rung on square matrices. Vectors have 4 lanes here and threads are 2, whatever
-    /// the machine, so that a small matrix shows them all.
+    /// the machine, so that a small matrix shows them all. Attention has `side` tokens, each a quarter
+    /// as wide, and at most 64.
     pub fn trace(self, side: usize, tile: usize) -> Result<Trace> {
-        let most =
-            if self.is_transpose() { MOST_TRACED_FOR_TRANSPOSE } else { MOST_TRACED_FOR_MATMUL };
+        let most = if self.task() == Task::Transpose {
+            MOST_TRACED_FOR_TRANSPOSE
+        } else {
+            MOST_TRACED_FOR_MATMUL
+        };
         if side > most {
             return Err(Error::new(format!("{self} is traced up to a side of {most}, not {side}")));
         }
-        let mut work = Work::new(self, [side; 3], tile)?;
+        let mut work = Work::new(self, self.sides_for(side), tile)?;
         Trace::record(|probe| work.run(probe))
     }
 
-    fn is_transpose(self) -> bool {
-        Rung::TRANSPOSE.contains(&self)
+    fn task(self) -> Task {
+        match self {
+            _ if Rung::TRANSPOSE.contains(&self) => Task::Transpose,
+            _ if Rung::ATTENTION.contains(&self) => Task::Attention,
+            _ => Task::Matmul,
+        }
+    }
+
+    fn sides_for(self, side: usize) -> [usize; 3] {
+        [side, side, if self.task() == Task::Attention { (side / 4).clamp(1, 64) } else { side }]
     }
 }
 
@@ -139,6 +176,9 @@ impl fmt::Display for Rung {
             Rung::MatrixInstruction => "matrix instruction",
             Rung::TiledTranspose => "tiled",
             Rung::TransposeInRegisters => "in registers",
+            Rung::ThreePasses => "three passes",
+            Rung::OnlineSoftmax => "online softmax",
+            Rung::FlashAttention => "flash attention",
         })
     }
 }
@@ -149,7 +189,7 @@ struct Work {
     /// The result's rows, the shared axis, and the result's columns.
     sides: [usize; 3],
     tile: usize,
-    inputs: [Memory<f32>; 2],
+    inputs: [Memory<f32>; 3],
     out: Memory<f32>,
 }
 
@@ -169,16 +209,32 @@ impl Work {
             memory.fill(1.0);
             memory
         };
-        let inputs =
-            [rows * depth, if rung.is_transpose() { 0 } else { depth * columns }].map(ones);
+        let lengths = match rung.task() {
+            Task::Matmul => [rows * depth, depth * columns, 0],
+            Task::Transpose => [rows * depth, 0, 0],
+            Task::Attention => [rows * columns; 3],
+        };
+        let inputs = lengths.map(ones);
         Ok(Work { rung, sides, tile, inputs, out: ones(rows * columns) })
     }
 
     fn run(&mut self, probe: impl Probe) {
-        let Work { rung, sides: [rows, depth, columns], tile, inputs: [ref a, ref b], .. } = *self;
+        let Work { rung, sides: [rows, depth, columns], tile, inputs: [ref a, ref b, _], .. } =
+            *self;
         probe.name("out", &self.out, columns);
         let out = View::new(&mut *self.out, (rows, columns));
-        if rung.is_transpose() {
+        if rung.task() == Task::Attention {
+            let inputs = [0, 1, 2].map(|number| {
+                probe.name(["q", "k", "v"][number], &self.inputs[number], columns);
+                View::new(&*self.inputs[number], (rows, columns))
+            });
+            return match rung {
+                Rung::ThreePasses => attention::three_passes(probe, out, inputs),
+                Rung::OnlineSoftmax => attention::online_softmax(probe, out, inputs),
+                _ => attention::in_tiles(probe, out, inputs, tile),
+            };
+        }
+        if rung.task() == Task::Transpose {
             probe.name("x", a, rows);
             let x = View::new(&**a, (columns, rows));
             return match rung {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use stridewise_trace::Off;
 
-use super::{Rung, Work};
+use super::{Rung, Task, Work};
 use crate::{Result, interrupt};
 
 /// A rung is run again until this much time has passed.
@@ -32,7 +32,7 @@ impl Timings {
     /// Times each of `rungs` on square matrices. It needs a clock, which WASM lacks.
     pub fn measure(rungs: &[Rung], side: usize, tile: usize) -> Result<Timings> {
         let time = |&rung: &Rung| {
-            let (mut work, mut times) = (Work::new(rung, [side; 3], tile)?, Vec::new());
+            let (mut work, mut times) = (Work::new(rung, rung.sides_for(side), tile)?, Vec::new());
             let begun = Instant::now();
             while times.is_empty() || begun.elapsed() < ENOUGH {
                 interrupt::check();
@@ -57,11 +57,12 @@ impl fmt::Display for Timings {
             "speed-up",
             "rate"
         )?;
-        let side = self.side as f64;
         for &(rung, seconds) in &self.seconds {
-            let (amount, unit) = match rung.is_transpose() {
-                true => (2.0 * 4.0 * side.powi(2), "GB/s"),
-                false => (2.0 * side.powi(3), "GFLOP/s"),
+            let [rows, depth, columns] = rung.sides_for(self.side).map(|side| side as f64);
+            let (amount, unit) = match rung.task() {
+                Task::Transpose => (2.0 * 4.0 * rows * columns, "GB/s"),
+                Task::Matmul => (2.0 * rows * depth * columns, "GFLOP/s"),
+                Task::Attention => (4.0 * rows * depth * columns, "GFLOP/s"),
             };
             let (gain, rate) =
                 (self.seconds[0].1 / seconds, format!("{:.1} {unit}", amount / seconds / 1e9));

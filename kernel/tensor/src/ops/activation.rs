@@ -1,7 +1,11 @@
-//! Functions of one element that are composed of other ops, and so need no gradient of their own.
+//! Functions of one element that have no kernel of their own. Most are composed of other ops, and so
+//! need no gradient. Those that a transformer spends time on are one formula each way.
 
-use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, LOG2_E, LOG10_E};
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LOG2_E, LOG10_E, SQRT_2, TAU};
 
+use super::formula::in_one_pass;
+use crate::backend::Expression;
+use crate::backend::MapOp::{Erf, Exp, Sigmoid};
 use crate::{Operand, Tensor, run_op};
 
 impl Tensor {
@@ -49,27 +53,19 @@ impl Tensor {
     /// ```
     #[track_caller]
     pub fn gelu(&self) -> Tensor {
-        run_op("gelu", &[self], || {
-            self.in_full_precision(|x| Ok(x * (((x * FRAC_1_SQRT_2).erf() + 1.0) * 0.5)))
-        })
+        smooth_relu("gelu", self, Gate::Normal)
     }
 
     /// The approximation to [`Tensor::gelu`] that GPT-2 was trained with.
     #[track_caller]
     pub fn gelu_tanh(&self) -> Tensor {
-        run_op("gelu_tanh", &[self], || {
-            self.in_full_precision(|x| {
-                let cubic = (x * x * 0.044715 + 1.0) * x;
-                // (1 + tanh z) / 2 is sigmoid(2z).
-                Ok(x * (cubic * (2.0 * FRAC_2_PI.sqrt())).sigmoid())
-            })
-        })
+        smooth_relu("gelu_tanh", self, Gate::Tanh)
     }
 
     /// Each element times its sigmoid.
     #[track_caller]
     pub fn silu(&self) -> Tensor {
-        run_op("silu", &[self], || self.in_full_precision(|x| Ok(x * x.sigmoid())))
+        smooth_relu("silu", self, Gate::Sigmoid)
     }
 
     /// Each element, times `negative_slope` unless it is positive.
@@ -91,4 +87,50 @@ impl Tensor {
             self.in_full_precision(|x| Ok(x.maximum(0) + (-x.abs()).exp().log1p()))
         })
     }
+}
+
+/// A step from 0 to 1 with rounded corners.
+#[derive(Clone, Copy)]
+enum Gate {
+    Normal,
+    Tanh,
+    Sigmoid,
+}
+
+/// (1 + tanh z) / 2 is sigmoid(2z). For `Gate::Tanh`, 2z is `x` times the first plus `x³` times the second.
+const CUBIC: [f64; 2] = [SQRT_2 * FRAC_2_SQRT_PI, 0.044715 * SQRT_2 * FRAC_2_SQRT_PI];
+
+impl Gate {
+    fn at(self, x: Expression) -> Expression {
+        match self {
+            Gate::Normal => (x * FRAC_1_SQRT_2).map(Erf) * 0.5 + 0.5,
+            Gate::Tanh => ((x * x * CUBIC[1] + CUBIC[0]) * x).map(Sigmoid),
+            Gate::Sigmoid => x.map(Sigmoid),
+        }
+    }
+
+    /// `gate` is its value at `x`.
+    fn derivative<'a>(self, x: Expression<'a>, gate: Expression<'a>) -> Expression<'a> {
+        match self {
+            Gate::Normal => (x * x * -0.5).map(Exp) * TAU.sqrt().recip(),
+            Gate::Tanh => gate * (1.0 - gate) * (x * x * (3.0 * CUBIC[1]) + CUBIC[0]),
+            Gate::Sigmoid => gate * (1.0 - gate),
+        }
+    }
+}
+
+/// Each element times its gate.
+#[track_caller]
+fn smooth_relu(name: &'static str, x: &Tensor, gate: Gate) -> Tensor {
+    run_op(name, &[x], || {
+        x.cast(x.dtype().for_fractions()).in_full_precision(|x| {
+            let (y, saved) = (in_one_pass([x], |[x]| x * gate.at(x)), x.save());
+            Ok(y.record(name, [x], move |g, _| {
+                in_one_pass([saved.get(), g], |[x, g]| {
+                    let value = gate.at(x);
+                    g * (value + x * gate.derivative(x, value))
+                })
+            }))
+        })
+    })
 }

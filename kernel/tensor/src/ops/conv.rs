@@ -1,10 +1,11 @@
 //! Convolution is a matrix product in disguise: copy each window into a column, and multiply by
-//! the filters as rows. With stride 1 a backend may do better, and skip the copy.
+//! the filters as rows. A backend may do better, and skip the copy.
 //! As in PyTorch, the filters are not mirrored.
 
 use stridewise_layout::{Slice, so_far};
 
-use crate::backend::Fused;
+use super::sliding::Windows;
+use crate::backend::{Fused, Unknown};
 use crate::{DType, Error, Integers, OrRaise, Result, Sliding, Step, Tensor, run_op};
 
 impl Tensor {
@@ -102,13 +103,15 @@ fn conv(
         return x.in_full_precision(|x| conv(x, rank, &weight, bias.as_ref(), sliding));
     }
     let is_plain = x.dtype().is_float()
-        && groups == 1
         && x.dtype() == weight.dtype()
         && !(x.layout.is_empty() || weight.layout.is_empty());
-    let out = match windows.simple_padding(x).filter(|_| is_plain) {
-        Some(padding) => {
-            let bias = bias.cloned().unwrap_or_else(|| x.new_zeros(&[filters]));
-            let out = fused([&as_images(x, rank), &as_images(weight, rank), &bias], padding)?;
+    let images = is_plain.then(|| [x, weight].map(|it| as_images(it, rank)));
+    let out = match images
+        .map(|images| without_columns(&images, bias, &windows))
+        .transpose()?
+        .flatten()
+    {
+        Some(out) => {
             so_far()?;
             let shape = [&x.shape()[..channel_axis], &[filters], &out.shape()[4 - rank..]].concat();
             if shape.len() == 4 { out } else { out.reshape(shape) }
@@ -132,8 +135,34 @@ fn as_images(x: &Tensor, rank: usize) -> Tensor {
     if rank == 1 { x.unsqueeze(2) } else { x.clone() }
 }
 
-fn fused(inputs: [&Tensor; 3], padding: [usize; 2]) -> Result<Tensor> {
-    let (out, [x, weight, _]) = (Fused::Convolve { padding }.apply(inputs)?, inputs);
+/// By one of the backend's kernels, if it has one for such windows.
+fn without_columns(
+    [x, weight]: &[Tensor; 2],
+    bias: Option<&Tensor>,
+    windows: &Windows,
+) -> Result<Option<Tensor>> {
+    so_far()?;
+    if let Some(padding) = windows.simple_padding(x).filter(|_| x.shape()[1] == weight.shape()[1])
+        && (Fused::Convolve { padding }).exists_for([x, weight])
+    {
+        let bias = bias.cloned().unwrap_or_else(|| x.new_zeros(&weight.shape()[..1]));
+        return with_stride_1([x, weight, &bias], padding).map(Some);
+    }
+    let Some(geometry) = windows.geometry(x.shape(), weight.shape()) else { return Ok(None) };
+    let kernel = move |unknown| Fused::Slide(Box::new(geometry.clone()), unknown);
+    if !kernel(Unknown::Output).exists_for([x, weight]) {
+        return Ok(None);
+    }
+    let (out, saved) = (kernel(Unknown::Output).run([x, weight])?, [x, weight].map(Tensor::save));
+    let out = out.record("conv", [x, weight], move |g, input| match input {
+        0 => kernel(Unknown::InputGradient).run([saved[1].get(), g]).or_raise(),
+        _ => kernel(Unknown::WeightGradient).run([saved[0].get(), g]).or_raise(),
+    });
+    Ok(Some(bias.into_iter().fold(out, |out, bias| out + bias.reshape([-1, 1, 1]))))
+}
+
+fn with_stride_1(inputs: [&Tensor; 3], padding: [usize; 2]) -> Result<Tensor> {
+    let (out, [x, weight, _]) = (Fused::Convolve { padding }.run(inputs)?, inputs);
     let (x, weight) = (x.save(), weight.save());
     Ok(out.record("conv", inputs, move |g, input| match input {
         // Each pixel gets back from the windows that saw it: the filters slide the other way.
@@ -142,15 +171,15 @@ fn fused(inputs: [&Tensor; 3], padding: [usize; 2]) -> Result<Tensor> {
             let mirrored =
                 weight.get().slice(vec![Slice::Ellipsis, backwards, backwards]).transpose(0, 1);
             let padding = [0, 1].map(|axis| shape[2 + axis] - 1 - padding[axis]);
-            Fused::Convolve { padding }.apply([g, &mirrored, &g.new_zeros(&shape[1..2])]).or_raise()
+            Fused::Convolve { padding }.run([g, &mirrored, &g.new_zeros(&shape[1..2])]).or_raise()
         }
-        1 => Fused::WeightGradient { padding }.apply([x.get(), g]).or_raise(),
+        1 => Fused::WeightGradient { padding }.run([x.get(), g]).or_raise(),
         _ => g.sum_over([0, 2, 3]),
     }))
 }
 
 /// Any convolution whose shapes fit, composed of other ops. This way is known as im2col.
-pub(super) fn convolve_by_columns(
+fn convolve_by_columns(
     x: &Tensor,
     weight: &Tensor,
     bias: Option<&Tensor>,

@@ -4,7 +4,7 @@ use stridewise_layout::so_far;
 
 use super::sliding::Windows;
 use crate::backend::Fused;
-use crate::{Error, Integers, Result, Sliding, Strided, Tensor, run_op};
+use crate::{Error, Integers, Result, Sliding, Strided, Tensor, keepdim, run_op};
 
 impl Tensor {
     /// The largest element of each window along the last axis. The first of a tie gets the
@@ -92,6 +92,20 @@ fn largest(x: &Tensor, windows: Windows) -> Result<Tensor> {
     let plane: usize = x.shape()[first..].iter().product();
     let planes = x.reshape([x.numel() / plane, plane]);
     let numbers = planes.detach().cast(x.dtype().for_arithmetic());
-    let winners = Fused::WindowWinners(Box::new([corners?, places?])).apply([&numbers])?;
+    let windows = [corners?, places?];
+    let winners = Fused::WindowWinners(Box::new(windows.clone()))
+        .apply([&numbers], |[planes]| window_winners(planes, &windows))?;
     Ok(planes.gather(1, &winners).reshape(shape))
+}
+
+/// What a backend's own kernel must compute.
+fn window_winners(planes: &Tensor, [corners, places]: &[Strided; 2]) -> Result<Tensor> {
+    let (count, shape) = (planes.shape()[0], [corners.count(), places.count()].map(|n| n as usize));
+    let mut columns =
+        corners.offsets().flat_map(|corner| places.offsets().map(move |at| corner + at));
+    let columns = Tensor::generate(planes.device(), &shape, |_| columns.next().unwrap_or(0))?;
+    let by_window = [count, shape[0], shape[1]];
+    let winners =
+        planes.index_select(1, &columns.flatten(0, -1)).reshape(by_window).argmax(keepdim(2));
+    Ok(columns.expand(by_window).gather(2, &winners).squeeze(2))
 }

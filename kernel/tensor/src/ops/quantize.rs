@@ -45,7 +45,9 @@ impl Tensor {
             let shape = self.dequantized_shape(format)?;
             match self.layout.is_empty() {
                 true => Tensor::full_on(self.device(), DType::F32, &shape, 0.into()),
-                false => Fused::Dequantize(format).apply([self]),
+                false => {
+                    Fused::Dequantize(format).apply([self], |[bytes]| Ok(decode(bytes, format)))
+                }
             }
         })
     }
@@ -61,7 +63,10 @@ impl Tensor {
                 )));
             };
             let band = |rows| blocks.slice(rows).dequantize(format).t();
-            self.in_full_precision(|x| Ok(x.times_bands([inputs, outputs], band)))
+            self.in_full_precision(|x| {
+                Ok(x.times_narrow(blocks, Some(format))
+                    .unwrap_or_else(|| x.times_bands([inputs, outputs], band)))
+            })
         })
     }
 
@@ -86,7 +91,7 @@ impl Tensor {
 }
 
 /// What a backend's own kernel must compute.
-pub(super) fn decode(bytes: &Tensor, format: BlockFormat) -> Tensor {
+fn decode(bytes: &Tensor, format: BlockFormat) -> Tensor {
     let blocks = bytes.unflatten(-1, [-1, format.bytes() as i64]);
     let part = |range: Slice| blocks.slice(vec![Slice::Ellipsis, range]);
     let scales = f16_of(&part((0..1).into()), &part((1..2).into()));

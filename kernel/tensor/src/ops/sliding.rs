@@ -2,6 +2,7 @@
 
 use stridewise_layout::{PerAxis, Slice, so_far};
 
+use crate::backend::Geometry;
 use crate::{Error, Integers, Result, Step, Tensor};
 
 /// How a window moves. Each setting is one number, or one for each axis that it moves along.
@@ -109,6 +110,29 @@ impl Windows {
             [above, left] if is_simple(0) && is_simple(1) => Some([above as usize, left as usize]),
             _ => None,
         }
+    }
+
+    /// All the sizes, for `input` and `weight` as images, if the windows fit.
+    pub fn geometry(&self, input: &[usize], weight: &[usize]) -> Option<Geometry> {
+        let (input, weight): ([usize; 4], [usize; 4]) =
+            (input.try_into().ok()?, weight.try_into().ok()?);
+        let two = |numbers: &[i64], usual: usize| match *numbers {
+            [across] => Some([usual, usize::try_from(across).ok()?]),
+            [down, across] => Some([usize::try_from(down).ok()?, usize::try_from(across).ok()?]),
+            _ => None,
+        };
+        let (stride, padding, dilation) =
+            (two(&self.strides, 1)?, two(&self.padding, 0)?, two(&self.dilation, 1)?);
+        let places = |axis: usize| {
+            let room = padding[axis].checked_mul(2)?.checked_add(input[2 + axis] - 1)?;
+            Some(
+                room.checked_sub((weight[2 + axis] - 1).checked_mul(dilation[axis])?)?
+                    / stride[axis]
+                    + 1,
+            )
+        };
+        let output = [input[0], weight[0], places(0)?, places(1)?];
+        Some(Geometry { input, weight, output, stride, padding, dilation })
     }
 
     /// Gives `x` its border.

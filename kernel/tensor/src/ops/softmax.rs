@@ -1,7 +1,11 @@
 //! Logits to probabilities.
 
-use crate::backend::Fused;
-use crate::{Axes, Integer, Tensor, keepdim, run_op};
+use stridewise_layout::so_far;
+
+use super::formula::in_one_pass;
+use crate::backend::MapOp::{Exp, Log};
+use crate::backend::{Fused, Kernel};
+use crate::{Axes, Integer, OrRaise, Strided, Tensor, keepdim, run_op};
 
 impl Tensor {
     /// Positive numbers that add up to 1 along `axis`, in the same order as the logits.
@@ -44,6 +48,31 @@ impl Tensor {
             Ok((total.log() + shift.reshape(total.shape())).cast(dtype))
         })
     }
+
+    /// For each row of `f32` or `f64` logits, −ln of the probability that it gives to its label. No
+    /// probability is stored: the gradient is the softmax, less 1 at the label, and computes it again.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn cross_entropy_of_rows(&self, labels: &Tensor) -> Tensor {
+        run_op("cross_entropy", &[self, labels], || {
+            let (x, labels) = (self.detach(), labels.unsqueeze(-1));
+            let mut losses = in_one_pass([&x, &x.gather(-1, &labels)], |[x, picked]| {
+                let largest = x.max();
+                (x - largest).map(Exp).sum().map(Log) - (picked - largest)
+            });
+            so_far()?;
+            losses.layout = Strided::row_major(&x.shape()[..x.rank() - 1])?;
+            let (x, labels) = (self.save(), labels.save());
+            Ok(losses.record("cross_entropy", [self], move |g, _| {
+                let g = g.unsqueeze(-1);
+                let all = in_one_pass([x.get(), &g], |[x, g]| x.softmax(false) * g);
+                let (kernel, less) = (Kernel::ScatterAdd(g.rank() - 1), -&g);
+                let inputs = [(&less).into(), labels.get().into()];
+                so_far().and_then(|()| kernel.write((&all).into(), &inputs)).or_raise();
+                all
+            }))
+        })
+    }
 }
 
 #[track_caller]
@@ -56,17 +85,29 @@ fn softmax(x: &Tensor, axis: i64, logarithm: bool) -> Tensor {
         }
         let y = match keepdim(axis).resolve(x.shape())?[..] {
             _ if x.layout.is_empty() => x.zeros_like(),
-            [axis] => Fused::Softmax { axis, logarithm }.apply([x])?,
+            [axis] => Fused::Softmax { axis, logarithm }
+                .apply([x], |[x]| Ok(composed(x, axis, logarithm)))?,
             _ => return Ok(softmax(&x.reshape([1]), 0, logarithm).reshape([0; 0])),
         };
-        let saved = y.save();
-        Ok(y.record(name, [x], move |g, _| {
-            let (y, axis) = (saved.get(), keepdim(axis));
-            if logarithm {
-                g - y.exp() * g.sum_over(axis)
-            } else {
-                (g - (g * y).sum_over(axis)) * y
-            }
+        let (saved, is_last) =
+            (y.save(), x.rank() > 0 && (axis == -1 || axis + 1 == x.rank() as i64));
+        Ok(y.record(name, [x], move |g, _| match (saved.get(), logarithm) {
+            (y, true) if is_last => in_one_pass([g, y], |[g, y]| g - y.map(Exp) * g.sum()),
+            (y, false) if is_last => in_one_pass([g, y], |[g, y]| (g - (g * y).sum()) * y),
+            (y, true) => g - y.exp() * g.sum_over(keepdim(axis)),
+            (y, false) => (g - (g * y).sum_over(keepdim(axis))) * y,
         }))
     })
+}
+
+/// What a backend's own kernel must compute. Shifting all logits alike changes nothing, and with the
+/// largest at 0, exp cannot overflow.
+fn composed(x: &Tensor, axis: usize, logarithm: bool) -> Tensor {
+    if axis + 1 == x.rank() {
+        return in_one_pass([x], |[x]| x.softmax(logarithm));
+    }
+    let shifted = x.contiguous() - x.max_over(keepdim(axis));
+    let weights = shifted.exp();
+    let total = weights.sum_over(keepdim(axis));
+    if logarithm { shifted - total.log() } else { weights / total }
 }

@@ -16,7 +16,9 @@ impl Tensor {
                 return Tensor::full_on(self.device(), crate::DType::I64, self.shape(), 0.into());
             }
             let keys = self.detach().cast(self.dtype().for_arithmetic()).movedim(axis, -1);
-            let positions = Fused::Argsort { descending }.apply([&keys])?.movedim(-1, axis);
+            let positions = Fused::Argsort { descending }
+                .apply([&keys], |[keys]| bitonic_argsort(keys, descending))?
+                .movedim(-1, axis);
             Ok(positions.in_memory_order(Strided::dense_like([&self.layout])?))
         })
     }
@@ -71,7 +73,7 @@ impl Tensor {
 
 /// A sorting network (Batcher, 1968). Which elements are compared never depends on their values, so
 /// each round is a few elementwise ops, and any device can run it.
-pub(super) fn bitonic_argsort(x: &Tensor, descending: bool) -> Result<Tensor> {
+fn bitonic_argsort(x: &Tensor, descending: bool) -> Result<Tensor> {
     let (length, device) = (x.shape()[x.rank() - 1], x.device());
     let places = Tensor::generate(device, &[length], |at| at as i64)?;
     let (mut keys, mut order) = (x.clone(), places.expand(x.shape()));

@@ -146,7 +146,8 @@ impl Tensor {
         Ok(axes.resolve(self.shape())?.iter().map(|&axis| self.shape()[axis] as f64).product())
     }
 
-    pub(super) fn check_float(&self) -> Result<()> {
+    #[doc(hidden)]
+    pub fn check_float(&self) -> Result<()> {
         if self.dtype().is_float() {
             return Ok(());
         }

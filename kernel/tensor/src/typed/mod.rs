@@ -265,6 +265,29 @@ impl<T, Memory: Deref<Target = [T]>, Rows: Length, Columns: Length>
         &mut self.memory[start..][..self.shape.1.get()]
     }
 
+    /// The rectangle of this `shape` that begins at `corner`.
+    #[inline(always)]
+    pub(crate) fn part(
+        self,
+        corner: [usize; 2],
+        [rows, columns]: [usize; 2],
+    ) -> View<Memory, (usize, usize), 2> {
+        View {
+            start: self.offset_of(corner),
+            memory: self.memory,
+            shape: (rows, columns),
+            strides: self.strides,
+        }
+    }
+
+    /// Where its elements are, if they lie side by side and in order.
+    #[inline(always)]
+    fn dense_extent(&self) -> Option<std::ops::Range<usize>> {
+        let ([rows, columns], [down, across]) = (self.shape(), self.strides);
+        let is_dense = (columns == 1 || across == 1) && (rows == 1 || down == columns as isize);
+        is_dense.then(|| self.start..self.start + rows * columns)
+    }
+
     /// `length` elements of a row whose stride is 1, checked only against the end of the memory.
     #[inline(always)]
     pub(crate) fn piece(&self, [row, column]: [usize; 2], length: usize) -> &[T] {
@@ -319,6 +342,21 @@ impl<T, Memory: Deref<Target = [T]>, Rows: Length, Columns: Length>
             "a row is a slice only if its stride is 1"
         );
         self.offset_of([row, 0])
+    }
+}
+
+impl<'a, T> Matrix<'a, T> {
+    /// Its elements, if they are a plain slice.
+    #[inline(always)]
+    pub(crate) fn into_slice(self) -> Option<&'a [T]> {
+        self.dense_extent().map(|extent| &self.memory[extent])
+    }
+}
+
+impl<'a, T> MatrixMut<'a, T> {
+    #[inline(always)]
+    pub(crate) fn into_slice_mut(self) -> Option<&'a mut [T]> {
+        self.dense_extent().map(|extent| &mut self.memory[extent])
     }
 }
 

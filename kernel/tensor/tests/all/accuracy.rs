@@ -14,7 +14,8 @@ fn floats() -> Vec<f32> {
 #[test]
 fn curves_are_within_four_units_in_the_last_place() {
     type Oracle = fn(f64) -> f64;
-    let curves: [(MapOp, Oracle); 4] = [
+    let curves: [(MapOp, Oracle); 5] = [
+        (MapOp::Erf, libm::erf),
         (MapOp::Exp, f64::exp),
         (MapOp::Log, f64::ln),
         (MapOp::Tanh, f64::tanh),

@@ -308,3 +308,15 @@ fn gradcheck_in_f32_passes_what_is_right_and_finds_what_is_wrong() {
     }
     gradcheck(|x| x[0].sqrt(), &[Tensor::from([1e-3, 1e7])]).unwrap();
 }
+
+#[test]
+fn the_fused_ops_of_a_transformer() {
+    check(&[&[2, 3, 4], &[4], &[4]], |x| {
+        x[0].normalize_rows(true, [Some(&x[1]), Some(&x[2])], 0.01)
+    });
+    check(&[&[3, 4], &[4]], |x| x[0].normalize_rows(false, [Some(&x[1]), None], 0.01));
+    check(&[&[2, 3, 4]], |x| rotary(&x[0], 3, 50.0));
+    check(&[&[5]], |x| x[0].gelu() + x[0].gelu_tanh() * 2 + x[0].silu() * 3);
+    check(&[&[2, 3]], |x| x[0].cross_entropy_of_rows(&Tensor::from([2, 0]).to(x[0].device())));
+    check(&[&[2, 5]], |x| x[0].dropout_by_key(0.4, &Tensor::from([7]).to(x[0].device())));
+}

@@ -187,3 +187,14 @@ fn mistakes_are_explained() {
     insta::assert_snapshot!(mistakes.map(message).join("\n"));
     assert_eq!(x, matrix(), "a refused write changes nothing");
 }
+
+/// The first two of the answers that Philox's authors publish with Random123.
+#[test]
+fn philox_gives_its_published_words() {
+    use stridewise_tensor::backend::philox;
+    assert_eq!(philox([0; 4], [0; 2]), [0x6627_e8d5, 0xe169_c58d, 0xbc57_ac4c, 0x9b00_dbd8]);
+    assert_eq!(
+        philox([u32::MAX; 4], [u32::MAX; 2]),
+        [0x408f_276d, 0x41c8_3b0e, 0xa20b_c7c6, 0x6d54_51fd]
+    );
+}

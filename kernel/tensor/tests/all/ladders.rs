@@ -2,7 +2,7 @@
 
 use stridewise_tensor::ladder::{Rung, transpose};
 use stridewise_tensor::typed::View;
-use stridewise_tensor::{Device, Generator};
+use stridewise_tensor::{Device, Generator, Mask, scaled_dot_product_attention};
 use stridewise_trace::{Action, Cache, LevelReport, Probe, Trace};
 
 fn products() -> impl Iterator<Item = Rung> {
@@ -43,6 +43,27 @@ fn every_rung_agrees_with_the_reference_on_odd_sizes() {
             }
         }
     }
+}
+
+#[test]
+fn each_attention_agrees_with_the_reference_and_reads_less() {
+    let mut random = Generator::new(3);
+    for (shape, tile) in [([1, 1], 4), ([37, 5], 8), ([50, 19], 100)] {
+        let inputs = [0; 3].map(|_| random.randn(shape) * 2);
+        let [q, k, v] = inputs.each_ref().map(|x| x.to(&Device::reference()));
+        let expected = scaled_dot_product_attention(&q, &k, &v, Mask::None);
+        for rung in Rung::ATTENTION {
+            assert!(
+                rung.apply(&inputs.each_ref(), tile).unwrap().allclose(&expected, 1e-4),
+                "{rung}"
+            );
+        }
+    }
+    let traces = Vec::from_iter(Rung::ATTENTION.iter().map(|rung| rung.trace(48, 16).unwrap()));
+    assert!(traces.is_sorted_by(|a, b| a.totals().reads > b.totals().reads));
+    let scores =
+        |trace: &Trace| trace.buffers().iter().find(|it| it.name == "scores").map(|it| it.length);
+    assert_eq!(Vec::from_iter(traces.iter().map(scores)), [Some(48 * 48), None, Some(16 * 16)]);
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! The part of the suite that takes a backend's paths for large tensors.
 
-use stridewise_tensor::DType;
+use stridewise_tensor::{BlockFormat, DType, Mask};
 
+use super::suite::transformer::{attention_agrees, epilogue_agrees, with_gradients};
 use super::suite::{agree, convolved, joined};
 
 #[test]
@@ -60,4 +61,37 @@ fn a_convolution_of_many_bands() {
     agree(3, DType::F64, 1e-9, |make| {
         convolved(make, [[5, 6], [23, 17]], [[7, 6], [3, 3]], [1, 0])
     });
+}
+
+#[test]
+fn attention_of_many_tiles() {
+    attention_agrees(1, 1, [[2, 1], [151, 400], [5, 3]], Mask::CausalAfter(240));
+    attention_agrees(4, 1, [[1, 1], [263, 197], [3, 2]], Mask::None);
+    attention_agrees(2, 2, [[2, 2], [100, 100], [16, 5]], Mask::None);
+    attention_agrees(3, 1, [[6, 2], [1, 800], [64, 64]], Mask::None);
+}
+
+#[test]
+fn epilogues_of_many_blocks() {
+    for (seed, sides) in (0..).zip([[61, 530, 201], [1, 700, 300], [330, 3, 310]]) {
+        epilogue_agrees(seed, &[], sides);
+    }
+    // A GPU's wide tiles need a result with many of them.
+    epilogue_agrees(3, &[32], [132, 4, 132]);
+}
+
+#[test]
+fn transformer_ops_that_are_shared_among_threads() {
+    agree(1, DType::F32, 1e-4, |make| {
+        let (shape, key) = ([3, 131, 173], make.positions(&[1], 1000));
+        with_gradients(make, [&shape], |[x]| {
+            x.normalize_rows(true, [None; 2], 1e-5).gelu().dropout_by_key(0.5, &key).softmax(2)
+        })
+    });
+    for rows in [2, 7] {
+        agree(2, DType::F32, 5e-3, |make| {
+            let blocks = make.strided(&[613, 128]).quantize(BlockFormat::Q8_0);
+            make.strided(&[rows, 128]).linear_quantized(&blocks, BlockFormat::Q8_0)
+        });
+    }
 }

@@ -3,6 +3,7 @@
 //! A test file that takes this in says what is under test, in a function `subject`.
 
 mod narrow;
+pub mod transformer;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

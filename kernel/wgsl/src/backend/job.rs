@@ -19,6 +19,15 @@ const LIBRARIES: &[&str] = &[
     include_str!("../shaders/library/f32.wgsl"),
     include_str!("../shaders/library/i64.wgsl"),
     include_str!("../shaders/library/narrow.wgsl"),
+    include_str!("../shaders/library/terms.wgsl"),
+    include_str!("../shaders/library/weights.wgsl"),
+    include_str!("../shaders/library/tiles.wgsl"),
+    include_str!("../shaders/library/heads.wgsl"),
+];
+/// Two versions of the same functions, without subgroups and with them.
+const TEAMWORK: [&str; 2] = [
+    include_str!("../shaders/library/tree.wgsl"),
+    include_str!("../shaders/library/subgroups.wgsl"),
 ];
 
 /// A shader's file, and the declarations that say which types and which op it is for.
@@ -85,6 +94,8 @@ impl Nest {
 pub struct Job {
     kernel: Kernel,
     settings: Settings,
+    /// Whether its threads work in teams.
+    pub has_teams: bool,
 }
 
 impl Job {
@@ -101,13 +112,22 @@ impl Job {
                 .chain([length as i64])
         };
         let (outer, inner) = (nests[0], nests[nests.len() - 1]);
-        Job { kernel, settings: Settings::new() }
+        Job { kernel, settings: Settings::new(), has_teams: false }
             .with("plan.starts", starts)
             .with("plan.count", [outer.count() as i64])
             .with("plan.rank", [outer.loops.len() as i64])
             .with("plan.inner_count", [inner.count() as i64])
             .with("plan.inner_rank", [inner.loops.len() as i64])
             .with("plan.loops", nests.iter().flat_map(|nest| &nest.loops).flat_map(numbers))
+    }
+
+    /// For a shader that finds its own way, and asks the plan only which workgroup it is.
+    pub fn without_plan(kernel: Kernel) -> Job {
+        Job::new(kernel, &[], &[&Nest { shifts: [0; 7], loops: Vec::new() }])
+    }
+
+    pub fn with_sizes(self, name: &'static str, sizes: impl IntoIterator<Item = usize>) -> Job {
+        self.with_floats(name, sizes.into_iter().map(|size| size as f64))
     }
 
     pub fn with(self, name: &'static str, integers: impl IntoIterator<Item = i64>) -> Job {
@@ -134,20 +154,29 @@ impl Job {
         let z = groups.div_ceil(most * most);
         let y = groups.div_ceil(most * z);
         let workgroups = [groups.div_ceil(y * z), y, z].map(|count| count as u32);
-        let Job { kernel, settings } = self.with("plan.grid", [workgroups[0].into(), y as i64]);
+        let Job { kernel, settings, has_teams } =
+            self.with("plan.grid", [workgroups[0].into(), y as i64]);
         let windows = Vec::from_iter(operands.into_iter().map(|operand| operand.window.clone()));
-        let shader = &shader_for(on, kernel)?;
-        on.runner.dispatch(&Dispatch { shader, windows: &windows, settings: &settings, workgroups })
+        let shader = &shader_for(on, (kernel, has_teams && on.uses_subgroups()))?;
+        on.runner.dispatch(&Dispatch {
+            shader,
+            windows: &windows,
+            settings: &settings,
+            workgroups,
+            is_checked: true,
+        })
     }
 }
 
-fn shader_for(on: &Shaders, kernel: Kernel) -> Result<Shader> {
+fn shader_for(on: &Shaders, key: (Kernel, bool)) -> Result<Shader> {
     let mut shaders = on.shaders.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(shader) = shaders.get(&kernel) {
+    if let Some(shader) = shaders.get(&key) {
         return Ok(shader.clone());
     }
-    let shader = Shader::parse(&link(&format!("{}\n{}\n", kernel.0, kernel.1), LIBRARIES))?;
-    shaders.insert(kernel, shader.clone());
+    let (Kernel(file, declarations), uses_subgroups) = &key;
+    let libraries = [&[TEAMWORK[usize::from(*uses_subgroups)]], LIBRARIES].concat();
+    let shader = Shader::parse(&link(&format!("{file}\n{declarations}\n"), &libraries))?;
+    shaders.insert(key, shader.clone());
     Ok(shader)
 }
 

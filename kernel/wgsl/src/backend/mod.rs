@@ -3,6 +3,7 @@
 //! Each kernel turns its operands' layouts into a plan of loops, and hands a shader that plan as a
 //! uniform. So one shader serves every shape and every stride, and is compiled only once.
 
+mod cooperative;
 mod elementwise;
 mod formula;
 mod fusions;
@@ -12,13 +13,17 @@ mod matmul;
 mod narrow;
 mod operand;
 mod reduce;
+mod rows;
+mod tiles;
 mod transfer;
+mod trust;
+mod weights;
 
 use std::any::Any;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
-use stridewise_layout::Result;
+use stridewise_layout::{Result, Strided};
 use stridewise_tensor::backend::{AdamStep, Backend, Buffer, Formula, Fused, Input, Output};
 use stridewise_tensor::{DType, Device, MapOp, ReduceOp, ZipOp};
 
@@ -26,22 +31,41 @@ pub(crate) use self::elementwise::map_by;
 use self::indexing::IndexErrors;
 use self::job::Kernel;
 pub(crate) use self::operand::Operand;
+use self::trust::Trust;
+pub(crate) use self::trust::Ways;
 use crate::{Limits, Runner, Shader};
 
 /// A device whose kernels are shaders, which `runner` runs. It has no `f64`.
 pub fn device_on(name: &str, runner: impl Runner + 'static) -> Result<Device> {
     let (name, limits, index_errors) =
-        (name.to_owned(), runner.limits(), IndexErrors::new(&runner)?);
-    let (runner, shaders) = (Box::new(runner), Mutex::default());
-    Ok(Device::new(Shaders { name, runner, limits, index_errors, shaders }))
+        (name.to_owned(), runner.limits(), Arc::new(IndexErrors::new(&runner)?));
+    let (runner, shaders, trust) = (Arc::new(runner), Arc::default(), Arc::default());
+    Ok(Device::new(Shaders {
+        name,
+        runner,
+        limits,
+        index_errors,
+        shaders,
+        trust,
+        uses_vectors: true,
+    }))
 }
 
+#[derive(Clone)]
 pub(crate) struct Shaders {
     name: String,
-    pub runner: Box<dyn Runner>,
+    pub runner: Arc<dyn Runner>,
     pub limits: Limits,
-    index_errors: IndexErrors,
-    shaders: Mutex<FxHashMap<Kernel, Shader>>,
+    index_errors: Arc<IndexErrors>,
+    /// By their text, and by whether their teams use subgroups.
+    shaders: Arc<Mutex<FxHashMap<(Kernel, bool), Shader>>>,
+    trust: Arc<Trust>,
+    /// Whether a matmul loads four numbers at a time where it can.
+    uses_vectors: bool,
+}
+
+fn operands_of(inputs: &[Input]) -> Vec<Operand> {
+    inputs.iter().map(|&input| input.into()).collect()
 }
 
 impl Shaders {
@@ -68,7 +92,7 @@ impl Backend for Shaders {
     }
 
     fn matmul(&self, out: Output, a: Input, b: Input) -> Result<()> {
-        matmul::matmul(self, [out.into(), a.into(), b.into()])
+        matmul::matmul(self, [out.into(), a.into(), b.into()], None).map(drop)
     }
 
     fn copy(&self, out: Output, x: Input) -> Result<()> {
@@ -109,15 +133,32 @@ impl Backend for Shaders {
     }
 
     fn formula(&self, terms: &Formula, out: Output, inputs: &[Input]) -> Result<()> {
-        formula::run(self, terms, out.into(), inputs)
+        formula::run(self, terms, out.into(), &operands_of(inputs))
     }
 
-    fn has_fused(&self, op: &Fused, dtype: DType, shape: &[usize]) -> bool {
-        dtype == DType::F32 && fusions::suits(self, op, shape)
+    fn rows(&self, terms: &Formula, out: Output, inputs: &[Input]) -> Result<()> {
+        let seen = Output { buffer: &mut *out.buffer, ..out }.into();
+        match rows::run(self, terms, out.layout.rank() - 1, seen, &operands_of(inputs))? {
+            true => Ok(()),
+            false => terms.term_by_term(self, out, inputs),
+        }
+    }
+
+    fn matmul_then(&self, terms: &Formula, out: Output, inputs: &[Input]) -> Result<()> {
+        let (out, others) = (Operand::from(out), operands_of(&inputs[2..]));
+        let operands = [out.clone(), inputs[0].into(), inputs[1].into()];
+        match matmul::matmul(self, operands, Some((terms, &others)))? {
+            true => Ok(()),
+            false => formula::run(self, terms, out, &others),
+        }
+    }
+
+    fn has_fused(&self, op: &Fused, dtype: DType, inputs: &[&Strided]) -> bool {
+        fusions::suits(self, op, dtype, inputs)
     }
 
     fn fused(&self, op: &Fused, out: Output, inputs: &[Input]) -> Result<()> {
-        fusions::run(self, op, out.into(), inputs[0].into())
+        fusions::run(self, op, out.into(), &operands_of(inputs))
     }
 
     fn adam(&self, step: &AdamStep, state: [Output; 3], gradient: Input) -> Result<bool> {

@@ -36,6 +36,9 @@ impl From<Output<'_>> for Operand {
 impl Operand {
     pub(super) fn new(buffer: &Buffer, layout: Strided, dtype: DType) -> Operand {
         let Stored { memory, words, .. } = Stored::inside(buffer);
+        // Nothing checks our shaders' indices at run time, so this stands in for a slice's check.
+        let fits = layout.is_empty() || layout.storage_needed() * bytes_of(dtype) <= 4 * words;
+        assert!(fits, "{layout} does not fit its buffer");
         let window = Window { memory: memory.clone(), words: 0..LEAST_WORDS.max(*words) };
         Operand { window, layout, dtype }
     }

@@ -10,6 +10,7 @@ use super::elementwise::{call_of, copy, update};
 use super::job::{Job, Kernel, Nest, THREADS, layouts_of, wgsl_type};
 use super::operand::{MOST_INDICES, Piece, only, pieces};
 use super::transfer::{bytes_of, upload};
+use super::weights::Weights;
 use super::{Operand, Shaders};
 
 const REDUCE: &str = include_str!("../shaders/reduce.wgsl");
@@ -42,6 +43,16 @@ pub fn reduce_stretched<const N: usize>(
     op: ReduceOp,
     operands: [Operand; N],
 ) -> Result<()> {
+    reduce_terms(on, op, operands, None)
+}
+
+/// The same, where the second operand may be `weights`, whose layout then counts them as floats.
+pub fn reduce_terms<const N: usize>(
+    on: &Shaders,
+    op: ReduceOp,
+    operands: [Operand; N],
+    weights: Option<&Weights>,
+) -> Result<()> {
     let counted = (0..operands[0].layout.rank(), MOST_INDICES);
     in_pieces(on, op, operands, counted, |operands| {
         let (out, layouts) = (&operands[0], layouts_of(&operands));
@@ -61,31 +72,41 @@ pub fn reduce_stretched<const N: usize>(
         in_slices(on, op, &operands, slices, |operands| {
             let layouts = layouts_of(operands);
             let kept = Nest::along(leader, &layouts, is_kept)?;
-            let job = Job::new(kernel::<N>(op, out.dtype), &layouts, &[&kept, &reduced]);
+            let job = Job::new(kernel::<N>(op, out.dtype, weights), &layouts, &[&kept, &reduced]);
+            let job = weights.into_iter().fold(job, |job, weights| weights.tell(job));
             let job = teams.tell(job).with("job.groups", [groups as i64]);
             job.with("job.slices", [slices as i64]).run(on, operands, groups * slices)
         })
     })
 }
 
-fn kernel<const N: usize>(op: ReduceOp, dtype: DType) -> Kernel {
-    let identity = match op {
+/// A WGSL expression for the float with which a reduction starts.
+pub fn identity_of(op: ReduceOp) -> &'static str {
+    match op {
         ReduceOp::Max => "f32_neg(infinity())",
         ReduceOp::Min => "infinity()",
         ReduceOp::Prod => "1",
-        _ => "0",
-    };
+        ReduceOp::Sum => "0",
+    }
+}
+
+fn kernel<const N: usize>(op: ReduceOp, dtype: DType, weights: Option<&Weights>) -> Kernel {
+    let identity = identity_of(op);
     let identity = if dtype == DType::I64 { &format!("f32_to_i64({identity})") } else { identity };
+    let (stored, declaration, x) = match weights {
+        Some(weights) => ("u32", &weights.declaration[..], "weight(u32(at.y))"),
+        None => ("T", "", "x[at.y]"),
+    };
     let (binding, term) = match N {
-        2 => ("", "x[at.y]".to_owned()),
+        2 => ("", x.to_owned()),
         _ => (
             "\n@group(0) @binding(5) var<storage> y: array<T>;",
-            format!("{dtype}_mul(x[at.y], y[at.z])"),
+            format!("{dtype}_mul({x}, y[at.z])"),
         ),
     };
     let (element, call) = (wgsl_type(dtype), call_of(op.step(), dtype));
     let declarations = format!(
-        "alias T = {element};{binding}\n\
+        "alias T = {element};\nalias Stored = {stored};{binding}\n{declaration}\
          fn identity() -> T {{ return {identity}; }}\n\
          fn term(at: vec3<i32>) -> T {{ return {term}; }}\n\
          fn op(a: T, b: T) -> T {{ return {call}; }}"
@@ -178,7 +199,8 @@ impl Teams {
         kept.count().div_ceil(THREADS / self.size)
     }
 
-    pub fn tell(&self, job: Job) -> Job {
+    pub fn tell(&self, mut job: Job) -> Job {
+        job.has_teams = true;
         job.with("teams.size", [self.size as i64]).with("teams.gap", [self.gap as i64])
     }
 }

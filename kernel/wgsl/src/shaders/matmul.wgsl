@@ -3,6 +3,7 @@
 //
 // The four rows of a block lie 16 apart, and so do its columns. That way neighbouring threads
 // have neighbouring elements in storage, and yet each takes its four from a tile as one vector.
+// The backend adds `finish`, which applies any bias and activation to a sum on its way out.
 struct Job {
     shape: vec2<u32>,
     tiles: vec2<u32>,
@@ -45,14 +46,10 @@ fn from_b(start: i32, columns: vec4<u32>, k: u32) -> vec4<f32> {
     return vec4(b[at.x], b[at.y], b[at.z], b[at.w]);
 }
 
-fn products(down: vec4<f32>, across: vec4<f32>) -> mat4x4<f32> {
-    return mat4x4(down.x * across, down.y * across, down.z * across, down.w * across);
-}
-
 fn store(start: i32, rows: vec4<u32>, columns: vec4<u32>, block: mat4x4<f32>) {
     for (var n = 0; n < 16; n++) {
         let index = vec2(rows[n / 4], columns[n % 4]);
-        if all(index < job.shape) { out[start + dot(vec2<i32>(index), job.out_strides)] = block[n / 4][n % 4]; }
+        if all(index < job.shape) { out[start + dot(vec2<i32>(index), job.out_strides)] = finish(block[n / 4][n % 4], index); }
     }
 }
 

@@ -8,6 +8,7 @@ use serde::Serialize;
 use stridewise_trace::Warp;
 
 use super::memory::Moment;
+use super::program::Collective;
 use super::{Space, Touch, Variable};
 
 /// The accesses that the threads of one warp make with one instruction.
@@ -133,6 +134,10 @@ pub struct Costs {
     pub most_workgroup_reads: u64,
     /// The barriers of the workgroup that passes most.
     pub most_barriers: u64,
+    /// The shuffles, votes, reductions and scans of all subgroups.
+    pub subgroup_ops: u64,
+    /// Their products of cooperative matrices.
+    pub matrix_products: u64,
     /// All requests to storage buffers.
     pub storage: Traffic,
     /// All requests to workgroup memory.
@@ -164,7 +169,7 @@ pub struct Meter {
 impl Meter {
     pub fn note(&mut self, moment: Moment, target: &Variable, place: usize, trail: &[u32]) {
         let Moment { thread, line, touch, variable, word, words } = moment;
-        let key = FxBuildHasher.hash_one((place, variable, trail));
+        let key = FxBuildHasher.hash_one((place, variable, trail, thread / Warp::THREADS as u32));
         let place = *self.places.entry(key).or_insert_with(|| {
             let (space, word_bytes) = (target.space, target.word_bytes());
             self.open.push(Request {
@@ -180,8 +185,21 @@ impl Meter {
         });
         let threads = &mut self.open[place].threads;
         // Two keys could be the same by chance, and a warp must not grow past its size.
-        if threads.last().is_none_or(|&(last, _)| last < thread) {
-            threads.push((thread, word));
+        if let Err(place) = threads.binary_search_by_key(&thread, |&(other, _)| other)
+            && threads.first().is_none_or(|&(first, _)| (first ^ thread) < Warp::THREADS as u32)
+        {
+            threads.insert(place, (thread, word));
+        }
+    }
+
+    /// A matrix that is loaded or stored counts as the requests that its lanes make.
+    pub fn note_collective(&mut self, op: &Collective) {
+        match op {
+            Collective::MultiplyAdd { .. } => self.costs.matrix_products += 1,
+            Collective::Matrix(_) => {}
+            Collective::Ballot { .. } | Collective::Fold { .. } | Collective::Gather { .. } => {
+                self.costs.subgroup_ops += 1
+            }
         }
     }
 

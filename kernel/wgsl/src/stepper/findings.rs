@@ -48,6 +48,8 @@ pub enum FindingKind {
     OutOfBounds,
     /// Only some threads of a workgroup reach a barrier. The run stops there.
     DivergentBarrier,
+    /// A lane takes a value from one that is not there, or only some lanes use a cooperative matrix.
+    DivergentSubgroup,
     /// The shader took too long. The run stops there.
     StepLimit,
 }
@@ -68,6 +70,7 @@ impl fmt::Display for Finding {
             FindingKind::Race => "race",
             FindingKind::OutOfBounds => "out of bounds",
             FindingKind::DivergentBarrier => "divergent barrier",
+            FindingKind::DivergentSubgroup => "divergent subgroup",
             FindingKind::StepLimit => "step limit",
         };
         let times = if self.count > 1 { format!(" ({} times)", self.count) } else { String::new() };
@@ -303,6 +306,20 @@ impl Findings {
             self.name(pair[1]),
         );
         self.all.push(self.blank(FindingKind::DivergentBarrier, line, &pair, message));
+    }
+
+    /// `problem` is a sentence about the thread, but for its name.
+    pub fn divergent_subgroup(&mut self, line: u32, thread: u32, problem: &str) {
+        let (kind, thread) = (FindingKind::DivergentSubgroup, self.first_thread() + thread);
+        match self.all.iter_mut().find(|known| (known.kind, known.line) == (kind, line)) {
+            Some(known) => known.count += 1,
+            None => self.all.push(self.blank(
+                kind,
+                line,
+                &[thread],
+                format!("{} {problem}", self.name(thread)),
+            )),
+        }
     }
 
     pub fn step_limit(&mut self, line: u32, thread: u32, limit: u64, is_its_own: bool) {

@@ -12,6 +12,7 @@ mod program;
 mod races;
 mod report;
 mod stand_in;
+mod subgroup;
 mod thread;
 mod workgroup;
 
@@ -41,6 +42,7 @@ pub struct Stepper {
     steps: u64,
     watched: Option<u32>,
     counts_costs: bool,
+    subgroup_size: u32,
     /// Whether the last workgroup and the last thread go first.
     is_reversed: bool,
 }
@@ -59,13 +61,26 @@ impl Stepper {
 
     /// One that counts costs, and watches no workgroup.
     pub fn new() -> Stepper {
-        Stepper { steps: Stepper::STEPS, watched: None, counts_costs: true, is_reversed: false }
+        Stepper {
+            steps: Stepper::STEPS,
+            watched: None,
+            counts_costs: true,
+            subgroup_size: 32,
+            is_reversed: false,
+        }
     }
 
     /// Sets the limit for all threads together. One thread may take a fortieth of it.
     #[must_use]
     pub fn steps(self, steps: u64) -> Stepper {
         Stepper { steps, ..self }
+    }
+
+    /// Sets how many threads share a subgroup: a power of two from 4 to 128. It is 32 at first, as on
+    /// NVIDIA's and Apple's GPUs. Costs are counted by warps of 32 whatever it is.
+    #[must_use]
+    pub fn subgroup_size(self, subgroup_size: u32) -> Stepper {
+        Stepper { subgroup_size, ..self }
     }
 
     /// Keeps each access of one workgroup, in [`Run::phases`]. They are numbered with x fastest.
@@ -107,7 +122,12 @@ impl Stepper {
         settings: &Settings,
         workgroups: [u32; 3],
     ) -> Result<(Run, Option<Finding>)> {
-        let program = Program::of(shader)?;
+        let (program, size) = (Program::of(shader)?, self.subgroup_size);
+        if !(size.is_power_of_two() && (4..=128).contains(&size)) {
+            return Err(Error::new(format!(
+                "a subgroup has 4, 8, 16, 32, 64 or 128 threads, not {size}"
+            )));
+        }
         let count = check_grid(shader.workgroup_size(), workgroups)?;
 
         let (mut variables, mut buffers) = (program.variables.clone(), buffers.into_iter());

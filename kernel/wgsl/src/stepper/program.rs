@@ -90,6 +90,61 @@ pub enum Instruction {
         orders_workgroup: bool,
         orders_storage: bool,
     },
+    Collective(Collective),
+}
+
+/// What the lanes of a subgroup do together.
+#[derive(Clone, Copy)]
+pub enum Collective {
+    /// A bit for each lane whose `vote` is true.
+    Ballot {
+        to: Register,
+        vote: Register,
+    },
+    /// A reduction of all lanes, or a scan of those below a lane's own number plus `upto`.
+    Fold {
+        to: Register,
+        from: Register,
+        words: u32,
+        rule: Rule,
+        identity: u32,
+        upto: Option<usize>,
+    },
+    /// Each lane takes another's value.
+    Gather {
+        to: Register,
+        from: Register,
+        words: u32,
+        source: Source,
+    },
+    Matrix(MatrixAccess),
+    /// The first of three matrices times the second, plus the third.
+    MultiplyAdd {
+        to: Register,
+        from: [Register; 3],
+        side: u32,
+    },
+}
+
+/// Whose value a lane takes.
+#[derive(Clone, Copy)]
+pub enum Source {
+    /// The lowest lane that is there.
+    First,
+    /// What `rule` makes of a lane's own number and `operand`. A shift `may_miss` the subgroup at
+    /// its ends, where nobody uses the result.
+    Lane { rule: Rule, operand: Register, may_miss: bool },
+}
+
+/// A read or a write of a square cooperative matrix.
+#[derive(Clone, Copy)]
+pub struct MatrixAccess {
+    pub touch: Touch,
+    pub pointer: Register,
+    pub stride: Register,
+    pub row_major: bool,
+    pub value: Register,
+    pub side: u32,
 }
 
 /// A read or a write through a pointer.

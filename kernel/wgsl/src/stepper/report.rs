@@ -222,6 +222,10 @@ impl fmt::Display for Run {
              {most_writes}. Transactions {}, bank conflicts {}.",
             storage.transactions, workgroup.conflicts
         )?;
+        let Costs { subgroup_ops, matrix_products, .. } = self.costs;
+        if subgroup_ops + matrix_products > 0 {
+            write!(f, " Subgroup ops {subgroup_ops}, matrix products {matrix_products}.")?;
+        }
         sites.iter().try_for_each(|site| {
             write!(
                 f,

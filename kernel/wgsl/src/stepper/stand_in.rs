@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use bytemuck::{cast_slice, cast_slice_mut};
 use stridewise_layout::{Error, Result};
-use stridewise_tensor::Device;
+use stridewise_tensor::{Device, f16};
 
 use super::{Space, Stepper};
-use crate::{Dispatch, Limits, Memory, Runner, Window, device_on};
+use crate::{Dispatch, Limits, Memory, Number, Runner, Slot, Window, device_on};
 
 /// A NaN, so that reading what was never written shows.
 const UNWRITTEN: u32 = 0x7fc0_dead;
@@ -31,7 +32,12 @@ impl Stepper {
 
     /// The same, with other limits. Small ones make small tensors take the paths of large ones.
     pub fn device_within(limits: Limits) -> Device {
-        device_on("stepper", StandIn { limits, refuses_notes: false })
+        // Devices of one name count as one, and a tensor does not move between them.
+        let name = match (limits.subgroup_size, limits.matrix_side) {
+            (0, 0) => "stepper".to_owned(),
+            (lanes, side) => format!("stepper with subgroups of {lanes} and matrices of {side}"),
+        };
+        device_on(&name, StandIn { limits, refuses_notes: false })
             .expect("it has room for a few words")
     }
 
@@ -71,21 +77,30 @@ impl Runner for StandIn {
 
     fn dispatch(
         &self,
-        &Dispatch { shader, windows, settings, workgroups }: &Dispatch,
+        &Dispatch { shader, windows, settings, workgroups, .. }: &Dispatch,
     ) -> Result<()> {
         let Limits { window_words, alignment_words, .. } = self.limits;
         self.limits.check_workgroups(workgroups)?;
-        let seen = |Window { memory, words }: &Window| {
+        let seen = |(Window { memory, words }, slot): (&Window, &Slot)| {
             if words.end - words.start > window_words || words.start % alignment_words != 0 {
                 return Err(Error::new(format!(
                     "no GPU within {:?} could bind words {words:?}",
                     self.limits
                 )));
             }
-            Ok(words_of(memory)[words.start as usize..words.end as usize].to_vec())
+            let words = &words_of(memory)[words.start as usize..words.end as usize];
+            Ok(match slot.form.number_at(0) == Number::F16 {
+                true => {
+                    cast_slice::<u32, f16>(words).iter().map(|it| it.to_f32().to_bits()).collect()
+                }
+                false => words.to_vec(),
+            })
         };
-        let buffers = windows.iter().map(seen).collect::<Result<_>>()?;
-        let stepper = Stepper::new().steps(16 * Stepper::STEPS).quiet();
+        let buffers = windows.iter().zip(shader.buffers()).map(seen).collect::<Result<_>>()?;
+        let mut stepper = Stepper::new().steps(16 * Stepper::STEPS).quiet();
+        if self.limits.subgroup_size > 0 {
+            stepper = stepper.subgroup_size(self.limits.subgroup_size);
+        }
         let (run, _) = stepper.run_once(shader, buffers, settings, workgroups)?;
         let notes = run.notes.iter().filter(|_| self.refuses_notes).cloned();
         if let Some(problem) = run.findings.iter().map(ToString::to_string).chain(notes).next() {
@@ -95,8 +110,13 @@ impl Runner for StandIn {
         for (Window { memory, words }, buffer) in
             windows.iter().zip(buffers).filter(|it| it.1.is_written)
         {
-            words_of(memory)[words.start as usize..words.end as usize]
-                .copy_from_slice(&buffer.words);
+            let words = &mut words_of(memory)[words.start as usize..words.end as usize];
+            if buffer.number_at(0) == Number::F16 {
+                let halves = cast_slice_mut::<u32, f16>(words).iter_mut().zip(&buffer.words);
+                halves.for_each(|(half, &word)| *half = f16::from_f32(f32::from_bits(word)));
+            } else {
+                words.copy_from_slice(&buffer.words);
+            }
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ pub struct ThreadState {
     pub registers: Vec<u32>,
     /// The next instruction.
     pub place: usize,
-    /// How it got there: where each open call returns to, and which turn each open loop is in.
+    /// How it got there: where each open call returns to, and where each open loop begins and which turn it is in.
     /// Threads are in step just when their places and their trails are the same.
     pub trail: Vec<u32>,
     pub steps: u64,
@@ -18,7 +18,12 @@ pub struct ThreadState {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stop {
-    Barrier { orders_workgroup: bool, orders_storage: bool },
+    Barrier {
+        orders_workgroup: bool,
+        orders_storage: bool,
+    },
+    /// It waits for the other lanes of its subgroup.
+    Collective,
     End,
     OutOfSteps,
 }
@@ -40,11 +45,17 @@ impl ThreadState {
         program.lines[self.place.saturating_sub(1)]
     }
 
+    /// How far it has got. Jumps go only forwards or to the next turn of a loop, so of two threads
+    /// the one with the smaller sequence is behind.
+    pub fn position(&self) -> impl Iterator<Item = u32> {
+        self.trail.iter().copied().chain([self.place as u32])
+    }
+
     fn get(&self, register: Register) -> u32 {
         self.registers[register as usize]
     }
 
-    fn pointer(&self, first: Register) -> [u32; 4] {
+    pub fn pointer(&self, first: Register) -> [u32; 4] {
         [self.get(first), self.get(first + 1), self.get(first + 2), self.get(first + 3)]
     }
 
@@ -107,20 +118,21 @@ impl ThreadState {
                 {
                     return Stop::OutOfSteps;
                 }
-                Instruction::EnterLoop => self.trail.push(0),
+                Instruction::EnterLoop => self.trail.extend([self.place as u32, 0]),
                 Instruction::RepeatLoop { to } => {
                     *self.trail.last_mut().expect("a loop is open") += 1;
                     self.place = to;
                 }
-                Instruction::LeaveLoop => _ = self.trail.pop(),
+                Instruction::LeaveLoop => self.trail.truncate(self.trail.len() - 2),
                 Instruction::Call { to } => {
                     self.trail.push(std::mem::replace(&mut self.place, to) as u32)
                 }
                 Instruction::Return { loops } => {
-                    self.trail.truncate(self.trail.len() - loops);
+                    self.trail.truncate(self.trail.len() - 2 * loops);
                     let Some(place) = self.trail.pop() else { return Stop::End };
                     self.place = place as usize;
                 }
+                Instruction::Collective(_) => return Stop::Collective,
                 Instruction::Barrier { orders_workgroup, orders_storage } => {
                     return Stop::Barrier { orders_workgroup, orders_storage };
                 }
@@ -129,7 +141,7 @@ impl ThreadState {
     }
 
     /// Out of bounds, a read gives zeros and a write is dropped.
-    fn access(&mut self, access: &Access, program: &Program, memory: &mut Memory, thread: u32) {
+    pub fn access(&mut self, access: &Access, program: &Program, memory: &mut Memory, thread: u32) {
         let Access { touch, pointer, skip, words, value, mode } = *access;
         let [variable, word, bad_index, place] = self.pointer(pointer);
         let (variable, word) = (variable as usize, word + skip);

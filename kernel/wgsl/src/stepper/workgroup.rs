@@ -9,6 +9,7 @@ use stridewise_trace::Warp;
 use super::costs::Meter;
 use super::findings::{Findings, point};
 use super::memory::Memory;
+use super::subgroup::Subgroup;
 use super::thread::{Stop, ThreadState};
 use super::{Finding, Phase, Program, Run, Space, Stepper, Variable, portability};
 
@@ -93,6 +94,7 @@ impl<'a> Workgroup<'a> {
         let cleared = self.memory.begin_workgroup(number);
         self.steps_left = self.steps_left.saturating_sub(cleared as u64 / 32);
         let workgroup = point(number, self.workgroups);
+        let (lanes, count) = (self.stepper.subgroup_size, self.threads.len() as u32);
         for (index, thread) in (0..).zip(&mut self.threads) {
             thread.restart();
             let local = point(index, self.size);
@@ -102,6 +104,10 @@ impl<'a> Workgroup<'a> {
                     BuiltIn::LocalInvocationId => &local,
                     BuiltIn::WorkGroupId => &workgroup,
                     BuiltIn::NumWorkGroups => &self.workgroups,
+                    BuiltIn::SubgroupSize => &[lanes],
+                    BuiltIn::SubgroupId => &[index / lanes],
+                    BuiltIn::SubgroupInvocationId => &[index % lanes],
+                    BuiltIn::NumSubgroups => &[count.div_ceil(lanes)],
                     _ => &[0, 1, 2].map(|axis| workgroup[axis] * self.size[axis] + local[axis]),
                 };
                 thread.registers[register as usize..][..words.len()].copy_from_slice(words);
@@ -111,37 +117,71 @@ impl<'a> Workgroup<'a> {
 
     /// Runs each thread until it stops. Returns why they did, if all stopped at the same point.
     fn advance(&mut self, phase: &mut Phase, is_watched: bool) -> Option<Stop> {
-        let (own_limit, count) = (self.stepper.steps / Stepper::THREAD_SHARE, self.threads.len());
-        let mut stops = vec![Stop::End; count];
-        for turn in 0..count {
-            let number = if self.stepper.is_reversed { count - 1 - turn } else { turn };
-            let thread = &mut self.threads[number];
-            let before = thread.steps;
-            let most_steps = own_limit.min(before.saturating_add(self.steps_left));
-            let stop = thread.run(self.program, &mut self.memory, number as u32, most_steps);
-            let left = self.steps_left.checked_sub(thread.steps - before);
-            let is_spent = stop == Stop::OutOfSteps || left.is_none();
-            let ends_warp = (number + 1) % Warp::THREADS == 0 || number + 1 == count || is_spent;
+        let (size, count) = (self.stepper.subgroup_size as usize, self.threads.len());
+        let (mut stops, subgroups) = (vec![Stop::End; count], count.div_ceil(size));
+        for turn in 0..subgroups {
+            let first = size * if self.stepper.is_reversed { subgroups - 1 - turn } else { turn };
+            let end = count.min(first + size);
+            let outcome = self.advance_subgroup(first, &mut stops[first..end]);
+            let ends_warp = end % Warp::THREADS == 0 || end == count || outcome.is_none();
             if let Some(meter) = self.memory.meter.as_mut().filter(|_| ends_warp) {
                 phase.requests.extend(
                     meter.end_warp().into_iter().filter(|_| is_watched).take(MOST_REQUESTS),
                 );
             }
-            if is_spent {
-                let is_its_own = left.is_some();
-                let limit = if is_its_own { own_limit } else { self.stepper.steps };
+            outcome?;
+        }
+        self.meet(&stops)
+    }
+
+    /// The same for the subgroup that begins with thread `first`.
+    fn advance_subgroup(&mut self, first: usize, stops: &mut [Stop]) -> Option<()> {
+        let mut ready = Vec::from_iter(0..stops.len());
+        while !ready.is_empty() {
+            if self.stepper.is_reversed {
+                ready.reverse();
+            }
+            for lane in ready {
+                stops[lane] = self.advance_thread(first + lane)?;
+            }
+            let (lanes, size) = (
+                &mut self.threads[first..first + stops.len()],
+                self.stepper.subgroup_size as usize,
+            );
+            let steps = |lanes: &[ThreadState]| lanes.iter().map(|lane| lane.steps).sum::<u64>();
+            let before = steps(lanes);
+            ready =
+                Subgroup { program: self.program, memory: &mut self.memory, lanes, size, first }
+                    .meet(stops)?;
+            self.steps_left =
+                self.steps_left.saturating_sub(steps(lanes) - before + ready.len() as u64);
+        }
+        Some(())
+    }
+
+    /// It gives nothing if the thread has run out of steps.
+    fn advance_thread(&mut self, number: usize) -> Option<Stop> {
+        let (thread, own_limit) =
+            (&mut self.threads[number], self.stepper.steps / Stepper::THREAD_SHARE);
+        let before = thread.steps;
+        let most_steps = own_limit.min(before.saturating_add(self.steps_left));
+        let stop = thread.run(self.program, &mut self.memory, number as u32, most_steps);
+        match self.steps_left.checked_sub(thread.steps - before) {
+            Some(left) if stop != Stop::OutOfSteps => {
+                self.steps_left = left;
+                Some(stop)
+            }
+            left => {
+                let limit = if left.is_some() { own_limit } else { self.stepper.steps };
                 self.memory.findings.step_limit(
                     thread.line(self.program),
                     number as u32,
                     limit,
-                    is_its_own,
+                    left.is_some(),
                 );
-                return None;
+                None
             }
-            self.steps_left = left.unwrap_or(0);
-            stops[number] = stop;
         }
-        self.meet(&stops)
     }
 
     fn meet(&mut self, stops: &[Stop]) -> Option<Stop> {

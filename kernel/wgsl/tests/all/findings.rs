@@ -137,7 +137,7 @@ fn what_is_refused_is_named_at_its_line() {
         source("out[t] = 1"),
         source("a[t] = 1;"),
         source("out[t] = f32(pack2x16snorm(vec2(a[t])));"),
-        source("out[t] = subgroupAdd(a[t]);"),
+        source("subgroupBarrier();"),
         format!("enable wgpu_f64;\n{plain} {{ var x = 1lf; }}"),
         format!("@group(0) @binding(0) var picture: texture_2d<f32>;\n{plain} {{}}"),
         format!("@group(0) @binding(0) var<uniform> rows: u32;\n{plain} {{}}"),

@@ -4,3 +4,4 @@ mod backends_agree;
 mod findings;
 mod infinities;
 mod ladders;
+mod subgroups;

@@ -16,7 +16,9 @@ pub fn report() -> Result<()> {
     for (name, [eager, compiled], goal) in rows {
         println!("| {name} | {eager:.2} | {compiled:.2} | {:.2} | {goal} |", eager / compiled);
     }
-    println!("\n| Layouts | Kernels | Predicted | Measured |\n|---|---|---|---|");
+    println!(
+        "\n| Layouts | Kernels | Default prices | Measured prices | Measured |\n|---|---|---|---|---|"
+    );
     layouts()?;
     println!("\nTimes are in ms.");
     Ok(())
@@ -96,9 +98,12 @@ fn layouts() -> Result<()> {
     let mut racers = all.each_mut().map(|function| || function.run(inputs.each_ref()));
     let times = race(10, racers.each_mut().map(|racer| racer as _));
     let names = ["Searched", "The best of every assignment", "As traced", "The worst"];
+    let prices = Prices::measure(&Device::cpu())?;
     for ((name, cost), time) in names.iter().zip(costs).zip(times) {
-        println!("| {name} | {} | {:.2} | {time:.2} |", cost.kernels, cost.seconds() * 1e3);
+        let [usual, fitted] = [Prices::default(), prices].map(|it| it.seconds(cost) * 1e3);
+        println!("| {name} | {} | {usual:.2} | {fitted:.2} | {time:.2} |", cost.kernels);
     }
+    println!("\nIn picoseconds: {prices:?}");
     Ok(())
 }
 

@@ -11,15 +11,15 @@ pub fn describe() -> stridewise::Result<()> {
 }
 
 pub fn ladder_costs() -> stridewise::Result<()> {
-    println!("| Rung | Transactions | Workgroup requests | Bank conflicts | Worst conflict |");
-    println!("|---|---|---|---|---|");
+    println!("| Rung | Requests | Transactions | Workgroup requests | Barriers | Worst conflict |");
+    println!("|---|---|---|---|---|---|");
     for rung in GpuRung::LADDERS.concat() {
         let costs = rung.trial(64)?.step(&Stepper::new())?.costs;
-        let (transactions, shared) = (costs.storage.transactions, costs.workgroup);
+        let (storage, shared) = (costs.storage, costs.workgroup);
         let worst = if shared.ways > 1 { format!("{}-way", shared.ways) } else { "none".into() };
         println!(
-            "| {rung} | {transactions} | {} | {} | {worst} |",
-            shared.requests, shared.conflicts
+            "| {rung} | {} | {} | {} | {} | {worst} |",
+            storage.requests, storage.transactions, shared.requests, costs.most_barriers
         );
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! Each benchmark's work, through the public API alone.
 
 mod compiled;
+mod gpt;
 mod gpu;
 mod limits;
 #[path = "../../worker.rs"]
@@ -8,6 +9,7 @@ mod worker;
 
 use std::collections::HashMap;
 
+use stridewise::nn::functional::layer_norm;
 use stridewise::prelude::*;
 
 use crate::worker::{Arrays, Work};
@@ -50,6 +52,18 @@ fn prepare(op: &str, arrays: Arrays, steps: usize) -> Option<Work<Tensor>> {
         "matmul" => |a, b| a.matmul(b),
         "batched_matmul" => |a, b| a.matmul(&b.transpose(1, 2)),
         "conv2d" => |a, b| a.conv2d(b, None, &Sliding::new().padding(1)),
+        "dropout" => |a, _| a.dropout(0.1),
+        "gelu_tanh" => |a, _| a.gelu_tanh(),
+        "layer_norm" => |a, b| layer_norm(a, b.shape(), [Some(b); 2], 1e-5),
+        "attention" => |a, b| scaled_dot_product_attention(a, &b.slice(0), &b.slice(1), Mask::None),
+        "causal_attention" => {
+            |a, b| scaled_dot_product_attention(a, &b.slice(0), &b.slice(1), Mask::Causal)
+        }
+        "half_matmul" => {
+            let [a, b] = ["a", "b"].map(|name| inputs[name].half());
+            return Some(Box::new(move || a.matmul(&b)));
+        }
+        "gpt" => return Some(Box::new(move || gpt::train(&inputs, steps))),
         "train" => return Some(Box::new(move || train(&inputs, steps))),
         _ => return limits::prepare(op),
     };

@@ -12,6 +12,7 @@ impl Edit<'_> {
             if kernels.racers.iter().all(|racer| matches!(racer, Racer::Rung(_))) {
                 rungs(ui, "transpose", Rung::TRANSPOSE, kernels);
                 rungs(ui, "matmul", &[Rung::MATMUL, &[Rung::MatrixInstruction]].concat(), kernels);
+                rungs(ui, "attention", Rung::ATTENTION, kernels);
                 let longest = kernels.longest_side();
                 kernels.side = kernels.side.min(longest);
                 ui.horizontal_wrapped(|ui| {

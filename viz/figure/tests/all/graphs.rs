@@ -1,6 +1,6 @@
 //! What the graph scene draws is what the function, the dump or the file holds.
 
-use stridewise_compile::{Options, compile};
+use stridewise_compile::{Options, Pass, compile};
 use stridewise_figure::*;
 
 use crate::common::*;
@@ -11,7 +11,8 @@ fn figure(graph: Dataflow) -> Figure {
 
 fn ours(options: Options) -> Dataflow {
     let f = compile(|[x]| x.exp().reshape([6, 4]).matmul(&x.slice(0).t()).tanh(), [&[2, 3, 4]]);
-    Dataflow::of(Origin::Compiled(f.stages()[0].program.clone(), options))
+    // Fusion would make the tanh a part of the product.
+    Dataflow::of(Origin::Compiled(f.stages()[0].program.clone(), options.without(Pass::Fusion)))
 }
 
 fn place_of(drawing: &Drawing, start: &str) -> Point {

@@ -132,10 +132,15 @@ fn turn_squares<S: Simd, V: SimdBase<S, Element = T>, T: Element>(
     let corners =
         |length: usize| (0..length).step_by(V::LEN).map(move |at| at.min(length - V::LEN));
     for left in corners(columns) {
+        // Slices of one length need only one check between them.
+        let mut sources: [&[T]; 16] = [&[]; 16];
+        for (step, source) in sources[..V::LEN].iter_mut().enumerate() {
+            *source = x.piece([left + step, 0], rows);
+        }
         for top in corners(rows) {
             let mut square = [V::splat(simd, T::default()); 16];
             for (step, vector) in square[..V::LEN].iter_mut().enumerate() {
-                *vector = V::from_slice(simd, probe.read(x.piece([left + step, top], V::LEN)));
+                *vector = V::from_slice(simd, probe.read(&sources[step][top..][..V::LEN]));
             }
             // Riffling the two halves rotates the bits of each element's position by one place.
             // After log₂ n rounds, the bits of its row and of its column have changed places.

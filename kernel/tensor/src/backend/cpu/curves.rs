@@ -1,4 +1,4 @@
-//! Exp, log, tanh and sigmoid for whole vectors of `f32`, each within 4 units in the last place.
+//! Exp, log, tanh, erf and sigmoid for whole vectors of `f32`, each within 4 units in the last place.
 //!
 //! The standard library's versions take one number at a time. All use the same trick: a float is
 //! `2ⁿ · m`, powers of two cost only a shift, and near its centre a short series is exact enough.
@@ -24,7 +24,7 @@ const ROUNDER: f32 = 12_582_912.0;
 
 pub fn map(level: Level, op: MapOp, out: MatrixMut<f32>, x: Matrix<f32>) {
     match op {
-        MapOp::Exp | MapOp::Log | MapOp::Tanh | MapOp::Sigmoid => {
+        MapOp::Exp | MapOp::Log | MapOp::Tanh | MapOp::Erf | MapOp::Sigmoid => {
             dispatch!(level, simd => map_with(simd, op, out, x))
         }
         _ => loops::map(level, op, out, x),
@@ -54,6 +54,7 @@ fn apply<S: Simd>(simd: S, op: MapOp, x: S::f32s) -> S::f32s {
         MapOp::Exp => exp(simd, x),
         MapOp::Log => log(simd, x),
         MapOp::Tanh => tanh(simd, x),
+        MapOp::Erf => erf(simd, x),
         _ => (exp(simd, -x) + 1.0).recip(),
     }
 }
@@ -92,11 +93,47 @@ fn clamp<S: Simd>(simd: S, x: S::f32s, bounds: [f32; 2]) -> S::f32s {
 }
 
 #[inline(always)]
-fn exp<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+pub fn exp<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     let (n, excess) = reduced(simd, clamp(simd, x, [-104.0, 89.0]));
     // Near either end 2ⁿ itself is no float, but both of its halves are.
     let half = n >> 1;
     (excess + 1.0) * power_of_two::<S>(half) * power_of_two::<S>(n - half)
+}
+
+/// A quicker `exp` for `x ≤ 0`. It gives 0 in place of subnormal numbers, which are slow to multiply.
+#[inline(always)]
+pub fn exp_of_negative<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    let (n, excess) = reduced(simd, x);
+    let scale = power_of_two::<S>(n);
+    x.simd_lt(-87.0).select(S::f32s::splat(simd, 0.0), excess.mul_add(scale, scale))
+}
+
+/// Both polynomials are least-squares fits: to `erf(x) / x` below 1, and to `ln(1 − erf(x))` from 1 to 4.
+#[inline(always)]
+fn erf<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    const NEAR: [f32; 7] = [
+        7.933_423e-5,
+        -8.034_828e-4,
+        5.191_216_7e-3,
+        -0.026_855_398,
+        0.112_836_26,
+        -0.376_126_3,
+        0.128_379_17,
+    ];
+    const FAR: [f32; 8] = [
+        -1.817_330_8e-5,
+        2.691_204_7e-4,
+        -1.968_651e-3,
+        0.010_004_368,
+        -0.041_544_203,
+        -0.843_110_9,
+        -2.638_967_3,
+        -1.849_605_6,
+    ];
+    let size = clamp(simd, x.abs(), [0.0, 4.0]);
+    let near = polynomial(simd, size * size, NEAR).mul_add(size, size);
+    let far = -exp_of_negative(simd, polynomial(simd, size - 1.0, FAR)) + 1.0;
+    size.simd_lt(1.0).select(near, far).copysign(x)
 }
 
 /// `t / (t + 2)` with `t = e²ˣ − 1`, found without subtracting two nearly equal numbers.

@@ -1,101 +1,92 @@
-//! A formula in one pass over memory, without compiling it.
-//!
-//! Rows are cut into chunks that stay in the L1 cache. Each op then runs its usual loop over a
-//! whole chunk, so looking up what to do next costs next to nothing for each element.
+//! Three ways in which a formula meets memory: element by element, row by row, and as the last step
+//! of a matrix product. `interpreter.rs` does the arithmetic.
 //!
 //! The plain version is `Formula::term_by_term`, in `../formula.rs`.
 
-use fearless_simd::Level;
+use std::ops::Range;
 
-use super::copy::Movable;
-use super::{loops, walk};
+use smallvec::SmallVec;
+use stridewise_layout::Plan;
+
+use super::copy::Lane;
+use super::interpreter::{Interpreter, PIECE, Recipe};
+use super::{loops, threads, walk};
 use crate::backend::memory::Memory;
-use crate::backend::{Formula, Input, MapOp, Number, Output, Term};
-use crate::typed::{Matrix, MatrixMut, View};
+use crate::backend::{Formula, Input, Output, Term, ZipOp};
+use crate::typed::{Matrix, View};
+use crate::{OrPanic, Strided};
 
-const CHUNK: usize = 512;
+const MOST: usize = Formula::MAX_INPUTS;
+type Matrices<'a, T> = SmallVec<[Matrix<'a, T>; MOST]>;
 
-/// The loop for one op on floats differs from that for other types.
-pub type MapLoop<T> = fn(Level, MapOp, MatrixMut<T>, Matrix<T>);
+pub fn elementwise<T: Lane>(recipe: Recipe<T>, jobs: usize, out: Output, inputs: &[Input]) {
+    let room = PIECE.min(out.layout.count() as usize);
+    walk::many(jobs, (out, inputs), || Interpreter::new(recipe, room), Interpreter::run);
+}
 
-pub fn run<T: Number + Movable>(
-    (level, jobs): (Level, usize),
-    (formula, map): (&Formula, MapLoop<T>),
-    out: Output,
-    inputs: &[Input],
-) {
-    let (terms, chunk) = (&formula.terms[..], CHUNK.min(out.layout.count() as usize));
-    let (registers, count) = registers_for(terms);
-    let prepare = || {
-        let mut scratch = Memory::<T>::stale(count * chunk);
-        for (term, &register) in terms.iter().zip(&registers) {
-            if let Term::Constant(number) = *term {
-                scratch[register * chunk..][..chunk].fill(T::from_scalar(number));
-            }
-        }
-        scratch
+/// Each row of the inputs is one element of a plan over their other axes.
+pub fn rows<T: Lane>(recipe: Recipe<T>, jobs: usize, out: Output, inputs: &[Input]) {
+    let ((out, out_layout), whole) = (out.typed::<T>(), inputs[0].layout);
+    let last = whole.rank() - 1;
+    let (length, width) = (whole.shape()[last], out_layout.shape()[last]);
+    let outer = |layout: &Strided| {
+        Strided::new(&layout.shape()[..last], &layout.strides()[..last], layout.start()).or_panic()
     };
-    walk::many(level, jobs, (out, inputs), prepare, |scratch, out: &mut [T], rows| {
-        for (number, out) in out.chunks_mut(chunk).enumerate() {
-            let (start, length) = (number * chunk, out.len());
-            for (place, &term) in terms.iter().enumerate() {
-                let is_last = place + 1 == terms.len();
-                if !is_last && matches!(term, Term::Input(_) | Term::Constant(_)) {
-                    continue;
-                }
-                // The last term goes straight to memory, so its own register is only in the way.
-                let own = registers[place];
-                let (before, rest) = scratch.split_at_mut(own * chunk);
-                let (register, after) = rest.split_at_mut(chunk);
-                let value = |place: usize| match (terms[place], registers[place]) {
-                    (Term::Input(number), _) => &rows[number][start..][..length],
-                    (_, other) if other < own => &before[other * chunk..][..length],
-                    (_, other) => &after[(other - own - 1) * chunk..][..length],
-                };
-                let (register, shape) = (&mut register[..length], (1, length));
-                match term {
-                    Term::Old => register.copy_from_slice(out),
-                    Term::Constant(_) => out.copy_from_slice(register),
-                    Term::Input(_) => out.copy_from_slice(value(place)),
-                    Term::Map(op, x) => {
-                        let to = if is_last { &mut *out } else { register };
-                        map(level, op, View::new(to, shape), View::new(value(x), shape));
-                    }
-                    Term::Zip(op, a, b) => {
-                        let (to, [a, b]) =
-                            (if is_last { &mut *out } else { register }, [a, b].map(value));
-                        loops::zip(
-                            level,
-                            op,
-                            View::new(to, shape),
-                            View::new(a, shape),
-                            View::new(b, shape),
-                        );
-                    }
-                }
-            }
-        }
+    let layouts = [out_layout].into_iter().chain(inputs.iter().map(|input| input.layout));
+    let layouts = SmallVec::<[_; MOST + 1]>::from_iter(layouts.map(outer));
+    let plan =
+        Plan::<{ MOST + 1 }>::new(std::array::from_fn(|it| layouts.get(it).unwrap_or(&layouts[0])));
+    let room = PIECE.min(whole.count() as usize).max(length);
+
+    threads::for_each(walk::parts(plan, out, jobs), |(plan, out)| {
+        let mut interpreter = Interpreter::new(recipe, room);
+        plan.for_each_run(|run| {
+            let matrix = |(operand, input): (usize, &_)| {
+                let (values, layout) = Input::typed(*input);
+                let strides = [run.strides[operand], layout.strides()[last]];
+                View::from_parts(values, (run.length, length), strides, run.starts[operand])
+            };
+            let (shape, strides) = ((run.length, width), [run.strides[0], 1]);
+            let out = View::from_parts(&mut *out.values, shape, strides, run.starts[0] - out.base);
+            interpreter.run(out, &Matrices::from_iter((1..).zip(inputs).map(matrix)));
+        });
     });
 }
 
-/// Which chunk of scratch holds each term, and how many there are. One is used again once its
-/// term has been read for the last time, unless that is a constant.
-fn registers_for(terms: &[Term]) -> ([usize; Formula::MAX_TERMS], usize) {
-    let (mut registers, mut last_use) = ([0; Formula::MAX_TERMS], [0; Formula::MAX_TERMS]);
-    for (place, term) in terms.iter().enumerate() {
-        term.uses().for_each(|used| last_use[used] = place);
-    }
-    let mut busy_until: smallvec::SmallVec<[usize; 16]> = smallvec::smallvec![];
-    for (place, term) in terms.iter().enumerate() {
-        let is_constant = matches!(term, Term::Constant(_));
-        let free = busy_until.iter().position(|&until| until < place).filter(|_| !is_constant);
-        registers[place] = free.unwrap_or(busy_until.len());
-        busy_until.resize(busy_until.len().max(registers[place] + 1), 0);
-        busy_until[registers[place]] = match term {
-            Term::Constant(_) => usize::MAX,
-            Term::Input(_) => place,
-            Term::Old | Term::Map(..) | Term::Zip(..) => last_use[place],
+/// What is done to a matrix product while it is still in the cache.
+pub struct Epilogue<'a, T> {
+    pub recipe: Recipe<'a, T>,
+    /// Each has the shape of the whole product.
+    pub inputs: Matrices<'a, T>,
+}
+
+impl<T: Lane> Epilogue<'_, T> {
+    /// Finishes `columns` of some `rows`, which begin at `corner` of the product.
+    pub fn apply(&self, corner: [usize; 2], rows: &mut [&mut [T]], columns: Range<usize>) {
+        let (level, width) = (self.recipe.level, columns.len());
+        let inputs = |top: usize, height: usize| {
+            let corner = [corner[0] + top, corner[1] + columns.start];
+            Matrices::from_iter(self.inputs.iter().map(|it| it.part(corner, [height, width])))
         };
+        // A bias alone needs no interpreter.
+        if let [Term::Old, Term::Input(0), Term::Zip(ZipOp::Add, 0, 1)] =
+            self.recipe.formula.terms[..]
+            && self.inputs[0].strides()[1] == 1
+        {
+            return loops::add_to_rows(level, rows, columns.start, inputs(0, rows.len())[0]);
+        }
+        let height = (PIECE / width).clamp(1, rows.len());
+        let mut interpreter = Interpreter::new(self.recipe, PIECE.min(height * width));
+        let mut together = Memory::stale(height * width);
+        for (top, rows) in (0..).step_by(height).zip(rows.chunks_mut(height)) {
+            for (copy, row) in together.chunks_mut(width).zip(&*rows) {
+                copy.copy_from_slice(&row[columns.clone()]);
+            }
+            let piece = View::new(&mut together[..rows.len() * width], (rows.len(), width));
+            interpreter.run(piece, &inputs(top, rows.len()));
+            for (copy, row) in together.chunks(width).zip(rows) {
+                row[columns.clone()].copy_from_slice(copy);
+            }
+        }
     }
-    (registers, busy_until.len())
 }

@@ -1,44 +1,118 @@
-//! Between operands and the fused kernels, which take contiguous slices.
+//! Between operands and the fused kernels, most of which take contiguous slices.
 
 use std::cmp::Ordering;
 
-use fearless_simd::{Level, dispatch};
+use bytemuck::cast_slice;
+use fearless_simd::Level;
 use stridewise_layout::{Plan, indices};
 
 use super::conv::Convolution;
 use super::microkernel::Float;
-use super::{pool, softmax, threads};
+use super::narrow_linear::{self, Stored};
+use super::norm::{self, Norm};
+use super::{attention, dropout, pool, softmax, threads};
 use crate::backend::{BlockFormat, Fused, Input, Number, Output};
 use crate::element::{with_float, with_number};
-use crate::{Result, Strided};
+use crate::{DType, Error, Result, Strided};
+
+/// A browser must download each kernel, and its tensors are too small to gain from these.
+#[inline(always)]
+fn is_left_out(op: &Fused) -> bool {
+    cfg!(target_arch = "wasm32")
+        && matches!(
+            op,
+            Fused::Attention { .. }
+                | Fused::AttentionGradients { .. }
+                | Fused::Dropout { .. }
+                | Fused::NarrowLinear(_)
+                | Fused::Normalize { .. }
+                | Fused::Softmax { .. }
+        )
+}
+
+/// Whether there is a kernel for inputs of these layouts, of which the first has `dtype`.
+pub fn exists(op: &Fused, dtype: DType, inputs: &[&Strided]) -> bool {
+    let shape = inputs[0].shape();
+    match *op {
+        _ if is_left_out(op) => false,
+        Fused::Softmax { axis, .. } => {
+            dtype == DType::F32 && axis + 1 == shape.len() && shape[axis] >= softmax::SHORTEST
+        }
+        Fused::Dropout { .. } | Fused::Attention { .. } | Fused::AttentionGradients { .. } => {
+            dtype == DType::F32
+        }
+        Fused::Normalize { .. } => {
+            let is_row = |part: &&Strided| part.rank() == 1 && shape.ends_with(part.shape());
+            dtype == DType::F32
+                && inputs[1..].iter().all(is_row)
+                && norm::LENGTHS.contains(&inputs[1].shape()[0])
+        }
+        Fused::NarrowLinear(format) => format.is_some() || dtype.is_half(),
+        Fused::Convolve { .. }
+        | Fused::WeightGradient { .. }
+        | Fused::WindowWinners(_)
+        | Fused::Argsort { .. }
+        | Fused::Dequantize(_) => true,
+        Fused::Slide(..) | Fused::HalfProduct => false,
+    }
+}
 
 pub fn run(level: Level, op: &Fused, out: Output, inputs: &[Input]) -> Result<()> {
-    let x = inputs[0];
-    match (op, x.dtype) {
-        (&Fused::Softmax { axis, logarithm }, _) => {
-            softmax::rows(
+    let (x, length) = (inputs[0], |input: Input| input.layout.shape()[input.layout.rank() - 1]);
+    let refusal = || Error::unsupported(format!("a CPU has no such kernel for {}", op.name()));
+    match *op {
+        _ if is_left_out(op) => return Err(refusal()),
+        Fused::Softmax { logarithm, .. } => {
+            softmax::rows(level, logarithm, length(x), out.contiguous(), x.contiguous());
+        }
+        Fused::WindowWinners(ref windows) => window_winners(level, out, x, windows)?,
+        Fused::Convolve { padding } | Fused::WeightGradient { padding } => {
+            with_float!(x.dtype, T => slide::<T>(level, op, padding, out, inputs))?;
+        }
+        Fused::Argsort { descending } => {
+            with_number!(x.dtype, T => argsort::<T>(out.contiguous(), x.contiguous(), length(x), descending));
+        }
+        Fused::Dequantize(format) => dequantize(level, format, out.contiguous(), x.contiguous()),
+        Fused::NarrowLinear(format) => {
+            let (stored, weight) = match (format, x.dtype) {
+                (Some(format), _) => (Stored::Blocks(format), x.contiguous()),
+                (None, DType::F16) => (Stored::F16, cast_slice::<i16, u8>(x.contiguous())),
+                (None, _) => (Stored::Bf16, cast_slice::<i16, u8>(x.contiguous())),
+            };
+            let (depth, x) = (length(inputs[1]), inputs[1].contiguous());
+            narrow_linear::run(level, stored, depth, out.contiguous(), x, weight);
+        }
+        Fused::Normalize { is_centred, epsilon } => {
+            let (weight, bias) =
+                (inputs[1].contiguous(), inputs.get(2).map(|bias| bias.contiguous()));
+            Norm { is_centred, epsilon: epsilon as f32, weight, bias }.run(
                 level,
-                logarithm,
-                x.layout.shape()[axis],
                 out.contiguous(),
                 x.contiguous(),
             );
-            Ok(())
         }
-        (Fused::WindowWinners(windows), _) => window_winners(level, out, x, windows),
-        (&(Fused::Convolve { padding } | Fused::WeightGradient { padding }), dtype) => {
-            with_float!(dtype, T => slide::<T>(level, op, padding, out, inputs))
+        Fused::Dropout { rate } => {
+            dropout::run(level, rate, inputs[1].contiguous()[0], out.contiguous(), x.contiguous());
         }
-        (&Fused::Argsort { descending }, dtype) => {
-            let length = x.layout.shape()[x.layout.rank() - 1];
-            with_number!(dtype, T => argsort::<T>(out.contiguous(), x.contiguous(), length, descending));
-            Ok(())
+        Fused::Attention { earlier, .. } => {
+            attention::forward(
+                level,
+                earlier,
+                out.contiguous(),
+                std::array::from_fn(|it| inputs[it]),
+            );
         }
-        (&Fused::Dequantize(format), _) => {
-            dequantize(level, format, out.contiguous(), x.contiguous());
-            Ok(())
+        Fused::AttentionGradients { earlier } => {
+            attention::gradients(
+                level,
+                earlier,
+                out.contiguous(),
+                std::array::from_fn(|it| inputs[it]),
+            );
         }
+        Fused::Slide(..) | Fused::HalfProduct => return Err(refusal()),
     }
+    Ok(())
 }
 
 fn argsort<T: Number>(out: &mut [i64], x: &[T], length: usize, descending: bool) {
@@ -61,13 +135,11 @@ fn sort_positions(order: &mut [i64], descending: bool, compare: &dyn Fn(usize, u
 
 fn dequantize(level: Level, format: BlockFormat, out: &mut [f32], bytes: &[u8]) {
     let jobs = threads::jobs_for(out.len(), super::WORTH_SHARING);
-    let weights = out.as_chunks_mut().0;
-    let each = weights.len().div_ceil(jobs);
-    let parts = weights.chunks_mut(each).zip(bytes.chunks(each * format.bytes()));
-    threads::for_each(parts, |(weights, bytes)| {
-        dispatch!(level, _ => for (weights, block) in weights.iter_mut().zip(bytes.chunks(format.bytes())) {
-            format.decode(block, weights);
-        })
+    let each = (out.len() / BlockFormat::WEIGHTS).div_ceil(jobs);
+    let parts =
+        out.chunks_mut(each * BlockFormat::WEIGHTS).zip(bytes.chunks(each * format.bytes()));
+    threads::for_each(parts, |(out, bytes)| {
+        narrow_linear::widen(level, Stored::Blocks(format), out, bytes)
     });
 }
 

@@ -72,3 +72,12 @@ pub fn add_scaled<T: Number>(level: Level, factor: T, mut out: MatrixMut<T>, x: 
         }
     })
 }
+
+/// Adds each row of `x` to one of `rows`, from the column `left` on.
+pub fn add_to_rows<T: Number>(level: Level, rows: &mut [&mut [T]], left: usize, x: Matrix<T>) {
+    dispatch!(level, _ => for (number, row) in rows.iter_mut().enumerate() {
+        for (out, &x) in row[left..].iter_mut().zip(x.row(number)) {
+            *out = out.plus(x);
+        }
+    })
+}

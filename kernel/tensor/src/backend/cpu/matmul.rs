@@ -6,15 +6,19 @@
 //!
 //! The plain loop is `naive` in `ladder/matmul.rs`, which climbs to here one idea at a time.
 
+use std::ops::Range;
+
 use fearless_simd::Level;
 use smallvec::SmallVec;
 use stridewise_trace::{Off, Probe};
 
 use super::copy::copy;
+use super::formula::Epilogue;
+use super::interpreter::Recipe;
 use super::microkernel::{self, Float, Panels, TILE_ROWS, Target, widths};
-use super::{dots, threads};
+use super::{dots, reduce_rows, threads};
 use crate::backend::memory::Memory;
-use crate::backend::{Input, Output};
+use crate::backend::{Input, Output, ReduceOp};
 use crate::typed::{Matrix, View};
 
 /// The size of a block of `b`, which must stay in L2 while every row of `a` passes by.
@@ -23,7 +27,11 @@ const WIDTH_BYTES: usize = 768;
 /// How many rows of `a` are packed at a time, if they are not slices already.
 const BAND_ROWS: usize = 8 * TILE_ROWS;
 /// Without packing, each row of a block is a stream of its own, and a core follows only so many.
-const UNPACKED_DEPTH: usize = 16;
+const UNPACKED_DEPTH: usize = 8;
+/// How the rows of `b` are shared among threads, once it has so many elements.
+const WORTH_SLICING: usize = 1 << 17;
+const LEAST_SLICE: usize = 32;
+const MOST_SLICES: usize = 8;
 /// How much of a dot product is summed before it joins its total.
 const DOT_LENGTH: usize = 4096;
 /// The least [`work`] for a job.
@@ -34,32 +42,53 @@ pub fn work([rows, depth, columns]: [usize; 3]) -> usize {
     (rows * columns + 16 * (rows + columns)).saturating_mul(depth)
 }
 
-pub fn batched<T: Float>(level: Level, out: Output, a: Input, b: Input) {
+/// What is done to some columns of some rows once they are whole. It is also told where in the product
+/// the first of those rows begins.
+pub type Finish<'a, T> = Option<&'a (dyn Fn([usize; 2], &mut [&mut [T]], Range<usize>) + Sync)>;
+
+/// The factors are the first two `inputs`, and the formula, if there is one, has the others.
+pub fn batched<T: Float>(level: Level, out: Output, inputs: &[Input], then: Option<Recipe<T>>) {
+    let (a, b) = (inputs[0], inputs[1]);
     let (layout, out) = (out.layout, out.contiguous::<T>());
     if layout.is_empty() {
         return;
     }
     let (_, &[rows, columns]) = layout.shape().split_last_chunk().expect("rank 2 or more");
     let (count, depth) = (out.len() / (rows * columns), a.layout.shape()[layout.rank() - 1]);
-    if depth == 0 {
-        return out.fill(T::ZERO);
-    }
     let work = work([rows, depth, columns]);
     let jobs = threads::jobs_for(work.saturating_mul(count), WORTH_SHARING);
-    // Many products are dealt out whole, and few are each cut up.
+    // Many products are dealt out whole, and few are each cut up. Each job packs for itself, so there are few.
     let (each, inner_jobs) = match count >= jobs {
         true => (count.div_ceil(jobs), 1),
-        false => (count, threads::jobs_for(work, WORTH_SHARING)),
+        false => (count, threads::jobs_for(work, WORTH_SHARING).min(2 * threads::count())),
     };
     threads::for_each(out.chunks_mut(each * rows * columns).enumerate(), |(job, out)| {
         for (number, out) in (job * each..).zip(out.chunks_mut(rows * columns)) {
-            multiply(level, Off, inner_jobs, out, matrix_at(a, number), matrix_at(b, number));
+            let others = inputs[2..].iter().map(|&input| matrix_at(input, number));
+            let epilogue = then.map(|recipe| Epilogue { recipe, inputs: others.collect() });
+            let finish = epilogue.as_ref().map(|epilogue| {
+                |corner, rows: &mut [&mut [T]], columns| epilogue.apply(corner, rows, columns)
+            });
+            let finish: Finish<T> = finish.as_ref().map(|finish| finish as _);
+            if depth > 0 {
+                multiply(
+                    level,
+                    Off,
+                    inner_jobs,
+                    out,
+                    [a, b].map(|it| matrix_at(it, number)),
+                    finish,
+                );
+                continue;
+            }
+            out.fill(T::ZERO);
+            finish.inspect(|finish| finish([0, 0], &mut rows_of(out, columns), 0..columns));
         }
     });
 }
 
 /// The matrix in the last two axes, at position `number` of the others.
-fn matrix_at<T: Float>(input: Input<'_>, mut number: usize) -> Matrix<'_, T> {
+pub fn matrix_at<T: Float>(input: Input<'_>, mut number: usize) -> Matrix<'_, T> {
     let (values, layout) = input.typed();
     let (batch, &[rows, columns]) = layout.shape().split_last_chunk().expect("rank 2 or more");
     let (steps, &strides) = layout.strides().split_last_chunk().expect("rank 2 or more");
@@ -77,25 +106,28 @@ pub fn multiply<T: Float, P: Probe>(
     probe: P,
     jobs: usize,
     out: &mut [T],
-    a: Matrix<T>,
-    b: Matrix<T>,
+    [a, b]: [Matrix<T>; 2],
+    finish: Finish<T>,
 ) {
     let ([rows, depth], [_, columns]) = (a.shape(), b.shape());
     if columns == 1 && rows > 1 {
         // Vectors run along rows, and one column lies in memory just as one row does.
-        return multiply(level, probe, jobs, out, b.t(), a.t());
+        multiply(level, probe, jobs, out, [b.t(), a.t()], None);
+        return finish.into_iter().for_each(|finish| finish([0, 0], &mut rows_of(out, 1), 0..1));
     }
-    let is_thin = rows <= 4 || columns <= 12;
-    let suits_dots = is_thin && depth >= 128 && a.strides()[1] == 1 && b.strides()[0] == 1;
-
-    let part = |probe: P, out: &mut [&mut [T]], a: Matrix<T>, b: Matrix<T>| match suits_dots
-        && !P::IS_ON
+    if !P::IS_ON
+        && rows <= TILE_ROWS
+        && b.strides()[1] == 1
+        && depth >= 2 * LEAST_SLICE
+        && depth * columns >= WORTH_SLICING
     {
-        true => by_dots(level, out, a, b.t()),
-        false => by_blocks(level, probe, out, a, b),
-    };
+        in_slices(level, out, a, b);
+        return finish
+            .into_iter()
+            .for_each(|finish| finish([0, 0], &mut rows_of(out, columns), 0..columns));
+    }
     if jobs == 1 {
-        return part(probe, &mut rows_of(out, columns), a, b);
+        return alone(level, probe, &mut rows_of(out, columns), [a, b], false, finish);
     }
 
     // Loop 1: rectangles of the result, one for each job. The squarer, the less each must read.
@@ -106,21 +138,59 @@ pub fn multiply<T: Float, P: Probe>(
     let shapes = (1..=jobs).filter(|&across| jobs.is_multiple_of(across)).map(sides);
     let cost = |&[height, width]: &[usize; 2]| height * width + 16 * height + 32 * width;
     let [height, width] = shapes.min_by_key(cost).expect("there is a job");
+    let part = |probe: P, [down, across]: [usize; 2], out: &mut [&mut [T]]| {
+        let factors = [a.tile((height, depth), [down, 0]), b.tile((depth, width), [0, across])];
+        let moved = finish.map(|finish| {
+            move |[top, left]: [usize; 2], rows: &mut [&mut [T]], columns| {
+                finish([down * height + top, across * width + left], rows, columns);
+            }
+        });
+        alone(level, probe, out, factors, false, moved.as_ref().map(|finish| finish as _));
+    };
     if width >= columns {
         let bands = out.chunks_mut(height * columns).enumerate();
         return threads::for_each_watched(probe, bands, |probe, (down, band)| {
-            part(probe, &mut rows_of(band, columns), a.tile((height, depth), [down, 0]), b);
+            part(probe, [down, 0], &mut rows_of(band, columns));
         });
     }
     let parts = rectangles(out, columns, [height, width]);
-    threads::for_each_watched(probe, parts, |probe, ([down, across], mut out)| {
-        part(
-            probe,
-            &mut out,
-            a.tile((height, depth), [down, 0]),
-            b.tile((depth, width), [0, across]),
-        );
+    threads::for_each_watched(probe, parts, |probe, (place, mut out)| part(probe, place, &mut out));
+}
+
+/// A few rows times a large matrix, whose time is that of reading it. Each job takes whole rows of `b`,
+/// and so one long stretch of memory. The slices depend on sizes alone, so threads do not change the rounding.
+fn in_slices<T: Float>(level: Level, out: &mut [T], a: Matrix<T>, b: Matrix<T>) {
+    let ([rows, depth], columns) = (a.shape(), b.shape()[1]);
+    let steps = depth.div_ceil(MOST_SLICES).max(LEAST_SLICE);
+    let mut partial = Memory::stale(depth.div_ceil(steps) * out.len());
+    threads::for_each(partial.chunks_mut(out.len()).enumerate(), |(slice, sums)| {
+        let factors = [a.tile((rows, steps), [0, slice]), b.tile((steps, columns), [slice, 0])];
+        alone(level, Off, &mut rows_of(sums, columns), factors, false, None);
     });
+    out.fill(T::ZERO);
+    let partial = View::new(&*partial, (depth.div_ceil(steps), out.len()));
+    reduce_rows::across(level, ReduceOp::Sum, out, partial);
+}
+
+/// `out = a · b` on this thread, or if `is_begun`, `out += a · b`.
+pub fn alone<T: Float, P: Probe>(
+    level: Level,
+    probe: P,
+    out: &mut [&mut [T]],
+    [a, b]: [Matrix<T>; 2],
+    is_begun: bool,
+    finish: Finish<T>,
+) {
+    let ([rows, depth], [_, columns]) = (a.shape(), b.shape());
+    let is_thin = (rows <= 4 && depth >= 32) || (columns <= 12 && depth >= 128);
+    if P::IS_ON || !is_thin || a.strides()[1] != 1 || b.strides()[0] != 1 {
+        return by_blocks(level, probe, out, [a, b], is_begun, finish);
+    }
+    if !is_begun {
+        out.iter_mut().for_each(|row| row.fill(T::ZERO));
+    }
+    by_dots(level, out, a, b.t());
+    finish.inspect(|finish| finish([0, 0], out, 0..columns));
 }
 
 #[inline(always)]
@@ -150,8 +220,9 @@ fn by_blocks<T: Float>(
     level: Level,
     probe: impl Probe,
     out: &mut [&mut [T]],
-    a: Matrix<T>,
-    b: Matrix<T>,
+    [a, b]: [Matrix<T>; 2],
+    is_begun: bool,
+    finish: Finish<T>,
 ) {
     let ([rows, depth], [_, columns], [lanes, tile_width]) =
         (a.shape(), b.shape(), widths::<T>(level));
@@ -184,7 +255,8 @@ fn by_blocks<T: Float>(
             starts.clear();
             starts.extend((0..length).map(|step| step * row_pitch));
 
-            let band_rows = if packed_a.is_empty() { rows } else { BAND_ROWS };
+            let finish = finish.filter(|_| (stretch + 1) * steps >= depth);
+            let band_rows = if packed_a.is_empty() && finish.is_none() { rows } else { BAND_ROWS };
             for (band, rows) in out.chunks_mut(band_rows).enumerate() {
                 let mut a = a.tile((band_rows, steps), [band, stretch]);
                 if !packed_a.is_empty() {
@@ -194,7 +266,8 @@ fn by_blocks<T: Float>(
                     copy(level, probe, View::new(&mut *room, shape), a);
                     a = View::new(&*room, shape);
                 }
-                let out = Target { rows, columns: left..left + breadth, is_begun: stretch > 0 };
+                let (columns, is_begun) = (left..left + breadth, is_begun || stretch > 0);
+                let out = Target { rows, columns: columns.clone(), is_begun };
                 microkernel::multiply(
                     level,
                     probe,
@@ -202,6 +275,7 @@ fn by_blocks<T: Float>(
                     a,
                     Panels { values, starts: &starts, pitch },
                 );
+                finish.inspect(|finish| finish([band * band_rows, 0], rows, columns));
             }
         }
     }
@@ -222,7 +296,6 @@ fn pack<T: Float>(level: Level, probe: impl Probe, panels: &mut [T], width: usiz
 }
 
 fn by_dots<T: Float>(level: Level, out: &mut [&mut [T]], a: Matrix<T>, b_columns: Matrix<T>) {
-    out.iter_mut().for_each(|row| row.fill(T::ZERO));
     for stretch in 0..a.shape()[1].div_ceil(DOT_LENGTH) {
         let [a, b] = [a, b_columns].map(|x| x.tile((x.shape()[0], DOT_LENGTH), [0, stretch]));
         dots::add(level, out, &|row| a.row(row), &|column| b.row(column));

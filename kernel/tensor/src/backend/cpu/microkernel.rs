@@ -110,8 +110,9 @@ fn tiles<T: Float, S: Simd, P: Probe>(
     }
 }
 
-/// The tile's size is in the type, so its loops unroll and its totals become registers.
-#[inline(always)]
+/// A function to itself has every register to itself. Within loops 4 and 5, the pointers to the rows
+/// of `a` would be loaded again at each step.
+#[inline(never)]
 fn tile<T: Float, S: Simd, const ROWS: usize, const VECTORS: usize>(
     simd: S,
     probe: impl Probe,
@@ -119,12 +120,32 @@ fn tile<T: Float, S: Simd, const ROWS: usize, const VECTORS: usize>(
     a: &[&[T]; TILE_ROWS],
     b: Panels<T>,
 ) {
+    simd.vectorize(
+        #[inline(always)]
+        || in_registers::<T, S, ROWS, VECTORS>(simd, probe, out, a, b),
+    );
+}
+
+/// The tile's size is in the type, so its loops unroll and its totals become registers.
+#[inline(always)]
+fn in_registers<T: Float, S: Simd, const ROWS: usize, const VECTORS: usize>(
+    simd: S,
+    probe: impl Probe,
+    out: Target<T>,
+    a: &[&[T]; TILE_ROWS],
+    b: Panels<T>,
+) {
     let (lanes, zero) = (T::Native::<S>::LEN, T::Native::<S>::splat(simd, T::ZERO));
-    assert!(a.iter().all(|row| row.len() == b.starts.len()), "checked once, and not in the loop");
+    // Every bound is checked here, so that the loop has no branch but its own.
+    let (depth, last_start) =
+        (b.starts.len(), b.values.len().checked_sub(VECTORS * lanes).expect("a row fits"));
+    let a: [&[T]; ROWS] = std::array::from_fn(|row| &a[row][..depth]);
     let mut totals = [[zero; VECTORS]; ROWS];
     // Loop 6: along the shared axis.
-    for (step, &start) in b.starts.iter().enumerate() {
-        let (b_row, mut from_b) = (&b.values[start..start + VECTORS * lanes], [zero; VECTORS]);
+    #[expect(clippy::needless_range_loop, reason = "a step indexes both factors")]
+    for step in 0..depth {
+        let (b_row, mut from_b) =
+            (&b.values[b.starts[step].min(last_start)..][..VECTORS * lanes], [zero; VECTORS]);
         for (vector, values) in from_b.iter_mut().zip(b_row.chunks_exact(lanes)) {
             *vector = T::Native::<S>::from_slice(simd, probe.read(values));
         }

@@ -8,17 +8,22 @@
 //! Read `../reference.rs` first. It computes the same, with one plain loop for each kernel.
 
 mod adam;
+pub(crate) mod attention;
 mod conv;
 mod convert;
 mod copy;
 mod curves;
 mod dots;
+mod dropout;
 mod formula;
 mod fusions;
 mod indexing;
+mod interpreter;
 mod loops;
 pub(crate) mod matmul;
 mod microkernel;
+mod narrow_linear;
+mod norm;
 mod pool;
 mod reduce;
 mod reduce_rows;
@@ -29,6 +34,7 @@ pub(crate) mod walk;
 use fearless_simd::Level;
 use stridewise_trace::Off;
 
+use self::interpreter::{Curved, Recipe};
 use super::memory::Memory;
 use super::{
     AdamStep, Backend, Buffer, Formula, Fused, Input, MapOp, Output, ReduceOp, Reference, ZipOp,
@@ -66,6 +72,10 @@ impl Cpu {
         all.dedup_by_key(|cpu| std::mem::discriminant(&cpu.level));
         all
     }
+
+    fn recipe<'a, T: Curved>(&self, formula: &'a Formula) -> Recipe<'a, T> {
+        Recipe { level: self.level, formula, map: T::MAP }
+    }
 }
 
 /// The jobs for an elementwise op, whose elements each `cost` so many additions.
@@ -81,12 +91,9 @@ impl Backend for Cpu {
     fn map(&self, op: MapOp, out: Output, x: Input) -> Result<()> {
         let cost = if matches!(op, MapOp::Neg | MapOp::Relu | MapOp::Abs) { 1 } else { 4 };
         let (level, jobs) = (self.level, jobs(out.layout, cost));
-        match out.dtype == DType::F32 {
-            true => walk::unary(level, jobs, (out, x), &|out, x| curves::map(level, op, out, x)),
-            false => with_number!(out.dtype, T => {
-                walk::unary::<T, T>(level, jobs, (out, x), &|out, x| loops::map(level, op, out, x))
-            }),
-        }
+        with_number!(out.dtype, T => {
+            walk::unary::<T, T>(level, jobs, (out, x), &|out, x| T::MAP(level, op, out, x))
+        });
         Ok(())
     }
 
@@ -122,7 +129,9 @@ impl Backend for Cpu {
 
     fn matmul(&self, out: Output, a: Input, b: Input) -> Result<()> {
         match out.dtype.is_float() {
-            true => with_float!(out.dtype, T => matmul::batched::<T>(self.level, out, a, b)),
+            true => {
+                with_float!(out.dtype, T => matmul::batched::<T>(self.level, out, &[a, b], None))
+            }
             false => Reference.matmul(out, a, b)?,
         }
         Ok(())
@@ -152,25 +161,26 @@ impl Backend for Cpu {
     }
 
     fn formula(&self, terms: &Formula, out: Output, inputs: &[Input]) -> Result<()> {
-        let how = (self.level, jobs(out.layout, terms.op_names().count().clamp(1, 4)));
-        match out.dtype == DType::F32 {
-            true => formula::run(how, (terms, curves::map), out, inputs),
-            false => {
-                with_number!(out.dtype, T => formula::run(how, (terms, loops::map::<T>), out, inputs))
-            }
-        }
+        let jobs = jobs(out.layout, terms.op_names().count().clamp(1, 4));
+        with_number!(out.dtype, T => formula::elementwise::<T>(self.recipe(terms), jobs, out, inputs));
         Ok(())
     }
 
-    fn has_fused(&self, op: &Fused, dtype: DType, shape: &[usize]) -> bool {
-        match *op {
-            Fused::Softmax { axis, .. } => dtype == DType::F32 && axis + 1 == shape.len(),
-            Fused::Convolve { .. }
-            | Fused::WeightGradient { .. }
-            | Fused::WindowWinners(_)
-            | Fused::Argsort { .. }
-            | Fused::Dequantize(_) => true,
+    fn rows(&self, terms: &Formula, out: Output, inputs: &[Input]) -> Result<()> {
+        if !out.dtype.is_float() {
+            return terms.term_by_term(self, out, inputs);
         }
+        with_float!(out.dtype, T => formula::rows::<T>(self.recipe(terms), jobs(inputs[0].layout, 4), out, inputs));
+        Ok(())
+    }
+
+    fn matmul_then(&self, terms: &Formula, out: Output, inputs: &[Input]) -> Result<()> {
+        with_float!(out.dtype, T => matmul::batched::<T>(self.level, out, inputs, Some(self.recipe(terms))));
+        Ok(())
+    }
+
+    fn has_fused(&self, op: &Fused, dtype: DType, inputs: &[&Strided]) -> bool {
+        fusions::exists(op, dtype, inputs)
     }
 
     fn fused(&self, op: &Fused, out: Output, inputs: &[Input]) -> Result<()> {

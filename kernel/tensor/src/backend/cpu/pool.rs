@@ -1,7 +1,7 @@
 //! Finding the largest element of each window. Which one wins is random, so a branch would be
 //! guessed wrong half the time. Instead many windows go side by side, and each picks with a mask.
 //!
-//! The plain version is `window_winners` in `../fused.rs`.
+//! The plain version is `window_winners` in `ops/pool.rs`.
 
 use fearless_simd::{Level, dispatch};
 

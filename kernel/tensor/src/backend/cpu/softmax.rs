@@ -1,66 +1,55 @@
-//! Softmax a few rows at a time, so that its five passes find them in the L1 cache.
+//! Softmax a row at a time, so that its second and third pass find the row in the cache.
 //!
-//! The plain version is `softmax` in `../fused.rs`.
+//! The plain version is `composed` in `ops/softmax.rs`.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 
-use super::reduce_rows::{pairwise, reduce_lanes};
+use super::reduce_rows::reduce_lanes;
 use super::{curves, threads};
-use crate::backend::memory::Memory;
-use crate::backend::{MapOp, ReduceOp};
-use crate::typed::View;
+use crate::backend::ReduceOp;
 
-const BATCH: usize = 2048;
+/// A shorter row would leave most lanes empty. The interpreter puts such rows end to end.
+pub const SHORTEST: usize = 32;
+/// How many weights are summed in `f32` before they join the row's total.
+const STRETCH: usize = 2048;
 const WORTH_SHARING: usize = 1 << 14;
 
 /// Both slices are rows of `length`.
 pub fn rows(level: Level, logarithm: bool, length: usize, out: &mut [f32], x: &[f32]) {
     let share = (x.len() / length).div_ceil(threads::jobs_for(x.len(), WORTH_SHARING)) * length;
-    let batch = (BATCH.div_ceil(length) * length).min(x.len());
     threads::for_each(out.chunks_mut(share).zip(x.chunks(share)), |(out, x)| {
-        let mut scratch = Memory::<f32>::stale(batch);
-        for (out, x) in out.chunks_mut(batch).zip(x.chunks(batch)) {
-            let (shifted, flat) = (&mut scratch[..x.len()], (1, x.len()));
-            dispatch!(level, simd => shift(simd, length, shifted, x));
-            curves::map(level, MapOp::Exp, View::new(&mut *out, flat), View::new(&*shifted, flat));
-            dispatch!(level, simd => normalize(simd, logarithm, length, out, shifted));
-        }
+        dispatch!(level, simd => for (out, x) in out.chunks_mut(length).zip(x.chunks(length)) {
+            row(simd, logarithm, out, x);
+        });
     });
 }
 
 #[inline(always)]
-fn shift(simd: impl Simd, length: usize, shifted: &mut [f32], x: &[f32]) {
-    for (shifted, x) in shifted.chunks_exact_mut(length).zip(x.chunks_exact(length)) {
-        let largest = reduce_lanes(simd, ReduceOp::Max, x);
-        for (shifted, x) in shifted.iter_mut().zip(x) {
-            *shifted = x - largest;
+fn row<S: Simd>(simd: S, logarithm: bool, out: &mut [f32], x: &[f32]) {
+    let (lanes, largest) = (S::f32s::LEN, reduce_lanes(simd, ReduceOp::Max, x));
+    let (whole, mut total) = (x.len() / lanes * lanes, 0.0);
+    for (out, x) in out[..whole].chunks_mut(STRETCH).zip(x.chunks(STRETCH)) {
+        let mut totals = S::f32s::splat(simd, 0.0);
+        for (out, x) in out.chunks_exact_mut(lanes).zip(x.chunks_exact(lanes)) {
+            let weights = curves::exp(simd, S::f32s::from_slice(simd, x) - largest);
+            weights.store_slice(out);
+            totals += weights;
         }
+        total += f64::from(totals.reduce_sum());
     }
-}
-
-#[inline(always)]
-fn normalize(
-    simd: impl Simd,
-    logarithm: bool,
-    length: usize,
-    weights: &mut [f32],
-    shifted: &[f32],
-) {
-    for (row, shifted) in weights.chunks_exact_mut(length).zip(shifted.chunks_exact(length)) {
-        let total = match length {
-            ..=BATCH => reduce_lanes(simd, ReduceOp::Sum, row),
-            _ => pairwise(simd.level(), ReduceOp::Sum, row),
-        };
-        if logarithm {
-            let excess = total.ln();
-            for (out, shifted) in row.iter_mut().zip(shifted) {
-                *out = shifted - excess;
-            }
-        } else {
-            let scale = total.recip();
-            for weight in row {
-                *weight *= scale;
-            }
-        }
+    if whole < x.len() {
+        // The last vector overlaps the one before, and only its new lanes count.
+        let last = x.len() - lanes;
+        let weights = curves::exp(simd, S::f32s::from_slice(simd, &x[last..]) - largest);
+        weights.store_slice(&mut out[last..]);
+        total += f64::from(out[whole..].iter().sum::<f32>());
+    }
+    if logarithm {
+        let excess = (total as f32).ln();
+        out.iter_mut().zip(x).for_each(|(out, x)| *out = (x - largest) - excess);
+    } else {
+        let scale = (total as f32).recip();
+        out.iter_mut().for_each(|weight| *weight *= scale);
     }
 }

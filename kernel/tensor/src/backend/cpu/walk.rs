@@ -64,32 +64,24 @@ pub fn binary<T: Movable>(
     share([out_layout, a_layout, b_layout], out, jobs, work);
 }
 
-/// Calls `kernel` on matching rows of `out` and of all `inputs`. Each job gets a state of its own.
+/// Calls `kernel` on matching pieces of `out` and of all `inputs`, with their strides as they are.
+/// Each job gets a state of its own.
 pub fn many<T: Movable, State>(
-    level: Level,
     jobs: usize,
     (out, inputs): (Output, &[Input]),
     prepare: impl Fn() -> State + Sync,
-    kernel: impl Fn(&mut State, &mut [T], &[&[T]]) + Sync,
+    kernel: impl Fn(&mut State, MatrixMut<T>, &[Matrix<T>]) + Sync,
 ) {
     const MOST: usize = Formula::MAX_INPUTS;
     let (out, out_layout) = out.typed();
     let layout =
         |operand: usize| inputs.get(operand.wrapping_sub(1)).map_or(out_layout, |it| it.layout);
     let work = |pieces: Pieces<{ MOST + 1 }>, mut out: Writer<T>| {
-        let readers = inputs.iter().map(|input| Reader::new(level, input.typed().0));
-        let (mut readers, mut state) = (SmallVec::<[_; MOST]>::from_iter(readers), prepare());
+        let values = SmallVec::<[&[T]; MOST]>::from_iter(inputs.iter().map(|it| it.typed().0));
+        let mut state = prepare();
         pieces.for_each(|piece| {
-            let is_flat = wants_flattening(piece);
-            let read =
-                (1..).zip(&mut readers).map(|(operand, it)| it.read(piece, operand, is_flat));
-            let read = SmallVec::<[_; MOST]>::from_iter(read);
-            out.edit(level, piece, is_flat, |mut out| {
-                for row in 0..out.shape()[0] {
-                    let rows = SmallVec::<[_; MOST]>::from_iter(read.iter().map(|it| it.row(row)));
-                    kernel(&mut state, out.row_mut(row), &rows);
-                }
-            });
+            let views = (1..).zip(&values).map(|(operand, values)| view(values, piece, operand));
+            kernel(&mut state, out.view(piece), &SmallVec::<[_; MOST]>::from_iter(views));
         });
     };
     if !out_layout.is_empty() {

@@ -21,7 +21,7 @@ fn places(whole: &Form, sizes: impl Iterator<Item = u32>) -> Vec<u32> {
 }
 
 impl<'a> Compiler<'a> {
-    /// The first register of a value that has been computed, or that needs no computing.
+    /// The first register of a value, which is computed now if it has not been yet.
     pub(super) fn value(
         &mut self,
         body: &mut Body<'a>,
@@ -40,9 +40,11 @@ impl<'a> Compiler<'a> {
                 }
                 self.globals[&global]
             }
-            _ => self
+            Expression::Literal(_) | Expression::Constant(_) | Expression::ZeroValue(_) => self
                 .constant_of(&body.function.expressions, value)
                 .and_then(|it| self.constant(&it))?,
+            // naga puts `coopStore` before its own arguments.
+            _ => self.expression(body, value)?,
         };
         body.values.insert(value, register);
         Ok(register)
@@ -121,6 +123,13 @@ impl<'a> Compiler<'a> {
             Expression::Load { pointer } => {
                 let to = self.reserve(form.words())?;
                 return self.access(body, Touch::Read, pointer, to).map(|()| to);
+            }
+            Expression::CooperativeLoad { data, .. } => {
+                let to = self.reserve(form.words())?;
+                return self.matrix_access(body, Touch::Read, (this, to), data).map(|()| to);
+            }
+            Expression::CooperativeMultiplyAdd { a, b, c } => {
+                self.matrix_product(body, [a, b, c])?
             }
             Expression::ArrayLength(array) => {
                 let stride = self.pointee_of(body, array).map_or(1, |array| array.words());

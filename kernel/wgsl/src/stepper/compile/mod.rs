@@ -5,6 +5,7 @@ mod builtins;
 mod expressions;
 mod rules;
 mod statements;
+mod subgroups;
 
 use std::sync::Arc;
 
@@ -215,7 +216,8 @@ impl<'a> Compiler<'a> {
             (
                 Some(&Binding::BuiltIn(
                     builtin @ (GlobalInvocationId | LocalInvocationId | LocalInvocationIndex
-                    | WorkGroupId | NumWorkGroups),
+                    | WorkGroupId | NumWorkGroups | SubgroupSize | SubgroupId
+                    | SubgroupInvocationId | NumSubgroups),
                 )),
                 _,
             ) => {

@@ -59,7 +59,11 @@ macro_rules! any_rule {
 }
 pub(super) use {any_rule, integer_rule, rule};
 
-pub const ROUND_TO_F16: Rule = rule!(f32: |a| f16::from_f32(a).to_f32());
+pub const ROUND_TO_F16: Rule = rule!(f32: |a| rounded_to_f16(a));
+
+pub fn rounded_to_f16(x: f32) -> f32 {
+    f16::from_f32(x).to_f32()
+}
 
 pub fn unary(op: UnaryOperator, number: Number) -> Rule {
     match op {

@@ -33,9 +33,8 @@ impl<'a> Compiler<'a> {
                         }
                         _ => false,
                     };
-                    let register = self.expression(body, value)?;
+                    self.value(body, value)?;
                     self.is_on_floats = false;
-                    body.values.insert(value, register);
                 }
             }
             Statement::Block(ref block) => self.block(body, block)?,
@@ -128,7 +127,7 @@ impl<'a> Compiler<'a> {
                 self.access(body, Touch::Read, pointer, to)?;
                 self.barrier(Barrier::WORK_GROUP);
             }
-            _ => return Err(self.unsupported_variant(statement)),
+            _ => self.collective(body, statement)?,
         }
         Ok(())
     }
@@ -234,7 +233,11 @@ impl<'a> Compiler<'a> {
     }
 
     /// Registers for a value that a statement gives.
-    fn result(&mut self, body: &mut Body<'a>, result: Handle<Expression>) -> Result<Register> {
+    pub(super) fn result(
+        &mut self,
+        body: &mut Body<'a>,
+        result: Handle<Expression>,
+    ) -> Result<Register> {
         let to = self.reserve(self.form_of(body, result).words())?;
         body.values.insert(result, to);
         Ok(to)
