@@ -1,5 +1,5 @@
-//! Packs the library's sources, the visualizer's and the lessons into the command, so that
-//! nothing at run time needs the checkout.
+//! Packs the library's sources, the visualizer's, the lessons and the Python package into the
+//! command, so that nothing at run time needs the checkout.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -51,7 +51,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let mut lessons = files_in(&root, "lessons")?;
     lessons.retain(|(name, _)| name.ends_with(".ipynb") || name.starts_with("lessons/exercises/"));
-    let code = packed("SOURCES", &sources)? + &packed("LESSONS", &lessons)?;
+    let mut python = files_in(&root, "python/stridewise")?;
+    python.retain(|(name, _)| !name.contains("__pycache__"));
+    let code = packed("SOURCES", &sources)?
+        + &packed("LESSONS", &lessons)?
+        + &packed("PYTHON", &python)?;
     Ok(fs::write(out.join("material.rs"), code)?)
 }
 

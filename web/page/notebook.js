@@ -1,9 +1,16 @@
 // Lays the visualizer over each of a notebook's pictures, once it answers. Each figure's own few
 // lines load this from our kernel's folder, or from our site. Anywhere else, the picture stays.
+// A Python notebook and a trace's page have no such folder, and hand the visualizer to `watch`.
 
-window.watchStridewiseFigures ??= (() => {
-  const folder = new URL(".", document.currentScript.src);
-  const theme = () => (document.body.dataset.jpThemeLight === "false" ? "dark" : "light");
+function stridewiseWatcher() {
+  const script = document.currentScript?.src;
+  const folder = script && new URL(".", script);
+  const theme = () => {
+    const { jpThemeLight, vscodeThemeKind } = document.body.dataset;
+    const follows = getComputedStyle(document.documentElement).colorScheme === "light dark";
+    const isDark = follows && matchMedia("(prefers-color-scheme: dark)").matches;
+    return (jpThemeLight ? jpThemeLight === "false" : vscodeThemeKind === "vscode-dark" || isDark) ? "dark" : "light";
+  };
 
   // JupyterHub answers a script's request only if it repeats this cookie.
   async function fetchText(name) {
@@ -16,7 +23,8 @@ window.watchStridewiseFigures ??= (() => {
   // Set-up writes its progress here while it builds the visualizer, and empties it at the end.
   const notes = new Set();
   let progress = "";
-  const page = (async () => {
+  const fetchedPage = (async () => {
+    if (!folder) return "";
     while ((progress = await fetchText("status.txt"))) {
       for (const note of notes) note.textContent = progress;
       await new Promise((done) => setTimeout(done, 2000));
@@ -45,7 +53,7 @@ window.watchStridewiseFigures ??= (() => {
     if (key) cell.dispatchEvent(new KeyboardEvent("keydown", { ...key, bubbles: true, cancelable: true }));
   }
 
-  async function watch(figure) {
+  async function watch(figure, page = fetchedPage) {
     figure.dataset.watched = "";
     const note = addNote(figure);
     const html = await page;
@@ -65,7 +73,7 @@ window.watchStridewiseFigures ??= (() => {
         picture.style.visibility = "hidden";
       }
     };
-    const follow = () => frame.contentWindow?.postMessage({ theme: theme() }, window.origin);
+    const follow = () => frame.contentWindow?.postMessage({ theme: theme() }, "*");
     const themes = new MutationObserver(follow);
 
     // A browser allows only 16 WebGL canvases, so only figures in sight are live.
@@ -85,8 +93,12 @@ window.watchStridewiseFigures ??= (() => {
     }).observe(figure);
   }
 
-  return () => document.querySelectorAll(".stridewise-figure:not([data-watched])").forEach(watch);
-})();
+  const all = () => document.querySelectorAll(".stridewise-figure:not([data-watched])");
+  return { watch, watchAll: () => all().forEach((figure) => watch(figure)) };
+}
 
-watchStridewiseFigures();
-document.addEventListener("DOMContentLoaded", watchStridewiseFigures);
+if (document.currentScript?.src) {
+  window.watchStridewiseFigures ??= stridewiseWatcher().watchAll;
+  watchStridewiseFigures();
+  document.addEventListener("DOMContentLoaded", watchStridewiseFigures);
+}

@@ -13,8 +13,11 @@ const notebookTheme = given.theme ?? new URLSearchParams(location.search).get("n
 const isStandalone = notebookTheme === null;
 const prefers = (query) => matchMedia(`(prefers-${query})`).matches;
 
+// A page that was opened from a file has no origin to name.
+const ownOrigin = window.origin === "null" || document.baseURI.startsWith("file:") ? "*" : window.origin;
+
 function tellNotebook(message) {
-  if (!isStandalone) window.parent.postMessage(message, window.origin);
+  if (!isStandalone) window.parent.postMessage(message, ownOrigin);
 }
 
 // eframe asks for every animation frame, even with nothing to paint. So once nothing has happened
@@ -151,7 +154,14 @@ async function begin() {
   // JupyterHub answers a script's request only if it repeats this cookie.
   const token = document.cookie.match(/\b_xsrf=([^;]*)/)?.[1];
   const headers = token ? { "X-XSRFToken": token } : {};
-  await wasm_bindgen({ module_or_path: fetch("visualizer_bg.wasm", { headers }) });
+  // A page that stands alone carries the WASM within it, gzipped.
+  const packed = document.getElementById("wasm")?.textContent;
+  const unpack = async () => {
+    const { body } = await fetch(`data:;base64,${packed}`);
+    return new Response(body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  };
+  const module_or_path = packed ? unpack() : fetch("visualizer_bg.wasm", { headers });
+  await wasm_bindgen({ module_or_path });
   running = await wasm_bindgen.start(host);
   running.setDark(host.isDark);
   takeFiles(running);

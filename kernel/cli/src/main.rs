@@ -16,6 +16,7 @@ mod material;
 mod setup;
 mod shared;
 mod streams;
+mod trace;
 #[cfg(feature = "viz")]
 mod viz;
 mod wgsl;
@@ -48,8 +49,16 @@ enum Command {
     Viz(viz::Request),
     /// Explain a layout from NumPy, PyTorch, Fortran, mir, XLA, CuTe or Mojo, and translate it
     Layout(layout::Request),
-    /// Run lines of PyTorch, and say of each result whether it is a view or a copy
+    /// Run a snippet of PyTorch or NumPy without Python, and say of each result whether it is a view or a copy
     Eval(eval::Request),
+    /// Run a PyTorch program, and report each copy with its line, its cause and its cure
+    Trace(trace::Request),
+    /// What the Python package calls
+    #[command(hide = true)]
+    ForPython {
+        #[command(subcommand)]
+        question: trace::Question,
+    },
     /// Run a compute shader thread by thread, without a GPU, and report its races and costs
     Wgsl(wgsl::Request),
     /// Read XLA's HLO text, and report its layout changes, its copies and its worst padding
@@ -105,6 +114,8 @@ fn run(command: Command) -> Result<ExitCode> {
     let done = match command {
         Command::Course(command) => return command.run(&Home::find()?.entered()?.course()?),
         Command::Doctor => return doctor::run(&Home::find()?.entered()?),
+        Command::Trace(request) => return request.run(),
+        Command::ForPython { question } => question.answer(),
         Command::Completions { shell } => completions(shell),
         #[cfg(feature = "lab")]
         Command::Notebook(command) => command.run(Home::find()?),

@@ -28,6 +28,28 @@ pub struct Collision {
     pub reads: Reads,
 }
 
+impl Strided {
+    /// If elements of this tensor share the slots that a write reaches, says so. `name` is its variable.
+    #[doc(hidden)]
+    pub fn repeats_of_write(&self, written: &Strided, name: &str) -> Option<String> {
+        let [first, second] = self.overlap().ok()??;
+        written.meeting(self, |_, _| true).ok()??;
+        let stretched = Vec::from_iter(self.moving_axes().filter(|&axis| self.strides[axis] == 0));
+        let times: u64 = stretched.iter().map(|&axis| self.shape[axis] as u64).product();
+        Some(match stretched[..] {
+            [] => format!(
+                "elements of {name} overlap, as {first:?} and {second:?} do, so one write may change several"
+            ),
+            [axis] => format!(
+                "each slot that is written is {times} elements of {name}, whose axis {axis} has stride 0"
+            ),
+            _ => format!(
+                "each slot that is written is {times} elements of {name}, whose axes {stretched:?} have stride 0"
+            ),
+        })
+    }
+}
+
 impl fmt::Display for Collision {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Collision { offset, written, other, input, reads } = self;

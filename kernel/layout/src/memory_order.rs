@@ -35,6 +35,34 @@ impl Strided {
         is_possible && from_channels_to_batch(self.rank()).all(is_next)
     }
 
+    /// What its order is called, if it has no gaps and the order has a name.
+    ///
+    /// ```
+    /// # use stridewise_layout::Strided;
+    /// assert_eq!(Strided::new(&[2, 3, 4, 5], &[60, 1, 15, 3], 0)?.order_name(), Some("channels-last"));
+    /// # Ok::<(), stridewise_layout::Error>(())
+    /// ```
+    pub fn order_name(&self) -> Option<&'static str> {
+        let is_ours = |other: &Strided| self.moving_axes().all(|it| self.strides[it] == other.strides[it]);
+        match Strided::channels_last(&self.shape) {
+            _ if self.is_contiguous() => Some("row-major"),
+            Ok(image) if is_ours(&image) => Some("channels-last"),
+            _ => self.is_column_major().then_some("column-major"),
+        }
+    }
+
+    /// Whether an op that makes `result` from this has dropped its channels-last order.
+    #[doc(hidden)]
+    pub fn loses_channels_last(&self, result: &Strided) -> bool {
+        // With one channel or one pixel, the two orders are the same.
+        let could_keep = Strided::channels_last(&result.shape).is_ok_and(|it| !it.is_contiguous());
+        self.order_name() == Some("channels-last")
+            && self.rank() == result.rank()
+            && self.shape[0] == result.shape[0]
+            && could_keep
+            && result.is_contiguous()
+    }
+
     /// A layout with no gaps for the result of an elementwise op on `operands`, which share one
     /// shape. It keeps their order in memory, so the op reads and writes in the same direction.
     ///

@@ -13,8 +13,8 @@ mod style;
 
 use std::mem::discriminant;
 
-use egui::{Align, Frame, Layout, Margin, RichText, ScrollArea, Ui, vec2};
-use stridewise_figure::{Color, Example, Figure, Link, Theme, WIDTH, examples};
+use egui::{Align, Frame, Key, Layout, Margin, RichText, ScrollArea, Ui, vec2};
+use stridewise_figure::{Color, Example, Figure, Link, Pick, Theme, Views, WIDTH, examples};
 use stridewise_layout::{Error, Result};
 
 use crate::gallery::Gallery;
@@ -51,6 +51,8 @@ pub struct App {
     visited: Vec<Link>,
     /// The view that the user has just turned away from.
     left: Option<Link>,
+    /// The trace of which one step is on show in the views scene.
+    trace: Option<Link>,
     gallery: Gallery,
     /// Why a link or a file did not open.
     notice: Option<String>,
@@ -91,6 +93,7 @@ fn scene_name(figure: &Figure) -> &'static str {
         Figure::Autograd(_) => "Autograd",
         Figure::Training(_) => "Training",
         Figure::Profile(_) => "Profile",
+        Figure::Copies(_) => "Trace",
         _ => "Practice",
     }
 }
@@ -110,6 +113,7 @@ impl App {
             visited,
             gallery,
             left: None,
+            trace: None,
             notice: None,
             styled: None,
         };
@@ -168,6 +172,7 @@ impl App {
         self.visited.retain(outlasts);
         self.visited.push(left.clone());
         self.stage.announce();
+        self.trace = None;
         (self.panel, self.left, self.notice, self.gallery.is_open) =
             (panel, Some(left), None, false);
         Ok(())
@@ -196,7 +201,9 @@ impl App {
             report.readout = problem.clone();
         }
         if !ui.input(|input| input.pointer.any_down()) && self.stage.take_news() {
-            report.link = Some(self.link().to_string());
+            // A notebook's figure stays a trace, whichever of its steps is open.
+            let kept = self.trace.clone().filter(|_| !self.settings.is_standalone);
+            report.link = Some(kept.unwrap_or_else(|| self.link()).to_string());
             report.left = self.left.take().map(|link| link.to_string());
             report.memory = Some(&self.visited)
                 .filter(|_| report.left.is_some())
@@ -210,8 +217,44 @@ impl App {
         if let Some(notice) = &self.notice {
             padded(ui, |ui| _ = ui.label(RichText::new(notice).color(ui.visuals().error_fg_color)));
         }
-        if let Some(pick) = self.stage.ui(ui, self.settings.theme, report) {
-            self.panel.pick(&mut self.stage, pick);
+        if let Some(trace) = self.trace.clone() {
+            padded(ui, |ui| {
+                let has_key = !ui.ctx().egui_wants_keyboard_input()
+                    && ui.input(|input| input.key_pressed(Key::Backspace));
+                if ui.button("back to the trace").clicked() || has_key {
+                    self.notice = self.open(trace).err().map(|error| error.to_string());
+                }
+            });
+        }
+        match self.stage.ui(ui, self.settings.theme, report) {
+            Some(Pick::Row(row)) => self.open_row(row),
+            Some(pick) => self.panel.pick(&mut self.stage, pick),
+            None => {}
+        }
+        if let Figure::Copies(_) = self.stage.figure() {
+            padded(ui, |ui| {
+                let has_key = ui.memory(|memory| memory.focused().is_none())
+                    && ui.input(|input| input.key_pressed(Key::Enter));
+                if ui.button("open this step in Views").clicked() || has_key {
+                    self.open_row(self.stage.player.time().ceil() as usize);
+                }
+            });
+        }
+    }
+
+    /// Shows one step of a trace in the views scene, from just before it.
+    fn open_row(&mut self, row: usize) {
+        let mut trace = self.stage.link();
+        let Figure::Copies(copies) = &trace.figure else { return };
+        let Some(chain) = copies.rows.get(row).and_then(|row| row.chain.clone()) else { return };
+        let before = chain.steps.len().saturating_sub(1) as f64;
+        trace.time = Some(row as f64);
+        match self.open(Link::to(Figure::Views(Views::Chain(chain)))) {
+            Ok(()) => {
+                self.stage.player.start_from(before);
+                self.trace = Some(trace);
+            }
+            Err(error) => self.notice = Some(error.to_string()),
         }
     }
 

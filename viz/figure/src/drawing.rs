@@ -132,6 +132,8 @@ pub enum Pick {
     Access(usize),
     /// Open the layout of the node that has this name.
     Node(String),
+    /// Open this row of a trace in the views scene.
+    Row(usize),
 }
 
 /// The part of a grid that is in sight. Each pair is across, then down.

@@ -14,6 +14,7 @@ mod autograd;
 mod bar;
 mod chart;
 mod color;
+mod copies;
 mod drawing;
 mod examples;
 mod gallery;
@@ -46,6 +47,7 @@ pub use autograd::{Autograd, Recording};
 pub use bar::Bar;
 pub use chart::{Chart, Mark, Series};
 pub use color::Theme;
+pub use copies::{Copies, Effect, Lifetime, Row};
 pub use drawing::{Drawing, Point};
 pub use gallery::{Gallery, Picture};
 pub use gpu::Threads;
@@ -72,7 +74,7 @@ pub use {
     view::Camera,
 };
 
-/// Anything that Stridewise can draw. The first ten are the visualizer's scenes.
+/// Anything that Stridewise can draw. The first eleven are the visualizer's scenes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Figure {
@@ -96,6 +98,8 @@ pub enum Figure {
     Practice(Practice),
     /// Where a computation's memory and time went.
     Profile(Usage),
+    /// A real program's source, beside a timeline of its storages.
+    Copies(Copies),
     /// Lines or dots against two axes.
     Chart(Chart),
     /// Grey pictures with captions.

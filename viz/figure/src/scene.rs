@@ -81,6 +81,7 @@ impl Scene {
             Figure::Training(training) => Box::new(training.act()?),
             Figure::Practice(practice) => Box::new(practice.act()?),
             Figure::Profile(usage) => Box::new(usage.act()?),
+            Figure::Copies(copies) => Box::new(copies.act()?),
             Figure::Chart(chart) => Box::new(chart.clone()),
             Figure::Gallery(gallery) => Box::new(gallery.clone()),
             Figure::HeatMap(map) => Box::new(map.clone()),

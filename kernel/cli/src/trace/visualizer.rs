@@ -1,0 +1,46 @@
+//! The visualizer as one page with no other files, for where nothing of ours can serve them.
+
+use std::fs;
+use std::io::Read;
+
+use anyhow::Result;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use flate2::Compression;
+use flate2::read::GzEncoder;
+
+use crate::home::Home;
+use crate::setup::{run_tool, visualizer};
+use crate::streams;
+
+pub const NOTEBOOK_SCRIPT: &str = include_str!("../../../../web/page/notebook.js");
+
+/// None if the visualizer would first have to be compiled, which takes minutes.
+pub fn page() -> Result<Option<String>> {
+    let home = Home::find()?;
+    if !visualizer::is_at_hand(&home) {
+        streams::remark("The figure is a still, until `stridewise setup` has built the visualizer.");
+        return Ok(None);
+    }
+    visualizer::build(&home, &run_tool)?;
+    let (site, mut wasm) = (home.site(), Vec::new());
+    let file = fs::File::open(site.join("visualizer_bg.wasm"))?;
+    GzEncoder::new(file, Compression::default()).read_to_end(&mut wasm)?;
+    let mut page = fs::read_to_string(site.join("index.html"))?;
+    let mut end = format!(r#"<script id="wasm" type="text/plain">{}</script>"#, BASE64_STANDARD.encode(wasm));
+    for name in ["visualizer.js", "page.js"] {
+        page = page.replace(&format!(r#"<script defer src="{name}"></script>"#), "");
+        end += &format!("<script>{}</script>", fs::read_to_string(site.join(name))?);
+    }
+    Ok(Some(page.replace("'self'", "'unsafe-inline'").replace("</body>", &(end + "</body>"))))
+}
+
+/// The scripts that lay the visualizer over a page's one figure.
+pub fn scripts() -> Result<String> {
+    let Some(page) = page()? else { return Ok(String::new()) };
+    let page = serde_json::to_string(&page)?.replace('<', "\\u003c");
+    Ok(format!(
+        "<script>{NOTEBOOK_SCRIPT}\
+         stridewiseWatcher().watch(document.querySelector('.stridewise-figure'), {page});</script>"
+    ))
+}

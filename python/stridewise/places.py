@@ -1,0 +1,68 @@
+"""Which line is running: the user's own, and within that call the line of a library's."""
+
+from __future__ import annotations
+
+import enum
+import functools
+import linecache
+import os
+import sysconfig
+from types import FrameType
+from typing import Any, Optional
+
+Line = tuple[str, int]
+Site = tuple[Optional[Line], Optional[Line]]
+NOWHERE: Site = (None, None)
+
+# These are tensor ops to their callers, so their lines explain nothing.
+OP_PACKAGES = {"torch", "einops", "opt_einsum"}
+HERE = os.path.dirname(__file__)
+STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+
+
+class Author(enum.Enum):
+    USER = enum.auto()
+    LIBRARY = enum.auto()
+    PLUMBING = enum.auto()
+    AUTOGRAD = enum.auto()
+
+
+USER, LIBRARY, PLUMBING, AUTOGRAD = Author
+
+
+@functools.cache
+def author_of(file: str) -> Author:
+    parts = file.replace("\\", "/").split("/")
+    if parts[-3:] == ["torch", "autograd", "graph.py"]:
+        return AUTOGRAD
+    if os.path.dirname(file) == HERE or file.startswith(("<frozen", "<eval_with_key>")):
+        return PLUMBING
+    for folder, package in zip(parts, parts[1:]):
+        if folder in ("site-packages", "dist-packages"):
+            return PLUMBING if package in OP_PACKAGES else LIBRARY
+    return PLUMBING if file.startswith(STANDARD_LIBRARY + os.sep) else USER
+
+
+def site_of(frame: FrameType | None, is_backward: bool) -> Site:
+    """In the backward pass, only code that autograd has called counts, such as a hook."""
+    within = None
+    while frame is not None:
+        file = frame.f_code.co_filename
+        author = author_of(file)
+        if author is USER:
+            return (file, frame.f_lineno), within
+        if author is LIBRARY and within is None:
+            within = (file, frame.f_lineno)
+        elif author is AUTOGRAD and is_backward:
+            break
+        frame = frame.f_back
+    return None, within
+
+
+def describe(line: Line | None) -> dict[str, Any] | None:
+    if line is None:
+        return None
+    file, number = line
+    # JSON has no way to say a byte that is no character.
+    name = file.encode(errors="replace").decode()
+    return {"file": name, "line": number or 0, "text": linecache.getline(file, number or 0).strip()}
