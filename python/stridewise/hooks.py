@@ -26,12 +26,22 @@ Kernel = Callable[..., Any]
 
 OUTER_NAME, INNER_NAME = "TESTING_ONLY_GenericMode", "DeferredInit"
 OUTER, INNER = map(torch._C._dispatch_key_parse, (OUTER_NAME, INNER_NAME))
+BELOW_OUTER, BELOW_INNER = map(torch._C._dispatch_keyset_full_after, (OUTER, INNER))
 include = torch._C._dispatch_tls_set_dispatch_key_included
 exclude = torch._C._dispatch_tls_set_dispatch_key_excluded
+is_included = torch._C._dispatch_tls_is_dispatch_key_included
+is_excluded = torch._C._dispatch_tls_is_dispatch_key_excluded
 running_node = torch._C._current_autograd_node
 nodes_made = torch._C._autograd._get_sequence_nr
 
-SETTING_TYPES = {"int", "bool", "List[int]"}
+NUMBERS = {bool, int, float, complex}
+SETTING_TYPES = {"int", "List[int]"}
+# Integers that are values, or that a tensor's own dtype and layout say already.
+NO_SETTINGS = {"low", "high", "from", "to", "dtype", "layout"}
+# They change no layout. Their results may become subclasses, which one that Python has seen cannot.
+UNWATCHED = {"aten::detach", "aten::detach_", "aten::alias"}
+# These depend on strides, but may never reach the dispatcher. A cure must know of them.
+SILENT_METHODS = ["contiguous", "is_contiguous", "data_ptr", "numpy"]
 MOST_FORWARD_LINES = 1 << 16
 
 logs: list[Log] = []
@@ -67,20 +77,33 @@ class Thread(threading.local):
 thread = Thread()
 
 
-@functools.cache
-def parameters_of(name: str) -> tuple[Kernel, str, list[tuple[int, str]], list[tuple[int, str]]]:
-    """An op, its short name, the parameters that are settings, and those that it writes to."""
-    short, _, overload = name.removeprefix("aten::").partition(".")
-    op = getattr(getattr(torch.ops.aten, short), overload or "default")
-    settings, written = [], []
-    for at, it in enumerate(op._schema.arguments):
-        kind = str(it.type).removeprefix("Optional[")
-        # Of `randint`, these would be values.
-        if {kind, kind[:-1]} & SETTING_TYPES and it.name not in ("low", "high", "from", "to"):
-            settings.append((at, it.name))
-        if it.alias_info and it.alias_info.is_write and torch.Tag.inplace_view not in op.tags:
-            written.append((at, it.name))
-    return op._op, short, settings, written
+class Op:
+    """What is needed of an op's schema, which is read at its first call."""
+
+    def __init__(self, name: str) -> None:
+        self.name, _, overload = name.removeprefix("aten::").partition(".")
+        op = getattr(getattr(torch.ops.aten, self.name), overload or "default")
+        self.call, self.redispatch = op._op, op._handle.redispatch_boxed
+        # Each parameter is its position and its name.
+        self.settings: list[tuple[int, str]] = []
+        self.written: list[tuple[int, str]] = []
+        for at, it in enumerate(op._schema.arguments):
+            kind = str(it.type).removeprefix("Optional[")
+            if {kind, kind[:-1]} & SETTING_TYPES and it.name not in NO_SETTINGS:
+                self.settings.append((at, it.name))
+            if it.alias_info and it.alias_info.is_write and torch.Tag.inplace_view not in op.tags:
+                self.written.append((at, it.name))
+        self.tensors = [at for at, it in enumerate(op._schema.arguments) if str(it.type) == "Tensor"]
+
+    def run(self, keys: torch.DispatchKeySet, args: Any, kwargs: Any) -> Any:
+        # The 2 of `x * 2` arrives as a number, which only a fresh call wraps as a tensor again.
+        for at in self.tensors:
+            if at < len(args) and type(args[at]) in NUMBERS:
+                return self.call(*args, **kwargs)
+        return self.redispatch(keys, *args, **kwargs)
+
+
+op_called = functools.cache(Op)
 
 
 def locate(node: Any) -> Site:
@@ -94,22 +117,22 @@ def locate(node: Any) -> Site:
     return site
 
 
-def outer_kernel(name: str, *args: Any, **kwargs: Any) -> Any:
-    op, short, setting_names, written_names = parameters_of(name)
+def outer_kernel(name: str, keys: torch.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
+    op = op_called(name)
     exclude(OUTER, True)
     try:
         with torch._C.DisableTorchFunction():
             inputs = place_all((*args, *kwargs.values()) if kwargs else args)
             node, given = running_node(), len(args)
-            settings = {it: args[at] if at < given else kwargs.get(it) for at, it in setting_names}
-            targets = [args[at] if at < given else kwargs.get(it) for at, it in written_names]
+            settings = {it: args[at] if at < given else kwargs.get(it) for at, it in op.settings}
+            targets = [args[at] if at < given else kwargs.get(it) for at, it in op.written]
             written = place_all(targets) if targets else []
         Clock.now = number = next(numbers)
         site = locate(node)
-        step = Step(number, short, site, node and node.name(), inputs, [], written, settings, [])
+        step = Step(number, op.name, site, node and node.name(), inputs, [], written, settings, [])
         thread.copies, start = step.copies, perf_counter_ns()
         try:
-            result = op(*args, **kwargs)
+            result = op.run(keys & BELOW_OUTER, args, kwargs)
         except Exception as error:
             for log in logs:
                 log.add_failure(step, error)
@@ -129,17 +152,17 @@ def outer_kernel(name: str, *args: Any, **kwargs: Any) -> Any:
 def clone_kernel(keys: torch.DispatchKeySet, source: torch.Tensor, **kwargs: Any) -> Any:
     thread.is_cloning = True
     try:
-        below = torch._C._dispatch_keyset_full_after(INNER)
-        return torch.ops.aten.clone.default.redispatch(keys & below, source, **kwargs)
+        return op_called("aten::clone").run(keys & BELOW_INNER, (source,), kwargs)
     finally:
         thread.is_cloning = False
 
 
-def copy_kernel(target: torch.Tensor, source: torch.Tensor, non_blocking: bool = False) -> Any:
+def copy_kernel(keys: torch.DispatchKeySet, *args: Any, **kwargs: Any) -> Any:
+    target, source, *_ = args
     exclude(INNER, True)
     try:
         start = perf_counter_ns()
-        result = torch.ops.aten.copy_.default._op(target, source, non_blocking)
+        result = op_called("aten::copy_").run(keys & BELOW_INNER, args, kwargs)
         nanoseconds = perf_counter_ns() - start
         # A plain number is cast to the dtype of the tensor beside it, which is no news.
         if thread.copies is not None and isinstance(source, torch.Tensor):
@@ -152,6 +175,35 @@ def copy_kernel(target: torch.Tensor, source: torch.Tensor, non_blocking: bool =
         exclude(INNER, False)
 
 
+def noting(name: str) -> Kernel:
+    """The tensor method `name`, which is a step even if it calls no op."""
+    method = getattr(torch.Tensor, name)
+
+    @functools.wraps(method)
+    def noted(tensor: torch.Tensor, *args: Any, **kwargs: Any) -> Any:
+        if torch.compiler.is_compiling():
+            return method(tensor, *args, **kwargs)
+        before, result = Clock.now, method(tensor, *args, **kwargs)
+        if Clock.now == before and is_included(OUTER) and not is_excluded(OUTER):
+            with torch._C.DisableTorchFunction():
+                node, inputs = running_node(), place_all((tensor,))
+                outputs = inputs if result is tensor else []
+                Clock.now = number = next(numbers)
+                step = Step(number, name, locate(node), node and node.name(), inputs, outputs, [], {}, [])
+                for log in logs:
+                    log.add(step, 0)
+        return result
+
+    return noted
+
+
+@functools.wraps(torch._C.TensorBase.__new__)
+def construct(*args: Any, **kwargs: Any) -> Any:
+    # What `Tensor.__new__` makes may become a subclass too.
+    with torch._C._ExcludeDispatchKeyGuard(torch.DispatchKeySet(OUTER).add(INNER)):
+        return torch._C.TensorBase.__new__(*args, **kwargs)
+
+
 @functools.cache
 def register() -> list[torch.library.Library]:
     """It costs nothing until a thread includes the keys, so it is never undone."""
@@ -159,10 +211,10 @@ def register() -> list[torch.library.Library]:
     for key in (OUTER_NAME, INNER_NAME):
         others.fallback(torch.library.fallthrough_kernel, key)
     for name in torch._C._dispatch_get_all_op_names():
-        if name.startswith("aten::"):
+        if name.startswith("aten::") and name not in UNWATCHED:
             kernel = functools.partial(outer_kernel, name)
-            aten.impl(name.removeprefix("aten::"), kernel, OUTER_NAME)
-    aten.impl("copy_", copy_kernel, INNER_NAME)
+            aten.impl(name.removeprefix("aten::"), kernel, OUTER_NAME, with_keyset=True)
+    aten.impl("copy_", copy_kernel, INNER_NAME, with_keyset=True)
     aten.impl("clone", clone_kernel, INNER_NAME, with_keyset=True)
     return [others, aten]
 
@@ -182,15 +234,17 @@ def begin_thread(*_: object) -> None:
 def recording(log: Log) -> Iterator[None]:
     """Adds to `log` each op of this thread, and of the threads that start meanwhile."""
     register()
-    if not logs:
-        Thread.forward = ForwardLines()
-        threading.setprofile(begin_thread)
-        switch(True)
-    logs.append(log)
-    try:
-        yield
-    finally:
-        logs.remove(log)
+    with contextlib.ExitStack() as undo:
         if not logs:
-            threading.setprofile(None)
-            switch(False)
+            methods = {name: noting(name) for name in SILENT_METHODS}
+            for name, method in {**methods, "__new__": staticmethod(construct)}.items():
+                setattr(torch.Tensor, name, method)
+                undo.callback(delattr, torch.Tensor, name)
+            Thread.forward = ForwardLines()
+            threading.setprofile(begin_thread)
+            undo.callback(threading.setprofile, None)
+            switch(True)
+            undo.callback(switch, False)
+        logs.append(log)
+        undo.callback(logs.remove, log)
+        yield
