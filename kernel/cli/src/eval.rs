@@ -17,7 +17,7 @@ const MAX_VALUES: u64 = 1 << 22;
 
 #[derive(Args)]
 pub struct Request {
-    /// A file of straight-line PyTorch, or - to read standard input
+    /// A snippet of PyTorch or NumPy, or - to read standard input
     #[arg(required_unless_present = "list")]
     file: Option<PathBuf>,
     /// List the functions and methods that are supported
@@ -67,23 +67,22 @@ impl Request {
 }
 
 fn in_words(line: &Line) -> Vec<String> {
-    let mut words = vec![format!("{:>3}  {}", line.number, line.text)];
-    let size = |copy: &Copied| in_bytes(copy.bytes.into());
+    let times = if line.times > 1 { format!("   ({} times)", line.times) } else { String::new() };
+    let mut words = vec![format!("{:>3}  {}{times}", line.number, line.text)];
+    let size = |copy: &Copied| match copy.count {
+        1 => in_bytes(copy.bytes.into()),
+        count => format!("{} in {count} copies", in_bytes(copy.bytes.into())),
+    };
     let mut copies = Vec::from_iter(&line.copies);
     let mut results = Vec::new();
-    for Report { name, dtype, layout, origin, reason, .. } in &line.results {
-        let (shape, strides, offset) = (layout.shape(), layout.strides(), layout.start());
-        let name = name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+    for report @ Report { origin, reason, .. } in &line.results {
         let origin = match origin {
             Origin::View => "view",
             Origin::Copy => "copy",
             Origin::New => "new",
             Origin::InPlace => "in place",
         };
-        let dtype = Report::type_name(*dtype);
-        results.push(format!(
-            "       {name}{dtype}, shape {shape:?}, strides {strides:?}, offset {offset}"
-        ));
+        results.push(format!("       {}", facts(report)));
         let own =
             copies.iter().rposition(|copy| copy.reason == *reason).map(|at| copies.remove(at));
         let bytes = own.map(|copy| format!(" ({})", size(copy))).unwrap_or_default();
@@ -93,10 +92,29 @@ fn in_words(line: &Line) -> Vec<String> {
         copies.iter().map(|it| format!("       copy on the way: {} ({})", it.reason, size(it))),
     );
     words.extend(results);
+    words.extend(line.notes.iter().map(|note| format!("       note: {note}")));
     // A script's own text may not steer the terminal.
     let printable = |text: &str| text.replace(|next: char| next.is_control() && next != '\t', " ");
     words.extend(line.printed.lines().map(|text| format!("     | {}", printable(text))));
     words
+}
+
+fn facts(Report { name, dtype, type_name, is_array, has_values, layout, .. }: &Report) -> String {
+    let (shape, strides, offset) = (layout.shape(), layout.strides(), layout.start());
+    let mut facts = name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+    facts += &format!("{type_name}, shape {shape:?}, strides {strides:?}");
+    if *is_array {
+        let bytes = strides.iter().map(|it| it.saturating_mul(dtype.bytes() as i64));
+        facts += &format!(" (in bytes {:?})", Vec::from_iter(bytes));
+    }
+    facts += &format!(", offset {offset}");
+    if layout.order_name() == Some("channels-last") {
+        facts += ", channels-last";
+    }
+    if !has_values {
+        facts += ", no values (too large)";
+    }
+    facts
 }
 
 fn as_json(run: &Run) -> Result<Value> {
@@ -109,7 +127,7 @@ fn as_json(run: &Run) -> Result<Value> {
             });
         let entry = json!({
             "shape": tensor.shape(),
-            "dtype": Report::type_name(tensor.dtype()),
+            "dtype": run.dtypes[name],
             "strides": tensor.strides(),
             "offset": tensor.storage_offset(),
             "storage": storage,
@@ -121,7 +139,7 @@ fn as_json(run: &Run) -> Result<Value> {
     let result = |report: &Report| {
         json!({
             "name": report.name,
-            "dtype": Report::type_name(report.dtype),
+            "dtype": report.type_name,
             "shape": report.layout.shape(),
             "strides": report.layout.strides(),
             "offset": report.layout.start(),
@@ -131,7 +149,7 @@ fn as_json(run: &Run) -> Result<Value> {
     };
     let line = |line: &Line| {
         let results = Vec::from_iter(line.results.iter().map(result));
-        json!({ "line": line.number, "printed": line.printed, "results": results, "copies": line.copies })
+        json!({ "line": line.number, "times": line.times, "printed": line.printed, "results": results, "copies": line.copies, "notes": line.notes })
     };
     Ok(
         json!({ "version": VERSION, "lines": Vec::from_iter(run.lines.iter().map(line)), "tensors": tensors }),
@@ -140,7 +158,8 @@ fn as_json(run: &Run) -> Result<Value> {
 
 /// The elements in index order, or null if there is no room left for so many.
 fn values(tensor: &Tensor, room: &mut u64) -> Result<Value> {
-    let Some(left) = room.checked_sub(tensor.layout().count()) else { return Ok(Value::Null) };
+    let left = room.checked_sub(tensor.layout().count()).filter(|_| tensor.has_values());
+    let Some(left) = left else { return Ok(Value::Null) };
     *room = left;
     let float = |value: f64| {
         if value.is_finite() { json!(value) } else { json!(value.to_string().to_lowercase()) }

@@ -28,6 +28,7 @@ struct Details {
     label: Label,
     shapes: Vec<Vec<usize>>,
     collision: Option<Collision>,
+    storage: Option<usize>,
 }
 
 /// Whether the op's name is printed before the headline.
@@ -107,6 +108,24 @@ impl Error {
     /// The element at which a write collides.
     pub fn collision(&self) -> Option<&Collision> {
         self.0.collision.as_ref()
+    }
+
+    /// The id of the storage that a write has changed since a gradient's rule saved it.
+    #[doc(hidden)]
+    pub fn storage(&self) -> Option<usize> {
+        self.0.storage
+    }
+
+    /// Says which storage that is.
+    #[doc(hidden)]
+    pub fn about_storage(self, id: usize) -> Error {
+        self.with(|details| details.storage = Some(id))
+    }
+
+    /// Adds a line right below the headline.
+    #[doc(hidden)]
+    pub fn note_first(self, line: impl fmt::Display) -> Error {
+        self.note(line).with(|details| details.notes.rotate_right(1))
     }
 
     /// The first line of the message.

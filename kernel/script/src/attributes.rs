@@ -1,129 +1,188 @@
-//! What follows a dot: a module's members, and a tensor's properties and methods.
+//! What follows a dot: a module's members, an object's, and a tensor's properties and methods.
 
-use std::f64::consts::{E, PI};
+use std::rc::Rc;
 
-use stridewise_tensor::{DType, Error, Result, Tensor, attempt};
+use stridewise_tensor::{Error, Result, Tensor, attempt};
 
 use crate::convert::FromValue;
-use crate::functions::{METHOD, names_in, place_of};
+use crate::definitions::Binding;
+use crate::functions::{ARRAY, DICT, LIST, METHOD, Places, TEXT, find, names_in};
+use crate::heap::{Table, TableKind};
 use crate::machine::Machine;
-use crate::suggest::unknown;
-use crate::value::{ListKind, Value};
+use crate::suggest::{unknown, with_nearest};
+use crate::value::{ListKind, Object, Value};
 
-const PROPERTIES: [&str; 10] =
-    ["T", "mT", "shape", "ndim", "dtype", "device", "grad", "data", "requires_grad", "is_leaf"];
-const CONSTANTS: [(&str, f64); 4] =
-    [("pi", PI), ("e", E), ("inf", f64::INFINITY), ("nan", f64::NAN)];
-const TYPES: [(&str, DType); 16] = [
-    ("float16", DType::F16),
-    ("half", DType::F16),
-    ("bfloat16", DType::BF16),
-    ("uint8", DType::U8),
-    ("int8", DType::I8),
-    ("int16", DType::I16),
-    ("short", DType::I16),
-    ("int32", DType::I32),
-    ("int", DType::I32),
-    ("float32", DType::F32),
-    ("float", DType::F32),
-    ("float64", DType::F64),
-    ("double", DType::F64),
-    ("int64", DType::I64),
-    ("long", DType::I64),
-    ("bool", DType::Bool),
-];
-/// Names that only stand for themselves.
-const PLAIN: [&str; 5] =
-    ["nn", "functional", "contiguous_format", "channels_last", "preserve_format"];
+const PROPERTIES: &str = "T mT shape ndim dtype grad data requires_grad is_leaf grad_fn";
 
-impl Machine {
-    pub(crate) fn attribute(&mut self, owner: &Value, name: &str) -> Result<Value> {
-        match owner {
-            Value::Path(module) => member(module, name),
-            Value::Tensor(object) if names_in(METHOD).any(|known| known == name) => {
-                Ok(Value::Method(object.clone(), name.into()))
-            }
-            Value::Tensor(object) => self.property(&object.borrow(), name),
-            Value::List(list)
-                if list.kind == ListKind::Best && matches!(name, "values" | "indices") =>
-            {
-                Ok(list.items[usize::from(name == "indices")].clone())
-            }
-            _ => Err(owner.is_not("a tensor").during(format!(".{name:.40}"))),
-        }
-    }
-
-    fn property(&mut self, x: &Tensor, name: &str) -> Result<Value> {
-        Ok(match name {
-            "T" => x.permute(Vec::from_iter((0..x.rank()).rev())).into(),
-            "mT" if x.rank() == 0 => x.clone().into(),
-            "mT" => x.transpose(-2, -1).into(),
-            "shape" => Value::list(ListKind::Size, x.shape().iter().copied())?,
-            "ndim" => x.rank().into(),
-            "dtype" => Value::DType(x.dtype()),
-            "device" => Value::text(x.device().name()),
-            "grad" => x.try_grad().map_or(Value::None, Value::from),
-            "data" => x.detach().into(),
-            "requires_grad" => x.is_tracked().into(),
-            "is_leaf" => (x.is_leaf() || !x.is_tracked()).into(),
-            _ => {
-                let known = names_in(METHOD).chain(PROPERTIES.map(str::to_owned));
-                return Err(unknown(
-                    format!("a tensor's `{name:.40}` is not supported"),
-                    name,
-                    known,
-                ));
-            }
+impl Value {
+    /// Where its methods are: among the functions in Rust, and in a class of the library.
+    pub fn methods(&self) -> Option<(Places, &'static str, &'static str)> {
+        Some(match self {
+            Value::Tensor(object) if object.array.is_some() => (ARRAY, "numpy", "_Array"),
+            Value::Tensor(_) => (METHOD, "torch", "_Tensor"),
+            Value::List(_) => (LIST, "builtins", "_List"),
+            Value::Text(_) => (TEXT, "builtins", "_Text"),
+            Value::Table(table) if table.kind == TableKind::Dict => (DICT, "builtins", "_Dict"),
+            Value::DType(_) => (0, "torch", "_DType"),
+            _ => return None,
         })
     }
 }
 
-fn member(module: &str, name: &str) -> Result<Value> {
-    let (path, is_torch) = (format!("{module:.40}.{name:.40}"), module.starts_with("torch"));
-    let Some(place) = place_of(module) else {
-        return Err(Error::unsupported(format!("`{path}` is not supported"))
-            .note("only torch, torch.nn.functional and einops are"));
-    };
-    if let Some(&(_, constant)) = CONSTANTS.iter().find(|(known, _)| *known == name) {
-        return Ok(constant.into());
+impl Machine {
+    pub(crate) fn attribute(&mut self, owner: &Value, name: &str) -> Result<Value> {
+        if let Some(value) = self.try_attribute(owner, name)? {
+            return Ok(value);
+        }
+        let kind = owner.type_name();
+        Err(match (owner, owner.methods()) {
+            (Value::Path(module), _) => self.no_member(module, name),
+            (_, Some((place, ..))) => {
+                let properties = PROPERTIES.split(' ').filter(|_| place == METHOD).map(str::to_owned);
+                let mut known = self.method_names(owner).into_iter().chain(properties);
+                let noun = match place {
+                    METHOD => "a tensor".to_owned(),
+                    ARRAY => "an array".to_owned(),
+                    _ => format!("a {kind}"),
+                };
+                unknown(format!("{noun}'s `{name:.40}` is not supported"), name, &mut known)
+            }
+            (Value::Table(table), _) => {
+                let mut known = table.lineage().flat_map(|it| it.pairs()).map(|[key, _]| key.brief());
+                let error = Error::unrecognized(format!("{kind:.40} has no attribute `{name:.40}`"));
+                with_nearest(error, name, &mut known)
+            }
+            _ => owner.is_not("a tensor").during(format!(".{name:.40}")),
+        })
     }
-    if let Some(&(_, dtype)) = TYPES.iter().find(|(known, _)| is_torch && *known == name) {
-        return Ok(Value::DType(dtype));
+
+    pub fn method_names(&mut self, owner: &Value) -> Vec<String> {
+        let class = self.library_class(owner).ok().flatten();
+        let written = Vec::from_iter(class.iter().flat_map(Table::lineage).flat_map(|it| it.pairs()));
+        let native = owner.methods().into_iter().flat_map(|(place, ..)| names_in(place));
+        native.chain(written.into_iter().map(|[name, _]| name.brief())).filter(|it| !it.starts_with('_')).collect()
     }
-    if (is_torch && PLAIN.contains(&name))
-        || (module != "torch.nn" && names_in(place).any(|known| known == name))
-    {
-        return Ok(Value::Path(path.into()));
+
+    fn library_class(&mut self, owner: &Value) -> Result<Option<Rc<Table>>> {
+        let Some((_, module, class)) = owner.methods() else { return Ok(None) };
+        let class = self.library(module)?.and_then(|scope| scope.named(class));
+        Ok(class.and_then(|it| it.table(TableKind::Class).cloned()))
     }
-    let types = TYPES.iter().filter(|_| module == "torch").map(|(name, _)| name.to_string());
-    let error = unknown(format!("`{path}` is not supported"), name, names_in(place).chain(types));
-    Err(if module == "torch.nn" {
-        error.note("in place of a layer, call its function in F")
-    } else {
-        error
-    })
+
+    pub fn try_attribute(&mut self, owner: &Value, name: &str) -> Result<Option<Value>> {
+        if name == "__class__" {
+            return Ok(Some(owner.type_of()));
+        }
+        if let Some((place, ..)) = owner.methods() {
+            if find(place, name).is_some() {
+                return Ok(Some(Value::method(owner, Value::text(name))));
+            }
+            if let Some(value) = self.property(owner, name)? {
+                return Ok(Some(value));
+            }
+            let member = self.library_class(owner)?.and_then(|class| class.inherited(name));
+            return member.map(|it| self.bound(owner, it)).transpose();
+        }
+        match owner {
+            Value::Path(path) if name == "__name__" => Ok(path.rsplit('.').next().map(Value::text)),
+            Value::Function(it) if name == "__name__" => Ok(Some(Value::text(&it.name))),
+            Value::Path(path) if crate::numpy::is_dtype_path(path) => Ok(crate::numpy::dtype_fact(owner, name)),
+            Value::Path(module) => self.member(module, name),
+            Value::Table(table) if name == "__dict__" => Value::dict(table.pairs()).map(Some),
+            Value::Table(table) => {
+                if let Some(own) = table.named(name).filter(|_| table.kind == TableKind::Object) {
+                    return Ok(Some(own));
+                }
+                let object = table.get(&Value::None).unwrap_or(owner.clone());
+                match table.inherited(name) {
+                    Some(member) => self.bound(&object, member).map(Some),
+                    None if name == "__init__" => Ok(Some(Value::Path("object".into()))),
+                    None => Ok(None),
+                }
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// A member of a class, as `owner` has it.
+    fn bound(&mut self, owner: &Value, member: Value) -> Result<Value> {
+        let Value::Function(closure) = &member else { return Ok(member) };
+        let is_class = owner.table(TableKind::Class).is_some();
+        match closure.binding {
+            Binding::Class if is_class => Ok(Value::method(owner, member)),
+            Binding::Class => Ok(Value::method(&owner.type_of(), member)),
+            Binding::Property if !is_class => self.invoke(closure, (vec![owner.clone()], Vec::new())),
+            Binding::Object if !is_class => Ok(Value::method(owner, member)),
+            _ => Ok(member),
+        }
+    }
+
+    fn property(&mut self, owner: &Value, name: &str) -> Result<Option<Value>> {
+        if let Value::List(list) = owner
+            && list.kind == ListKind::Best
+        {
+            return Ok(["values", "indices"].iter().position(|&it| it == name).and_then(|at| list.get(at)));
+        }
+        let Some(x) = owner.tensor() else { return Ok(None) };
+        let kind = if owner.array().is_some() { ListKind::Tuple } else { ListKind::Size };
+        Ok(Some(match name {
+            "T" => owner.part(x.permute(Vec::from_iter((0..x.rank()).rev())), false),
+            "mT" if x.rank() == 0 => owner.part(x, false),
+            "mT" => owner.part(x.transpose(-2, -1), false),
+            "shape" => Value::list(kind, x.shape().iter().copied())?,
+            "ndim" => x.rank().into(),
+            _ if owner.array().is_some() => return crate::numpy::property(owner, name),
+            "dtype" => Value::DType(x.dtype()),
+            "grad" => x.try_grad().map_or(Value::None, Value::from),
+            "data" => x.detach().into(),
+            "requires_grad" => x.is_tracked().into(),
+            "is_leaf" => (x.is_leaf() || !x.is_tracked()).into(),
+            "grad_fn" => owner.grad_fn().map_or(Value::None, |it| Value::Path(format!("<{it}>").into())),
+            _ => return Ok(None),
+        }))
+    }
+
+    pub fn set_attribute(&mut self, owner: &Value, name: &str, value: &Value) -> Result<()> {
+        match owner {
+            Value::Table(table) if table.kind != TableKind::Dict => {
+                self.spend(table.len() / 8)?;
+                table.set(Value::text(name), value.clone());
+                // `a.flags.writeable = False` is about the array.
+                match table.named("_array").filter(|_| name == "writeable" && !self.frame.is_library) {
+                    Some(array) => self.set_attribute(&array, "_is_writeable", value),
+                    None => Ok(()),
+                }
+            }
+            Value::Tensor(object) if object.array.is_some() => crate::numpy::set_property(object, name, value),
+            Value::Tensor(object) => set_property(object, name, value),
+            _ => Err(owner.is_not("an object or a tensor")),
+        }
+    }
 }
 
-impl Value {
-    pub fn set_attribute(&self, name: &str, value: &Value) -> Result<()> {
-        let Value::Tensor(object) = self else { return Err(self.is_not("a tensor")) };
-        let x = object.borrow().clone();
-        match (name, value) {
-            ("grad", Value::None) => x.zero_grad(),
-            ("requires_grad", _) if bool::from_value(value)? => {
-                *object.borrow_mut() = attempt(|| x.requires_grad())?
-            }
-            ("requires_grad", _) if x.is_leaf() => *object.borrow_mut() = x.detach(),
-            ("requires_grad", _) if x.is_tracked() => {
-                return Err(Error::new("only a leaf can stop requiring grad").note("use detach()"));
-            }
-            ("requires_grad", _) => {}
-            _ => {
-                return Err(Error::unsupported(
-                    "only `.requires_grad = ..` and `.grad = None` are supported",
-                ));
-            }
+pub fn set_property(object: &Object, name: &str, value: &Value) -> Result<()> {
+    let x = object.tensor.borrow().clone();
+    let new = match (name, value) {
+        ("grad", Value::None) => {
+            x.zero_grad();
+            x
         }
-        Ok(())
-    }
+        ("data", _) => {
+            let data = Tensor::from_value(value)?.detach();
+            if x.is_tracked() { attempt(|| data.requires_grad())? } else { data }
+        }
+        ("requires_grad", _) if bool::from_value(value)? => attempt(|| x.requires_grad())?,
+        ("requires_grad", _) if x.is_leaf() => x.detach(),
+        ("requires_grad", _) if x.is_tracked() => {
+            return Err(Error::new("only a leaf can stop requiring grad").note("use detach()"));
+        }
+        ("requires_grad", _) => x,
+        _ => {
+            return Err(Error::unsupported(
+                "only `.requires_grad = ..`, `.data = ..` and `.grad = None` are supported",
+            ));
+        }
+    };
+    *object.tensor.borrow_mut() = new;
+    Ok(())
 }

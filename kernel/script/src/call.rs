@@ -6,10 +6,13 @@ use stridewise_tensor::{Axes, DType, Error, Reads, Result, Tensor, ViewOp, attem
 
 use crate::Origin;
 use crate::convert::FromValue;
-use crate::functions::{Body, Function, METHOD, PYTHON, find, place_of};
-use crate::machine::{Arguments, Machine};
+use crate::expressions::Arguments;
+use crate::functions::{Body, EINOPS, F, Function, METHOD, PYTHON, Places, TORCH, find, place_of};
+use crate::heap::TableKind;
+use crate::machine::Machine;
 use crate::suggest::unknown;
-use crate::value::{ListKind, Value};
+use crate::numpy::is_dtype_path;
+use crate::value::{ListKind, Value, lone_number};
 
 /// A function's arguments, by the names of its parameters.
 #[derive(Clone)]
@@ -56,7 +59,7 @@ impl Call {
     fn bind(signature: &'static str, (plain, mut named): Arguments) -> Result<Call> {
         let (mut plain, mut bound) = (plain.into_iter(), Vec::new());
         if let Some((signature, _)) = signature.split_once(", **") {
-            let is_own = |name: &str| signature.split(", ").any(|own| own == name);
+            let is_own = |name: &str| signature.split(", ").any(|own| own.split('=').next() == Some(name));
             let (own, others): (Vec<_>, Vec<_>) =
                 named.into_iter().partition(|(name, _)| is_own(name));
             let pairs = others
@@ -108,9 +111,9 @@ impl Call {
             bound.push((name, value));
         }
         if let Some((name, _)) = named.first() {
-            let known =
+            let mut known =
                 bound.iter().map(|(name, _)| name.to_string()).filter(|name| !name.is_empty());
-            return Err(unknown(format!("the keyword `{name:.40}` is not supported"), name, known));
+            return Err(unknown(format!("the keyword `{name:.40}` is not supported"), name, &mut known));
         }
         if plain.next().is_some() {
             Err(Error::unrecognized("there are too many arguments"))
@@ -143,23 +146,70 @@ fn literal(text: &str) -> Value {
 }
 
 impl Machine {
-    pub(crate) fn call(
-        &mut self,
-        callee: &Value,
-        (mut plain, mut named): Arguments,
-    ) -> Result<Value> {
-        let (place, name) = match callee {
-            Value::Method(object, name) => {
-                plain.insert(0, Value::Tensor(object.clone()));
-                (Some(METHOD), &**name)
+    pub(crate) fn call(&mut self, callee: &Value, (mut plain, named): Arguments) -> Result<Value> {
+        match (callee, callee.as_method()) {
+            (_, Some([owner, Value::Text(name)])) => {
+                let place = owner.methods().map_or(0, |(place, ..)| place);
+                plain.insert(0, owner);
+                self.call_native(place, &name, (plain, named))
             }
-            Value::Path(path) => path
-                .rsplit_once('.')
-                .map_or((Some(PYTHON), &**path), |(module, name)| (place_of(module), name)),
-            _ => return Err(callee.is_not("a function")),
-        };
-        let (function, is_in_place) = find(place, name)?;
-        name.clone_into(&mut self.log.op);
+            (_, Some([owner, function])) => {
+                plain.insert(0, owner);
+                self.nested(|machine| machine.call(&function, (plain, named)))
+            }
+            (Value::Function(closure), _) => self.invoke(closure, (plain, named)),
+            (Value::Table(class), _) if class.kind == TableKind::Class => self.construct(class, (plain, named)),
+            (Value::Table(object), _) if let Some(method) = object.inherited("__call__") => {
+                self.call(&Value::method(callee, method), (plain, named))
+            }
+            (Value::Path(path), _) => self.call_path(path, (plain, named)),
+            _ => Err(callee.is_not("a function")),
+        }
+    }
+
+    fn call_path(&mut self, path: &str, (plain, named): Arguments) -> Result<Value> {
+        let (module, name) = path.rsplit_once('.').unwrap_or(("builtins", path));
+        match place_of(module).filter(|&place| find(place, name).is_some()) {
+            Some(place) => self.call_native(place, name, (plain, named)),
+            None if is_dtype_path(path) => {
+                let plain = [vec![Value::Path(path.into())], plain].concat();
+                self.call_library("numpy", "_convert", (plain, named))
+            }
+            None if path == "object" => Ok(Value::None),
+            // An exception is only its message.
+            None if module == "builtins" && (name.ends_with("Error") || name.ends_with("Exception")) => {
+                let message = plain.first().map(|it| self.shown(it, false)).transpose()?;
+                Ok(Value::text(&message.map_or(name.to_owned(), |it| format!("{name}: {it}"))))
+            }
+            None => Err(self.no_member(module, name)),
+        }
+    }
+
+    fn call_library(&mut self, module: &str, name: &str, arguments: Arguments) -> Result<Value> {
+        match self.library(module)?.and_then(|scope| scope.named(name)) {
+            Some(function) => self.call(&function, arguments),
+            None => Err(Error::unsupported(format!("`{name:.40}` is not supported for complex tensors"))),
+        }
+    }
+
+    fn call_native(&mut self, place: Places, name: &str, (mut plain, mut named): Arguments) -> Result<Value> {
+        let (function, is_in_place) = find(place, name).expect("each caller has looked");
+        if place & (TORCH | METHOD | F) != 0 {
+            let is_complex = |it: &Value| matches!(it, Value::Path(path) if &**path == "torch.complex64")
+                || it.table(TableKind::Object).is_some_and(|it| it.inherited("_pairs").is_some());
+            if plain.iter().chain(named.iter().map(|it| &it.1)).any(is_complex) {
+                return self.call_library("torch._complex", name, (plain, named));
+            }
+            let takes_arrays = function.signature.starts_with("data") || name == "from_numpy";
+            for argument in plain.iter_mut().filter(|it| !takes_arrays && it.array().is_some()) {
+                let number = lone_number(argument).filter(|_| argument.array().is_some_and(|it| it.is_scalar));
+                let refusal = || argument.is_not("a tensor").during(name).note("torch.from_numpy(array) shares its memory");
+                *argument = number.ok_or_else(refusal)?.into();
+            }
+        }
+        if !self.frame.is_within_op && place != PYTHON {
+            name.clone_into(&mut self.log.op);
+        }
         let mut take = |keyword: &str| {
             let at = named.iter().position(|(name, _)| name == keyword)?;
             Some(named.remove(at).1)
@@ -171,8 +221,8 @@ impl Machine {
             out = take("out").or(input_if_in_place);
         }
         if let Body::Create(_) = function.body {
-            // There is one device here, whatever it is called.
-            take("device");
+            take("pin_memory");
+            take("device").iter().for_each(|device| self.stay_here(device));
             is_tracked =
                 take("requires_grad").map_or(Ok(false), |value| bool::from_value(&value))?;
         }
@@ -189,10 +239,21 @@ impl Machine {
             None => {
                 let result = self.produce(function, name, &call)?;
                 if is_tracked {
-                    result.set_attribute("requires_grad", &true.into())?;
+                    self.set_attribute(&result, "requires_grad", &true.into())?;
                 }
-                Ok(result)
+                // einops gives an array for an array.
+                let array = call.value("input").ok().filter(|it| place == EINOPS && it.array().is_some());
+                Ok(array.zip(result.tensor()).map_or(result, |(array, it)| array.part(it, false)))
             }
+        }
+    }
+
+    /// There is one device here, whatever it is called.
+    pub(crate) fn stay_here(&mut self, device: &Value) {
+        let name = device.table(TableKind::Object).and_then(|it| it.named("type")).unwrap_or(device.clone());
+        if name.brief() != "cpu" {
+            let name = name.brief();
+            self.log.note(format!("nothing moves to {name:.20}: there is one device here. PyTorch would copy it there"));
         }
     }
 
@@ -209,10 +270,20 @@ impl Machine {
             Body::Create(body) => {
                 (body(self, call)?.to(&self.device), Origin::New, "makes new values")
             }
-            Body::Copy(body) => (body(call)?, Origin::Copy, "copies"),
+            Body::Copy(body) => {
+                let devices = ["device", "other"].map(|name| call.value(name).unwrap_or(Value::None));
+                let is_device = |it: &&Value| matches!(it, Value::Text(_) | Value::Table(_));
+                devices.iter().filter(is_device).for_each(|device| self.stay_here(device));
+                (body(call)?, Origin::Copy, "copies")
+            }
             _ => (function.compute(call)?, Origin::New, "computes new values"),
         };
-        Ok(self.result(call, result, origin, format!("{name} {reason}")))
+        let reason = format!("{} {reason}", self.log.op);
+        // A conversion that has nothing to do gives the very same object.
+        match call.input() {
+            Ok(x) if origin == Origin::Copy && x.shares_storage(&result) && x.layout() == result.layout() => call.value("input"),
+            _ => Ok(self.result(call, result, origin, reason)),
+        }
     }
 
     /// Notes where a result's storage came from.
@@ -270,7 +341,7 @@ impl Machine {
         };
         if let (Body::Rearrange(body), Value::Tensor(object)) = (function.body, target) {
             let op = body(call)?;
-            *object.borrow_mut() = attempt(|| out.apply_view(op))?;
+            *object.tensor.borrow_mut() = attempt(|| out.apply_view(op))?;
             return Ok(());
         }
         let is_own = inputs

@@ -1,6 +1,6 @@
 //! Reads a Python value as the Rust type that a function needs, or says what it is instead.
 
-use stridewise_tensor::{DType, Element, Result, Scalar, Tensor};
+use stridewise_tensor::{DType, Element, ErrorKind, Result, Scalar, Tensor};
 
 use crate::value::{Value, numbers};
 
@@ -41,6 +41,7 @@ impl FromValue for i64 {
     fn from_value(value: &Value) -> Result<i64> {
         match Scalar::from_value(value) {
             Ok(Scalar::Int(integer)) => Ok(integer),
+            Err(error) if error.kind() == ErrorKind::Limit => Err(error),
             _ => Err(value.is_not("an integer")),
         }
     }
@@ -84,7 +85,7 @@ impl FromValue for DType {
 impl<T: FromValue> FromValue for Vec<T> {
     fn from_value(value: &Value) -> Result<Vec<T>> {
         match value {
-            Value::List(list) => list.items.iter().map(T::from_value).collect(),
+            Value::List(list) => list.to_vec().iter().map(T::from_value).collect(),
             one => Ok(vec![T::from_value(one)?]),
         }
     }

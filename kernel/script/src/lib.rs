@@ -1,7 +1,8 @@
-//! Runs straight-line PyTorch on our own tensors, and says what each line did to memory.
+//! Runs snippets of PyTorch and NumPy on our own tensors, and says what each line did to memory.
 //!
-//! Text becomes tokens (`syntax/`), then statements, which `machine.rs` runs. Each PyTorch name is
-//! one entry in `functions/`. No input makes it panic, since in a browser a panic is the end.
+//! Text becomes tokens (`syntax/`), then statements, which `statements.rs` runs. Each PyTorch name is
+//! one entry in `functions/`, or a few lines of Python in `library/`. No input makes it panic, since
+//! in a browser a panic is the end.
 //!
 //! ```
 //! use stridewise_script::{Origin, run};
@@ -12,16 +13,26 @@
 //! assert_eq!(done.tensors["y"].shape(), [6]);
 //! ```
 
+mod assign;
 mod attributes;
+mod budget;
 mod call;
 mod convert;
+mod definitions;
+mod expressions;
 mod functions;
+mod heap;
 mod index;
 mod journal;
 mod limits;
+mod lines;
 mod machine;
+mod modules;
+mod numpy;
 mod operators;
 mod report;
+mod show;
+mod statements;
 mod suggest;
 mod syntax;
 mod value;
@@ -33,14 +44,16 @@ pub use journal::{History, Journal, Move, Placed, Refusal, in_pytorch};
 #[doc(hidden)]
 pub use limits::Blame;
 pub use report::{Copied, Line, Origin, Report};
+use stridewise_tensor::observe::observe;
 use stridewise_tensor::{Device, Error, MemoryLimit, Tensor};
 
-use crate::functions::{F, MATH, METHOD, PYTHON, TORCH, names_in};
 use crate::machine::Machine;
+use crate::statements::Flow;
+use crate::value::Value;
 
 /// The most text that is read as one script.
 pub const MAX_SOURCE_BYTES: usize = 1 << 20;
-/// The most that a script's tensors may hold at one time.
+/// The most that a script's tensors may hold at one time. What does not fit has no values.
 const MAX_TENSOR_BYTES: u64 = 1 << 30;
 
 /// What a script did.
@@ -51,6 +64,8 @@ pub struct Run {
     pub lines: Vec<Line>,
     /// The variables that hold a tensor, after the last of those.
     pub tensors: BTreeMap<String, Tensor>,
+    /// The dtype of each of those, as its own library calls it.
+    pub dtypes: BTreeMap<String, &'static str>,
     /// Why it stopped early, with the line.
     pub error: Option<Error>,
     /// The first two calls of `backward`.
@@ -70,14 +85,20 @@ pub struct Backward {
 
 /// Every function and method that is supported, such as `torch.cat`, `F.relu` and `Tensor.view`.
 pub fn supported_names() -> Vec<String> {
-    let places = [("torch.", TORCH), ("F.", F), ("Tensor.", METHOD), ("math.", MATH), ("", PYTHON)];
-    places
-        .into_iter()
-        .flat_map(|(prefix, place)| names_in(place).map(move |name| format!("{prefix}{name}")))
-        .collect()
+    let (mut machine, mut names) = (Machine::new(&Device::cpu()), Vec::new());
+    for (module, _) in modules::LIBRARY.iter().filter(|(module, _)| !module.contains("._")) {
+        let short = module.replace("torch.nn.functional", "F").replace("torch.nn", "nn");
+        let prefix = format!("{}.", short.replace("numpy", "np")).replace("builtins.", "");
+        names.extend(machine.members(module).iter().map(|name| format!("{prefix}{name}")));
+    }
+    let (tensor, array) = (Tensor::from(0), numpy::Array::default());
+    for (class, value) in [("Tensor", Value::from(tensor.clone())), ("ndarray", array.around(tensor))] {
+        names.extend(machine.method_names(&value).iter().map(|name| format!("{class}.{name}")));
+    }
+    names
 }
 
-/// Runs `source`, with every tensor on `device`. `torch` and `F` need no import.
+/// Runs `source`, with every tensor on `device`. `torch`, `nn`, `F`, `np` and `math` need no import.
 pub fn run(source: &str, device: &Device) -> Run {
     run_within(MAX_TENSOR_BYTES, source, device)
 }
@@ -105,17 +126,24 @@ pub fn watch(bytes: u64, source: &str) -> Journal {
     let mut machine = Machine::new(&Device::cpu());
     machine.watcher = Some(Default::default());
     let error = execute(&mut machine, source, bytes, usize::MAX).error;
-    Journal { error, ..machine.watcher.unwrap_or_default().journal }
+    Journal { error, ..machine.watcher.take().unwrap_or_default().journal }
 }
 
 fn execute(machine: &mut Machine, source: &str, bytes: u64, statements: usize) -> Run {
-    let mut lines = Vec::new();
-    let outcome = MemoryLimit::new(bytes).enforce(|| {
-        syntax::parse(source)?
-            .iter()
-            .take(statements)
-            .try_for_each(|statement| machine.run(statement).map(|line| lines.push(line)))
+    machine.last_statement = statements;
+    let (outcome, _) = observe(machine.budget.work.clone(), || {
+        let limit = MemoryLimit::new(bytes).or_without_values();
+        limit.enforce(|| match machine.block(&syntax::parse(source)?)? {
+            Flow::Next => Ok(()),
+            _ => Err(Error::new("a return belongs in a function, and a break or continue in a loop")),
+        })
     });
-    let tensors = machine.tensors().map(|(name, tensor)| (name.to_owned(), tensor)).collect();
-    Run { lines, tensors, error: outcome.err(), backward: std::mem::take(&mut machine.backward) }
+    let dtype = |(name, value): (std::rc::Rc<str>, Value)| Some((name.to_string(), numpy::Type::of(&value).ok()?.name()));
+    Run {
+        lines: std::mem::take(&mut machine.lines.all),
+        tensors: machine.tensors().into_iter().collect(),
+        dtypes: machine.variables().into_iter().filter_map(dtype).collect(),
+        error: outcome.err().filter(|_| machine.statements_run < statements).map(limits::with_way_out),
+        backward: std::mem::take(&mut machine.backward),
+    }
 }

@@ -2,28 +2,35 @@
 
 use stridewise_tensor::{Error, ErrorKind};
 
+use crate::suggest::NEAREST;
+
+const WAY_OUT: &str = "`stridewise trace` runs any program, in your own Python";
 /// Ends the message for a name that PyTorch has, and we do not.
 pub const IN_PYTORCH: &str = "PyTorch accepts this name, but it is missing here";
 
 /// Functions, methods, types, modules and keywords of PyTorch's. Any of them that we have is found first.
 const PYTORCH_NAMES: &str = "\
-    complex64 complex128 cfloat cuda numpy median mode unique cumprod rot90 tile masked_select \
-    take take_along_dim index_add index_put index_fill index_copy masked_scatter hstack vstack \
-    dstack meshgrid diag diag_embed kron tensordot cross addmm baddbmm inverse det svd linalg \
-    fft special optim autograd distributions asin acos atan atan2 sinh cosh expm1 exp2 trunc \
-    frac fmod lerp nan_to_num hsplit vsplit view_as_real view_as_complex resize_ set_ \
-    untyped_storage pin_memory new_empty new_full new_tensor normal normal_ uniform_ bernoulli \
-    empty_strided from_numpy nbytes itemsize grad_fn retain_grad register_hook real imag H mH \
-    group_norm fold conv3d conv_transpose2d cosine_similarity elu relu6 mish l1_loss kl_div \
-    channels_last_3d Linear Conv1d Conv2d Embedding LayerNorm BatchNorm2d Sequential Module \
-    Parameter ReLU GELU Dropout Flatten MaxPool2d MultiheadAttention CrossEntropyLoss MSELoss \
-    init compile non_blocking generator label_smoothing create_graph ceil_mode uint16 uint32 \
-    uint64 finfo iinfo antialias recompute_scale_factor";
+    complex128 cdouble median mode unique cumprod index_put index_reduce scatter_reduce kron \
+    tensordot cross inverse det svd linalg fft special autograd distributions utils asin acos atan \
+    atan2 trunc frac fmod nan_to_num set_ to_sparse retain_grad register_hook fold conv3d \
+    conv_transpose2d kl_div channels_last_3d Conv3d ConvTranspose2d LSTM GRU RNN Transformer \
+    TransformerEncoder TransformerEncoderLayer autocast generator label_smoothing create_graph \
+    ceil_mode uint16 uint32 uint64 antialias recompute_scale_factor load save vmap func";
 
 pub fn is_in_pytorch(name: &str) -> bool {
     PYTORCH_NAMES
         .split_whitespace()
         .any(|known| known == name || Some(known) == name.strip_suffix('_'))
+}
+
+/// Whatever is beyond the subset says where to turn.
+pub fn with_way_out(error: Error) -> Error {
+    let is_slip = error.notes().any(|note| note.contains(NEAREST) || note.contains("should come here"));
+    match Blame::of(&error) {
+        Blame::OurLimit => error.note(WAY_OUT),
+        Blame::Unknown if !is_slip => error.note(WAY_OUT),
+        _ => error,
+    }
 }
 
 /// Why a script stopped.

@@ -1,132 +1,104 @@
-//! Runs statements, and keeps the variables between them.
+//! A script's state, and what is done around each of its lines: the log, the blame and the report.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use stridewise_layout::{deferring, so_far};
-use stridewise_tensor::{Device, Error, Generator, Result, Slice, Tensor, no_grad};
+use stridewise_layout::deferring;
+use stridewise_tensor::{Device, Error, Generator, Result, Tensor};
 
 use crate::Backward;
-use crate::convert::FromValue;
-use crate::functions::{PYTHON, names_in};
+use crate::budget::Budget;
+use crate::heap::{self, Table, TableKind};
 use crate::journal::Watcher;
-use crate::report::{Line, LineLog, Origin, Report};
-use crate::suggest::with_nearest;
-use crate::syntax::{Action, Argument, Atom, Expression, Link, Statement};
-use crate::value::{ListKind, MAX_ITEMS, Value};
+use crate::lines::Lines;
+use crate::report::LineLog;
+use crate::syntax::Place;
+use crate::value::Value;
 
-/// The most items that all of a script's lists and printing may come to.
-const ALLOWANCE: usize = 16 * MAX_ITEMS;
-/// How many results one line reports.
-const MAX_REPORTS: usize = 16;
+/// How many callers an error names.
+const MAX_CALLERS: usize = 3;
 
 pub struct Machine {
-    variables: BTreeMap<String, Value>,
+    pub frame: Frame,
+    /// The innermost scope of the script's own code, even while the library runs.
+    pub own_scope: Rc<Table>,
+    /// The parts of the library that have been loaded, by their paths.
+    pub modules: BTreeMap<&'static str, Rc<Table>>,
     pub device: Device,
     pub generator: Generator,
+    pub budget: Budget,
     pub log: LineLog,
+    pub lines: Lines,
     pub watcher: Option<Watcher>,
     pub backward: Vec<Backward>,
+    /// The latest write to each storage, by its id: the line, and the variables that it reached.
+    pub writes: BTreeMap<usize, (Place, String)>,
+    /// How many elements the layers' weights have.
+    pub weights: u64,
     pub statements_run: usize,
-    allowance: usize,
+    /// After so many statements it stops, with an error that is nobody's fault.
+    pub last_statement: usize,
+    /// The error that is on its way out, as it was before any line was named, and its callers.
+    pub failure: Option<(Error, usize)>,
+    /// The error that an `except` is dealing with.
+    pub handled: Option<Error>,
 }
 
-/// A call's arguments: those that go by position, and those that go by name.
-pub type Arguments = (Vec<Value>, Vec<(String, Value)>);
-
-/// A step of an expression, with its operands worked out.
+/// What changes with each call.
 #[derive(Clone)]
-pub enum Application<'a> {
-    Attribute(&'a str),
-    Call(Arguments),
-    Index(Value),
-    Binary(&'static str, Value),
+pub struct Frame {
+    pub scope: Rc<Table>,
+    /// The names that `global` or `nonlocal` has given to a scope further out.
+    pub outer_names: Vec<String>,
+    pub is_library: bool,
+    /// Whether a function of the library is running, which is one op to the script.
+    pub is_within_op: bool,
+    /// Whether a value that stands alone is shown, as a console shows it.
+    pub echoes: bool,
 }
 
 impl Machine {
     pub fn new(device: &Device) -> Machine {
-        let modules = [("torch", "torch"), ("F", "torch.nn.functional"), ("math", "math")];
+        let scope = Table::new(TableKind::Scope, None, None);
+        let modules = [("torch", "torch"), ("F", "torch.nn.functional"), ("nn", "torch.nn")];
+        for (name, path) in modules.into_iter().chain([("np", "numpy"), ("math", "math")]) {
+            scope.set(Value::text(name), Value::Path(path.into()));
+        }
+        scope.set(Value::text("__name__"), Value::text("__main__"));
         Machine {
-            variables: modules
-                .map(|(name, path)| (name.to_owned(), Value::Path(path.into())))
-                .into(),
+            frame: Frame { echoes: true, is_library: false, ..Frame::of_library(&scope) },
+            own_scope: scope,
+            modules: BTreeMap::new(),
             device: device.clone(),
             generator: Generator::new(0),
+            budget: Budget::default(),
             log: LineLog::default(),
+            lines: Lines::default(),
             watcher: None,
             backward: Vec::new(),
+            writes: BTreeMap::new(),
+            weights: 0,
             statements_run: 0,
-            allowance: ALLOWANCE,
+            last_statement: usize::MAX,
+            failure: None,
+            handled: None,
         }
     }
 
-    pub fn tensors(&self) -> impl Iterator<Item = (&str, Tensor)> {
-        self.variables.iter().filter_map(|(name, value)| Some((name.as_str(), value.tensor()?)))
-    }
-
-    /// The variables whose storage is that of `tensor`.
-    pub fn sharers(&self, tensor: &Tensor) -> impl Iterator<Item = &str> {
-        self.variables.iter().filter_map(move |(name, value)| match value {
-            Value::Tensor(own) if own.borrow().shares_storage(tensor) => Some(name.as_str()),
-            _ => None,
-        })
-    }
-
-    fn spend(&mut self, items: usize) -> Result<()> {
-        let refusal = || {
-            Error::limit(format!(
-                "its lists and text are past the limit of {ALLOWANCE} items in all"
-            ))
-        };
-        self.allowance = self.allowance.checked_sub(items).ok_or_else(refusal)?;
-        Ok(())
-    }
-
-    pub fn run(&mut self, Statement { place, is_in_no_grad, action }: &Statement) -> Result<Line> {
-        if let Some(watcher) = &mut self.watcher {
-            watcher.begin(place);
-        }
-        let act_and_wait = || -> Result<Vec<Report>> {
-            let named =
-                if *is_in_no_grad { no_grad(|| self.act(action)) } else { self.act(action) }?;
-            self.note_writes("the write")?;
-            self.device.synchronize()?;
-            Ok(named)
-        };
-        let named = deferring(act_and_wait).map_err(|error| place.blame(error))?;
-        self.note_names();
-        let mut results = self.report_writes();
-        // `x.add_(1)` also has a value, but the write says all there is to say.
-        if results.is_empty() || matches!(action, Action::Assign(..)) {
-            results.extend(named);
-        }
-        let LineLog { printed, copies, .. } = std::mem::take(&mut self.log);
-        self.statements_run += 1;
-        Ok(Line { number: place.number, text: place.text.clone(), printed, results, copies })
-    }
-
-    fn act(&mut self, action: &Action) -> Result<Vec<Report>> {
-        let mut reports = Vec::new();
-        match action {
-            Action::Import(names) => {
-                self.variables.extend(
-                    names.iter().map(|(name, path)| (name.clone(), Value::Path(path[..].into()))),
-                );
-            }
-            Action::Assign(targets, value) => {
-                let value = self.evaluate(value)?;
-                targets.iter().try_for_each(|target| self.assign(target, &value, &mut reports))?;
-            }
-            Action::Update(target, operator, right) => self.update(target, operator, right)?,
-            Action::Evaluate(expression) => {
-                let value = self.evaluate(expression)?;
-                reports.extend(value.tensor().map(|tensor| self.report(None, &tensor)));
-                // A console shows any value. For a tensor the report does that.
-                if !matches!(value, Value::None | Value::Tensor(_)) {
-                    self.print(&(value.shown(None) + "\n"))?;
-                }
+    /// The variables in sight that hold a tensor, by name.
+    pub fn variables(&self) -> BTreeMap<Rc<str>, Value> {
+        let mut variables = BTreeMap::new();
+        for [name, value] in self.own_scope.scopes().flat_map(|scope| scope.pairs()) {
+            if let (Value::Text(name), Value::Tensor(_)) = (name, &value) {
+                variables.entry(name).or_insert(value);
             }
         }
-        Ok(reports)
+        variables
+    }
+
+    pub fn tensors(&self) -> Vec<(String, Tensor)> {
+        let tensor = |(name, value): (Rc<str>, Value)| Some((name.to_string(), value.tensor()?));
+        self.variables().into_iter().filter_map(tensor).collect()
     }
 
     pub fn print(&mut self, text: &str) -> Result<()> {
@@ -135,178 +107,85 @@ impl Machine {
         Ok(())
     }
 
-    fn assign(
+    /// Runs `work` in another frame.
+    pub fn within<T>(&mut self, frame: Frame, work: impl FnOnce(&mut Machine) -> T) -> T {
+        let own_scope = if frame.is_library { &self.own_scope } else { &frame.scope }.clone();
+        let own_scope = std::mem::replace(&mut self.own_scope, own_scope);
+        let frame = std::mem::replace(&mut self.frame, frame);
+        let result = work(self);
+        (self.frame, self.own_scope) = (frame, own_scope);
+        result
+    }
+
+    /// Runs a statement that has no block, or the head of one that has, and reports on it.
+    pub fn on_line(
         &mut self,
-        target: &Expression,
-        value: &Value,
-        reports: &mut Vec<Report>,
-    ) -> Result<()> {
-        match (&target.start, target.links.split_last()) {
-            (Atom::Name(name), None) => {
-                let tensor = value.tensor().filter(|_| reports.len() < MAX_REPORTS);
-                reports.extend(tensor.map(|tensor| self.report(Some(name), &tensor)));
-                self.note_writes("the write")?;
-                self.variables.insert(name.clone(), value.clone());
-                value.tensor().map_or(Ok(()), |tensor| self.note_assignment(name, &tensor))
-            }
-            (Atom::Tuple(targets) | Atom::List(targets), None) => {
-                let items = value.items()?;
-                if items.len() != targets.len() {
-                    return Err(Error::new(format!(
-                        "{} values do not go into {} names",
-                        items.len(),
-                        targets.len()
-                    )));
-                }
-                targets.iter().zip(&items).try_for_each(|(target, item)| match target {
-                    Argument::Plain(target) => self.assign(target, item, reports),
-                    _ => Err(Error::unrecognized("* is not supported on the left of =")),
-                })
-            }
-            (start, Some((Link::Index(index), owner))) => {
-                let (owner, index) = (self.follow(start, owner)?, self.evaluate(index)?);
-                self.set_item(&owner, &index, value)
-            }
-            (start, Some((Link::Attribute(name), owner))) => {
-                self.follow(start, owner)?.set_attribute(name, value)
-            }
-            _ => Err(Error::new("this cannot be assigned to")),
+        place: &Place,
+        work: &mut dyn FnMut(&mut Machine) -> Result<Value>,
+    ) -> Result<Value> {
+        if self.frame.is_library {
+            return self.step().and_then(|()| deferring(|| work(self)));
         }
+        if self.statements_run >= self.last_statement {
+            return Err(Error::limit("this is as far as it was to run"));
+        }
+        let log = LineLog { place: place.clone(), ..LineLog::default() };
+        let caller = std::mem::replace(&mut self.log, log);
+        let outcome = deferring(|| {
+            self.step()?;
+            let value = work(self)?;
+            self.note_writes("the write")?;
+            self.device.synchronize().map(|()| value)
+        });
+        if outcome.is_ok() {
+            self.note_names();
+            self.report_writes();
+            self.statements_run += 1;
+        }
+        let mut log = std::mem::replace(&mut self.log, caller);
+        if self.log.place.number > 0 {
+            self.log.births.append(&mut log.births);
+        }
+        match outcome {
+            Ok(_) => self.lines.add(log, self.frame.echoes),
+            Err(error) => return Err(self.blame(place, error)),
+        }
+        outcome
     }
 
-    /// As in Python, `target += right` reads the target, changes it in place, and stores it again.
-    fn update(
-        &mut self,
-        target: &Expression,
-        operator: &'static str,
-        right: &Expression,
-    ) -> Result<()> {
-        // The owner and the index are worked out once, since they may be random.
-        let (owner, step) = match target.links.split_last() {
-            Some((Link::Index(index), owner)) => {
-                (self.follow(&target.start, owner)?, Application::Index(self.evaluate(index)?))
-            }
-            Some((Link::Attribute(name), owner)) => {
-                (self.follow(&target.start, owner)?, Application::Attribute(name))
-            }
-            _ => {
-                let (left, right) = (self.evaluate(target)?, self.evaluate(right)?);
-                let result = deferring(|| self.binary_in_place(operator, &left, &right))?;
-                return self.assign(target, &result, &mut Vec::new());
-            }
+    fn blame(&mut self, place: &Place, error: Error) -> Error {
+        let Some((_, callers)) = &mut self.failure else {
+            let error = self.explain_stale_value(error).for_python();
+            self.failure = Some((error.clone(), 0));
+            return place.blame(error);
         };
-        let (left, right) = (self.take_step(&owner, step.clone())?, self.evaluate(right)?);
-        let result = deferring(|| self.binary_in_place(operator, &left, &right))?;
-        // A write through a property or a view has already reached the tensor that it is of.
-        match (step, left.tensor().filter(|_| operator != "@")) {
-            (Application::Index(_), Some(part))
-                if self.report(None, &part).origin == Origin::View =>
-            {
-                Ok(())
-            }
-            (Application::Index(index), _) => {
-                self.note_writes("the update of the copy")?;
-                self.set_item(&owner, &index, &result)
-            }
-            (Application::Attribute(name), None) => owner.set_attribute(name, &result),
-            _ => Ok(()),
+        *callers += 1;
+        match *callers <= MAX_CALLERS {
+            true => error.note(format!("called from line {}: {}", place.number, place.text)),
+            false => error,
         }
     }
 
-    fn evaluate(&mut self, expression: &Expression) -> Result<Value> {
-        self.follow(&expression.start, &expression.links)
-    }
-
-    fn follow(&mut self, start: &Atom, links: &[Link]) -> Result<Value> {
-        let mut value = self.atom(start)?;
-        for link in links {
-            let step = match link {
-                Link::Attribute(name) => Application::Attribute(name),
-                Link::Call(arguments) => Application::Call(self.arguments(arguments)?),
-                Link::Index(index) => Application::Index(self.evaluate(index)?),
-                Link::Binary(operator, right) => {
-                    Application::Binary(operator, self.evaluate(right)?)
-                }
-            };
-            value = self.take_step(&value, step)?;
-        }
-        Ok(value)
-    }
-
-    fn take_step(&mut self, owner: &Value, step: Application) -> Result<Value> {
-        let value = match self.watcher {
-            Some(_) => self.apply_watched(owner, step)?,
-            None => self.apply(owner, step)?,
-        };
-        self.spend(value.weight()).map(|()| value)
-    }
-
-    /// An op that fails leaves a placeholder, which must not get past this step.
-    pub fn apply(&mut self, owner: &Value, step: Application) -> Result<Value> {
-        let value = match step {
-            Application::Attribute(name) => self.attribute(owner, name),
-            Application::Call(arguments) => self.call(owner, arguments),
-            Application::Index(index) => self.get_item(owner, &index),
-            Application::Binary(operator, right) => self.binary(operator, owner, &right),
-        };
-        so_far().and(value)
-    }
-
-    fn atom(&mut self, atom: &Atom) -> Result<Value> {
-        match atom {
-            Atom::Literal(value) => Ok(value.clone()),
-            Atom::Name(name) => self.look_up(name),
-            Atom::Tuple(items) => Value::list(ListKind::Tuple, self.arguments(items)?.0),
-            Atom::List(items) => Value::list(ListKind::List, self.arguments(items)?.0),
-            Atom::Prefix(operator, operand) => {
-                let operand = self.evaluate(operand)?;
-                deferring(|| self.prefix(operator, &operand))
+    /// Says who has overwritten a value that a gradient needs.
+    fn explain_stale_value(&self, error: Error) -> Error {
+        match error.storage().and_then(|id| self.writes.get(&id)) {
+            Some((Place { number, text, .. }, names)) => {
+                error.note_first(format!("line {number} wrote to {names}: {text}"))
             }
-            Atom::Slice(bounds) => {
-                let [from, to, step] = bounds.each_ref().map(|bound| match bound {
-                    Some(bound) => Option::<i64>::from_value(&self.evaluate(bound)?),
-                    None => Ok(None),
-                });
-                Ok(Value::Slice(Slice::Range { from: from?, to: to?, step: step?.unwrap_or(1) }))
-            }
-            Atom::Format(pieces) => {
-                let mut text = String::new();
-                for (piece, decimals) in pieces {
-                    let shown = self.evaluate(piece)?.shown(*decimals);
-                    self.spend(shown.len())?;
-                    text += &shown;
-                }
-                Ok(Value::text(&text))
-            }
+            None => error,
         }
     }
+}
 
-    fn look_up(&self, name: &str) -> Result<Value> {
-        let builtins = || names_in(PYTHON);
-        match self.variables.get(name) {
-            Some(value) => Ok(value.clone()),
-            None if builtins().any(|builtin| builtin == name) => Ok(Value::Path(name.into())),
-            None => Err(with_nearest(
-                Error::new(format!("`{name:.40}` is not defined")),
-                name,
-                self.variables.keys().cloned().chain(builtins()),
-            )),
-        }
+impl Frame {
+    pub fn of_library(scope: &Rc<Table>) -> Frame {
+        let (scope, outer_names) = (scope.clone(), Vec::new());
+        Frame { scope, outer_names, is_library: true, is_within_op: false, echoes: false }
     }
+}
 
-    fn arguments(&mut self, arguments: &[Argument]) -> Result<Arguments> {
-        let (mut plain, mut named) = (Vec::new(), Vec::new());
-        for argument in arguments {
-            match argument {
-                Argument::Plain(value) => plain.push(self.evaluate(value)?),
-                Argument::Named(name, value) => named.push((name.clone(), self.evaluate(value)?)),
-                Argument::Spread(list) => {
-                    let items = self.evaluate(list)?.items()?;
-                    self.spend(items.len())?;
-                    plain.extend(items);
-                }
-            }
-        }
-        Ok((plain, named))
+impl Drop for Machine {
+    fn drop(&mut self) {
+        heap::empty_all();
     }
 }

@@ -5,7 +5,7 @@ use stridewise_layout::resolve_lengths;
 use crate::autograd::AutogradState;
 use crate::backend::Buffer;
 use crate::element::with_element;
-use crate::limit::check_room;
+use crate::limit::{check_room, goes_on_after};
 use crate::state::default_device;
 use crate::storage::Storage;
 use crate::{DType, Device, Element, Error, Integers, OrRaise, Result, Scalar, Strided, Tensor};
@@ -147,9 +147,11 @@ impl Tensor {
         shape: &[usize],
         value: impl FnMut(usize) -> T,
     ) -> Result<Tensor> {
-        let count = Strided::row_major(shape)?.count();
-        check_room(count, T::DTYPE)?;
-        let length = Buffer::affordable::<T>(count)?;
+        let layout = Strided::row_major(shape)?;
+        let length = match check_room(layout.count(), T::DTYPE) {
+            Err(refusal) if goes_on_after(&refusal) => return Tensor::without_values(device, T::DTYPE, layout),
+            room => room.and_then(|()| Buffer::affordable::<T>(layout.count()))?,
+        };
         Tensor::upload(device, (0..length).map(value).collect(), shape)
     }
 
@@ -172,7 +174,10 @@ impl Tensor {
     #[track_caller]
     pub fn empty(device: &Device, dtype: DType, shape: &[usize]) -> Tensor {
         let allocate = |layout: Strided| {
-            check_room(layout.count(), dtype)?;
+            match check_room(layout.count(), dtype) {
+                Err(refusal) if goes_on_after(&refusal) => return Tensor::without_values(device, dtype, layout),
+                room => room?,
+            }
             let buffer = device.allocate(dtype, layout.count())?;
             Ok(Tensor::of_buffer(device, dtype, layout, buffer))
         };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::state::{Finally, MEMORY_LIMIT};
-use crate::{DType, Error, Result, Tensor};
+use crate::{DType, Device, Error, ErrorKind, Result, Strided, Tensor};
 
 /// A number of bytes, which the tensors made under it may hold at one time.
 ///
@@ -21,12 +21,19 @@ use crate::{DType, Error, Result, Tensor};
 pub struct MemoryLimit {
     bytes: u64,
     used: Arc<AtomicU64>,
+    may_lack_values: bool,
 }
 
 impl MemoryLimit {
     /// A limit of which nothing is used yet.
     pub fn new(bytes: u64) -> MemoryLimit {
-        MemoryLimit { bytes, used: Arc::default() }
+        MemoryLimit { bytes, used: Arc::default(), may_lack_values: false }
+    }
+
+    /// The same limit, past which a result is not refused, but has only a layout and no values.
+    #[doc(hidden)]
+    pub fn or_without_values(self) -> MemoryLimit {
+        MemoryLimit { may_lack_values: true, ..self }
     }
 
     /// Runs `work`. On this thread, an op fails if it would pass the limit, or if it would read a
@@ -78,4 +85,31 @@ pub(crate) fn check_work(operands: &[&Tensor]) -> Result<()> {
             None => Ok(()),
         }
     })
+}
+
+pub(crate) fn may_lack_values() -> bool {
+    MEMORY_LIMIT.with_borrow(|limit| limit.as_ref().is_some_and(|it| it.may_lack_values))
+}
+
+/// Whether an op goes on without values, in place of this refusal.
+#[cold]
+pub(crate) fn goes_on_after(refusal: &Error) -> bool {
+    refusal.kind() == ErrorKind::Limit && may_lack_values() && !stridewise_layout::has_failed()
+}
+
+impl Tensor {
+    /// False for a tensor that has only a layout, like PyTorch's meta tensors.
+    #[doc(hidden)]
+    pub fn has_values(&self) -> bool {
+        !self.storage.is_meta()
+    }
+
+    /// Such a tensor. `layout` has no gaps.
+    #[doc(hidden)]
+    pub fn without_values(device: &Device, dtype: DType, layout: Strided) -> Result<Tensor> {
+        match isize::try_from(layout.count().saturating_mul(dtype.bytes() as u64) / 2) {
+            Ok(_) if layout.count() < 1 << 58 => Ok(Tensor::meta(device, dtype, layout)),
+            _ => Err(Error::limit(format!("shape {:?} is past the limit of what an address reaches", layout.shape()))),
+        }
+    }
 }

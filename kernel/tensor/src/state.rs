@@ -114,13 +114,17 @@ pub fn no_grad<T>(work: impl FnOnce() -> T) -> T {
     with_grad(false, work)
 }
 
-pub(crate) fn with_grad<T>(is_enabled: bool, work: impl FnOnce() -> T) -> T {
+/// Runs `work` with recording switched on or off.
+#[doc(hidden)]
+pub fn with_grad<T>(is_enabled: bool, work: impl FnOnce() -> T) -> T {
     let before = GRAD_ENABLED.replace(is_enabled);
     let _restore = Finally(|| GRAD_ENABLED.set(before));
     work()
 }
 
-pub(crate) fn is_grad_enabled() -> bool {
+/// False within [`no_grad`].
+#[doc(hidden)]
+pub fn is_grad_enabled() -> bool {
     GRAD_ENABLED.get()
 }
 

@@ -1,6 +1,6 @@
 //! The flat memory that views share.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use crate::backend::Buffer;
@@ -13,7 +13,7 @@ pub(crate) struct Storage {
     pub device: Device,
     pub bytes: usize,
     /// Whether it has no elements, like PyTorch's meta tensors. Tracing a function makes such.
-    pub is_meta: bool,
+    is_meta: AtomicBool,
     pub buffer: RwLock<Buffer>,
     /// Counts writes, so that `backward` can tell when a value that it saved has changed.
     version: AtomicU64,
@@ -26,7 +26,7 @@ impl Storage {
         let (device, buffer, version) = (device.clone(), RwLock::new(buffer), AtomicU64::new(0));
         let bytes = length * dtype.bytes();
         let _lease = Lease::take(bytes as u64);
-        let storage = Arc::new(Storage { device, bytes, is_meta: false, buffer, version, _lease });
+        let storage = Arc::new(Storage { device, bytes, is_meta: false.into(), buffer, version, _lease });
         _ = notify(Event::Allocate { storage: Arc::as_ptr(&storage).addr(), bytes });
         storage
     }
@@ -35,7 +35,18 @@ impl Storage {
         let (device, buffer, version) =
             (device.clone(), RwLock::new(Buffer(Box::new(()))), AtomicU64::new(0));
         let bytes = length.saturating_mul(dtype.bytes());
-        Arc::new(Storage { device, bytes, is_meta: true, buffer, version, _lease: None })
+        Arc::new(Storage { device, bytes, is_meta: true.into(), buffer, version, _lease: None })
+    }
+
+    #[inline]
+    pub fn is_meta(&self) -> bool {
+        self.is_meta.load(Ordering::Relaxed)
+    }
+
+    /// A write whose values are not known leaves none of the storage's known.
+    pub fn forget_values(&self) {
+        self.is_meta.store(true, Ordering::Relaxed);
+        self.count_write();
     }
 
     pub fn count_write(&self) {
@@ -56,7 +67,7 @@ impl Storage {
 impl Drop for Storage {
     #[inline]
     fn drop(&mut self) {
-        if !self.is_meta {
+        if !self.is_meta() {
             _ = notify(Event::Free { storage: std::ptr::from_ref(self).addr(), bytes: self.bytes });
         }
     }

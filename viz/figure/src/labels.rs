@@ -10,6 +10,7 @@ use stridewise_tensor::{DType, Tensor};
 /// ```
 pub fn labels(values: &Tensor) -> Vec<String> {
     match values.dtype() {
+        _ if !values.has_values() => vec![String::new(); values.numel()],
         DType::Bool => values.to_vec().iter().map(bool::to_string).collect(),
         DType::U8 | DType::I8 | DType::I16 | DType::I32 | DType::I64 => {
             values.to_vec().iter().map(i64::to_string).collect()

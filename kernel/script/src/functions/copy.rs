@@ -28,7 +28,7 @@ pub const ALL: &[Function] = &[
     define(
         METHOD,
         "to type type_as cpu",
-        "input, other=None, dtype=None, *, device=None, memory_format=None",
+        "input, other=None, dtype=None, *, device=None, memory_format=None, non_blocking=False",
         Copy(convert),
     ),
     define(
@@ -46,7 +46,7 @@ pub const ALL: &[Function] = &[
         Copy(|c| Ok(c.input()?.repeat(c.ints("repeats")?))),
     ),
     define(BOTH, "roll", "input, shifts, dims=None", Copy(roll)),
-    define(BOTH, "repeat_interleave", "input, repeats, dim=None", Copy(repeat_interleave)),
+    define(BOTH, "repeat_interleave", "input, repeats=None, dim=None, *, output_size=None", Copy(repeat_interleave)),
     define(F, "pad", "input, pad, mode='constant', value=None", Copy(pad)),
     define(
         BOTH,
@@ -63,8 +63,8 @@ pub const ALL: &[Function] = &[
     define(
         BOTH | IN_PLACE,
         "scatter",
-        "input, dim, index, src",
-        Copy(|c| Ok(c.input()?.scatter(c.int("dim")?, &c.get("index")?, &c.value("src")?))),
+        "input, dim, index, src=None, *, value=None, reduce=None",
+        Copy(scatter),
     ),
     define(
         BOTH | IN_PLACE,
@@ -79,10 +79,24 @@ fn convert(c: &Call) -> Result<Tensor> {
     let (x, other) = (c.input()?, c.value("other")?);
     let dtype = match (&other, other.tensor()) {
         (_, Some(like)) => like.dtype(),
-        (Value::None | Value::Text(_), _) => c.dtype_or(x.dtype())?,
+        (Value::None | Value::Text(_) | Value::Table(_), _) => c.dtype_or(x.dtype())?,
         _ => c.get("other")?,
     };
     in_format(c, x.cast(dtype))
+}
+
+fn scatter(c: &Call) -> Result<Tensor> {
+    let (x, axis, index) = (c.input()?, c.int("dim")?, &c.get("index")?);
+    let source = &c.get::<Option<Value>>("src")?.unwrap_or(c.value("value")?);
+    match c.get::<Option<String>>("reduce")?.as_deref() {
+        None => Ok(x.scatter(axis, index, source)),
+        Some("add") => Ok(x.scatter_add(axis, index, source)),
+        Some(_) if source.scalar().is_some() && c.get::<String>("reduce")? == "multiply" => {
+            let times = x.zeros_like().scatter_add(axis, index, 1);
+            Ok(&x * x.full_like(c.get::<Scalar>("src").or(c.get("value"))?).pow(times))
+        }
+        Some(_) => Err(Error::unsupported("reduce is 'add', or for one number 'multiply'")),
+    }
 }
 
 fn parts(c: &Call) -> Result<Vec<Tensor>> {
@@ -108,7 +122,11 @@ fn roll(c: &Call) -> Result<Tensor> {
 }
 
 fn repeat_interleave(c: &Call) -> Result<Tensor> {
-    let (x, times) = (c.input()?, &c.value("repeats")?);
+    let (x, times) = match c.value("repeats")? {
+        // Alone, the tensor says how often each position comes.
+        Value::None => (Tensor::arange(c.input()?.numel()).to(c.input()?.device()), &c.value("input")?),
+        _ => (c.input()?, &c.value("repeats")?),
+    };
     Ok(match c.get::<Option<i64>>("dim")? {
         Some(axis) => x.repeat_interleave(times, axis),
         None => x.flatten(0, -1).repeat_interleave(times, 0),

@@ -7,23 +7,27 @@ use stridewise_tensor::{
 
 use super::Body::*;
 use super::rearrange::in_format;
-use super::{Function, METHOD, TORCH, define};
+use super::{Function, METHOD, NN, TORCH, define};
+use crate::Origin;
 use crate::call::Call;
+use crate::heap::check_length;
 use crate::machine::Machine;
-use crate::value::{Value, numbers, torch_name};
+use crate::value::{Object, Value, lone_number, torch_name};
 
+/// Layers' weights beyond so many elements have no values, so that a large model is quick to make.
+const MAX_WEIGHTS: u64 = 1 << 24;
 const SIZED: &str = "*size, dtype=None, memory_format=None";
 const LIKE: &str = "input, *, dtype=None";
 
 pub const ALL: &[Function] = &[
     define(
         TORCH,
-        "tensor as_tensor",
+        "tensor",
         "data, dtype=None",
         Create(|_, c| from_data(&c.value("data")?, c.get("dtype")?)),
     ),
-    define(TORCH, "Tensor FloatTensor", "data", Create(|_, c| legacy(c, DType::F32))),
-    define(TORCH, "LongTensor", "data", Create(|_, c| legacy(c, DType::I64))),
+    define(TORCH, "Tensor FloatTensor", "data=0, *size", Create(|_, c| legacy(c, DType::F32))),
+    define(TORCH, "LongTensor", "data=0, *size", Create(|_, c| legacy(c, DType::I64))),
     define(TORCH, "zeros empty", SIZED, Create(|_, c| full(c, 0.0.into()))),
     define(TORCH, "ones", SIZED, Create(|_, c| full(c, 1.0.into()))),
     define(
@@ -40,8 +44,8 @@ pub const ALL: &[Function] = &[
         "input, fill_value, *, dtype=None",
         Create(|_, c| full_like(c, c.get("fill_value")?)),
     ),
-    define(METHOD, "new_zeros", "input, *size", Create(|_, c| new_full(c, 0.into()))),
-    define(METHOD, "new_ones", "input, *size", Create(|_, c| new_full(c, 1.into()))),
+    define(METHOD, "new_zeros", "input, *size, dtype=None", Create(|_, c| new_full(c, 0.into()))),
+    define(METHOD, "new_ones", "input, *size, dtype=None", Create(|_, c| new_full(c, 1.into()))),
     define(
         TORCH,
         "arange",
@@ -67,6 +71,8 @@ pub const ALL: &[Function] = &[
     define(TORCH, "randint", "low=None, high=None, size=None, *, dtype=None", Create(randint)),
     define(TORCH, "randperm", "n", Create(randperm)),
     define(TORCH, "manual_seed", "seed", Any(manual_seed)),
+    define(NN, "Parameter", "input, requires_grad=True", Any(|_, c| parameter(c.input()?, c.get("requires_grad")?))),
+    define(NN, "_weights", "size, bound", Any(weights)),
 ];
 
 /// A tensor from a number or nested lists. By default its type is the widest among them.
@@ -74,37 +80,43 @@ pub fn from_data(data: &Value, dtype: Option<DType>) -> Result<Tensor> {
     if let Some(tensor) = data.tensor() {
         return Ok(tensor.detach().copy().cast(dtype.unwrap_or(tensor.dtype())));
     }
+    let (shape, leaves) = leaves_of(data, false)?;
+    from_leaves(&shape, &leaves, dtype)
+}
+
+/// The shape of nested lists, and their items. NumPy also `opens` the arrays among them.
+pub fn leaves_of(data: &Value, opens: bool) -> Result<(Vec<usize>, Vec<Value>)> {
+    let length_of = |item: &Value| match item {
+        Value::List(list) => Some(list.len()),
+        _ => item.tensor().filter(|_| opens || item.array().is_some())?.shape().first().copied(),
+    };
     let (mut shape, mut level) = (Vec::new(), vec![data.clone()]);
-    while let Some(Value::List(first)) = level.first() {
-        let length = first.items.len();
-        if level.iter().any(|item| !matches!(item, Value::List(list) if list.items.len() == length))
-        {
+    while let Some(length) = level.first().and_then(length_of) {
+        if level.iter().any(|item| length_of(item) != Some(length)) {
             return Err(Error::new(format!(
                 "the lists along axis {} differ in length",
                 shape.len()
             )));
         }
         shape.push(length);
+        check_length(Strided::row_major(&shape)?.count().try_into().unwrap_or(usize::MAX))?;
         level = level.iter().map(Value::items).collect::<Result<Vec<_>>>()?.concat();
     }
-    let number = |item: &Value| {
-        let lone = item
-            .tensor()
-            .filter(|tensor| tensor.layout().count() == 1)
-            .map(|tensor| numbers(&tensor))
-            .transpose()?;
-        lone.as_ref().map_or(item, |one| &one[0]).scalar().ok_or_else(|| item.is_not("a number"))
-    };
-    let values = level.iter().map(number).collect::<Result<Vec<Scalar>>>()?;
+    Ok((shape, level))
+}
+
+pub fn from_leaves(shape: &[usize], leaves: &[Value], dtype: Option<DType>) -> Result<Tensor> {
+    let number = |item: &Value| item.scalar().or_else(|| lone_number(item)).ok_or_else(|| item.is_not("a number"));
+    let values = leaves.iter().map(number).collect::<Result<Vec<Scalar>>>()?;
     let dtype = dtype
         .or(values.iter().map(|value| value.dtype()).reduce(DType::promote))
         .unwrap_or(DType::F32);
     values.iter().try_for_each(|&value| check_fits(value, dtype))?;
-    generate(&shape, dtype, |at| values[at])
+    generate(shape, dtype, |at| values[at])
 }
 
 /// A cast wraps around, but a number that is written out must fit. -1 may stand for 255.
-fn check_fits(value: Scalar, dtype: DType) -> Result<()> {
+pub fn check_fits(value: Scalar, dtype: DType) -> Result<()> {
     if dtype.is_float() || matches!(dtype, DType::Bool | DType::I64) {
         return Ok(());
     }
@@ -120,11 +132,12 @@ fn check_fits(value: Scalar, dtype: DType) -> Result<()> {
     }
 }
 
-fn generate(
-    shape: &[usize],
-    dtype: DType,
-    mut value: impl FnMut(usize) -> Scalar,
-) -> Result<Tensor> {
+fn generate(shape: &[usize], dtype: DType, mut value: impl FnMut(usize) -> Scalar) -> Result<Tensor> {
+    fill(shape, dtype, &mut value)
+}
+
+/// Apart from the generic code, which would be compiled again for each caller.
+fn fill(shape: &[usize], dtype: DType, value: &mut dyn FnMut(usize) -> Scalar) -> Result<Tensor> {
     let wide = attempt(|| match dtype.for_arithmetic() {
         _ if dtype == DType::Bool => Tensor::from_fn(shape, |at| bool::from_scalar(value(at))),
         DType::I64 => Tensor::from_fn(shape, |at| i64::from_scalar(value(at))),
@@ -137,7 +150,7 @@ fn generate(
 /// These take a list as data, but a number as a size.
 fn legacy(c: &Call, dtype: DType) -> Result<Tensor> {
     match c.value("data")? {
-        Value::Int(length) => Ok(Tensor::full_as(length, 0, dtype)),
+        Value::Int(length) => Ok(Tensor::full_as([vec![length], c.ints("size")?].concat(), 0, dtype)),
         data => from_data(&data, Some(dtype)),
     }
 }
@@ -149,7 +162,7 @@ fn full(c: &Call, value: Scalar) -> Result<Tensor> {
 }
 
 fn new_full(c: &Call, value: Scalar) -> Result<Tensor> {
-    Ok(Tensor::full_as(c.ints("size")?, value, c.input()?.dtype()))
+    Ok(Tensor::full_as(c.ints("size")?, value, c.dtype_or(c.input()?.dtype())?))
 }
 
 fn full_like(c: &Call, value: Scalar) -> Result<Tensor> {
@@ -158,8 +171,11 @@ fn full_like(c: &Call, value: Scalar) -> Result<Tensor> {
 
 fn like(c: &Call, value: impl FnMut(usize) -> Scalar) -> Result<Tensor> {
     let x = c.input()?;
-    Ok(generate(x.shape(), c.dtype_or(x.dtype())?, value)?
-        .as_layout(Strided::dense_like([x.layout()])?))
+    let (dtype, layout) = (c.dtype_or(x.dtype())?, Strided::dense_like([x.layout()])?);
+    match x.has_values() {
+        true => Ok(generate(x.shape(), dtype, value)?.as_layout(layout)),
+        false => Tensor::without_values(x.device(), dtype, layout),
+    }
 }
 
 fn arange(c: &Call) -> Result<Tensor> {
@@ -233,4 +249,27 @@ fn randperm(machine: &mut Machine, c: &Call) -> Result<Tensor> {
 fn manual_seed(machine: &mut Machine, c: &Call) -> Result<Value> {
     machine.generator = Generator::new(c.int("seed")? as u64);
     Ok(Value::None)
+}
+
+fn parameter(data: Tensor, is_tracked: bool) -> Result<Value> {
+    let tensor = attempt(|| if is_tracked { data.detach().requires_grad() } else { data.detach() })?;
+    Ok(Value::Tensor(Object { is_parameter: true, ..Object::new(tensor) }.into()))
+}
+
+/// A layer's new parameter: uniform within `bound`, or with none, normal.
+fn weights(machine: &mut Machine, c: &Call) -> Result<Value> {
+    let (layout, bound) = (Strided::row_major(&c.get::<Vec<usize>>("size")?)?, c.get::<Option<f64>>("bound")?);
+    let tensor = if machine.weights.saturating_add(layout.count()) > MAX_WEIGHTS {
+        Tensor::without_values(&machine.device, DType::F32, layout)?
+    } else {
+        machine.weights += layout.count();
+        let generator = &mut machine.generator;
+        let draw = |_| match bound {
+            Some(bound) => (bound * f64::from(2.0 * generator.uniform() - 1.0)).into(),
+            None => generator.normal().into(),
+        };
+        generate(layout.shape(), DType::F32, draw)?.to(&machine.device)
+    };
+    machine.log.made(&tensor, Origin::New, "the layer makes new values");
+    parameter(tensor, true)
 }

@@ -1,11 +1,11 @@
 //! Methods that tell something about a tensor, overwrite it, or drive autograd.
 
 use stridewise_layout::resolve_axis;
-use stridewise_tensor::{DType, Error, Result, Tensor, attempt};
+use stridewise_tensor::{DType, Error, Result, Tensor, attempt, is_grad_enabled};
 
 use super::Body::*;
 use super::rearrange::format_of;
-use super::{BOTH, Function, METHOD, TORCH, define};
+use super::{ARRAY, BOTH, Function, METHOD, TORCH, define};
 use crate::Backward;
 use crate::call::Call;
 use crate::machine::Machine;
@@ -36,12 +36,12 @@ pub const ALL: &[Function] = &[
     ),
     define(METHOD, "data_ptr", "input", Any(|_, c| Ok(address(&c.input()?).into()))),
     define(
-        METHOD,
+        METHOD | ARRAY,
         "item",
         "input",
         Any(|_, c| c.get::<stridewise_tensor::Scalar>("input").map(Value::from)),
     ),
-    define(METHOD, "tolist", "input", Any(|_, c| to_list(&c.input()?))),
+    define(METHOD | ARRAY, "tolist", "input", Any(|_, c| to_list(&c.input()?))),
     define(TORCH, "Size", "*size", Any(|_, c| Value::list(ListKind::Size, c.ints("size")?))),
     define(BOTH, "equal", "input, other", Any(|_, c| are_equal(c).map(Value::from))),
     define(
@@ -58,7 +58,12 @@ pub const ALL: &[Function] = &[
     ),
     define(METHOD, "fill_", "input, value", Any(|machine, c| fill(machine, c, c.value("value")?))),
     define(METHOD, "zero_", "input", Any(|machine, c| fill(machine, c, 0.into()))),
-    define(METHOD, "requires_grad_", "input, requires_grad=True", Any(|_, c| requires_grad(c))),
+    define(METHOD, "cuda", "input, device=None, non_blocking=False", Any(|machine, c| {
+        machine.stay_here(&Value::text("cuda"));
+        c.value("input")
+    })),
+    define(TORCH, "is_grad_enabled", "", Any(|_, _| Ok(is_grad_enabled().into()))),
+    define(METHOD, "requires_grad_", "input, requires_grad=True", Any(requires_grad)),
     define(
         METHOD,
         "backward",
@@ -144,9 +149,9 @@ fn fill(machine: &mut Machine, c: &Call, value: Value) -> Result<Value> {
     })
 }
 
-fn requires_grad(c: &Call) -> Result<Value> {
+fn requires_grad(machine: &mut Machine, c: &Call) -> Result<Value> {
     let x = c.value("input")?;
-    x.set_attribute("requires_grad", &c.value("requires_grad")?).map(|()| x)
+    machine.set_attribute(&x, "requires_grad", &c.value("requires_grad")?).map(|()| x)
 }
 
 fn backward(machine: &mut Machine, c: &Call) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Every PyTorch name that is supported, as one entry each: where it is found, its signature, and
 //! the call on our library that it comes to.
 
+mod containers;
 mod copy;
 mod create;
 mod einops;
@@ -13,23 +14,30 @@ mod python;
 mod rearrange;
 mod reduce;
 
-pub use create::from_data;
+pub use containers::{no_key, position};
+pub use create::{check_fits, from_data, from_leaves, leaves_of};
 pub use rearrange::unbind;
 use stridewise_tensor::{Error, MapOp, Result, Tensor, ViewOp, ZipOp};
 
 use crate::call::Call;
 use crate::machine::Machine;
-use crate::suggest::unknown;
 use crate::value::Value;
 
 /// Where a name is found, as bits.
-pub type Places = u8;
+pub type Places = u16;
 pub const TORCH: Places = 1;
 pub const METHOD: Places = 2;
 pub const F: Places = 4;
 pub const PYTHON: Places = 8;
 pub const MATH: Places = 16;
-const EINOPS: Places = 64;
+pub const EINOPS: Places = 64;
+pub const NUMPY: Places = 128;
+/// The methods of an array, a list, a dict and a string.
+pub const ARRAY: Places = 256;
+pub const LIST: Places = 512;
+pub const DICT: Places = 1024;
+pub const TEXT: Places = 2048;
+const NN: Places = 4096;
 /// It also has a method whose name ends in `_`. Every elementwise method has.
 const IN_PLACE: Places = 32;
 const BOTH: Places = TORCH | METHOD;
@@ -58,7 +66,7 @@ pub enum Body {
     Any(fn(&mut Machine, &Call) -> Result<Value>),
 }
 
-const fn define(
+pub const fn define(
     places: Places,
     names: &'static str,
     signature: &'static str,
@@ -80,6 +88,8 @@ fn all_in(place: Places) -> impl Iterator<Item = &'static Function> {
         rearrange::ALL,
         copy::ALL,
         reduce::ALL,
+        containers::ALL,
+        crate::numpy::ALL,
     ];
     tables.into_iter().flatten().filter(move |function| function.places & place != 0)
 }
@@ -87,7 +97,10 @@ fn all_in(place: Places) -> impl Iterator<Item = &'static Function> {
 pub fn place_of(module: &str) -> Option<Places> {
     match module {
         "torch" => Some(TORCH),
-        "torch.nn" | "torch.nn.functional" => Some(F),
+        "torch.nn" | "torch.nn.parameter" => Some(NN),
+        "torch.nn.functional" => Some(F),
+        "numpy" | "numpy.lib.stride_tricks" => Some(NUMPY),
+        "builtins" => Some(PYTHON),
         "einops" => Some(EINOPS),
         "math" => Some(MATH),
         _ => None,
@@ -106,15 +119,13 @@ pub fn names_in(place: Places) -> impl Iterator<Item = String> {
 }
 
 /// The function, and whether `name` is its in-place form.
-pub fn find(place: Option<Places>, name: &str) -> Result<(&'static Function, bool)> {
-    let place = place.unwrap_or(0);
+pub fn find(place: Places, name: &str) -> Option<(&'static Function, bool)> {
     let called = |name: &str| {
-        all_in(place).find(|function| function.names.split(' ').any(|known| known == name))
+        all_in(place).find(|function| function.names.as_bytes().split(|&it| it == b' ').any(|known| known == name.as_bytes()))
     };
-    let in_place = || called(name.strip_suffix('_')?).filter(|function| function.has_in_place());
-    let found =
-        called(name).map(|function| (function, false)).or_else(|| Some((in_place()?, true)));
-    found.ok_or_else(|| unknown(format!("`{name:.40}` is not supported"), name, names_in(place)))
+    let has_it = |function: &&Function| function.has_in_place() && place & BOTH != 0;
+    let in_place = || called(name.strip_suffix('_')?).filter(has_it);
+    called(name).map(|function| (function, false)).or_else(|| Some((in_place()?, true)))
 }
 
 impl Function {

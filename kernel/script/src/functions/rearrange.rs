@@ -97,7 +97,7 @@ pub const ALL: &[Function] = &[
     define(METHOD, "storage", "input", Any(|_, c| Ok(c.input()?.storage().into()))),
     define(
         BOTH,
-        "split",
+        "split split_with_sizes",
         "input, split_size, dim=0",
         Any(|_, c| Value::list(ListKind::Tuple, split(c)?)),
     ),

@@ -7,23 +7,14 @@ use stridewise_tensor::{Error, Result, Tensor, attempt};
 use super::provenance::{Provenance, Source};
 use super::{History, Journal, Move, Placed, Refusal};
 use crate::Origin;
-use crate::machine::{Application, Machine};
-use crate::syntax::Place;
+use crate::expressions::Application;
+use crate::machine::Machine;
 use crate::value::Value;
 
 /// A journal that is being written.
 #[derive(Default)]
 pub struct Watcher {
     pub journal: Journal,
-    statement: Option<Place>,
-    /// How many of the running line's writes have their move.
-    writes_noted: usize,
-}
-
-impl Watcher {
-    pub fn begin(&mut self, statement: &Place) {
-        (self.statement, self.writes_noted) = (Some(statement.clone()), 0);
-    }
 }
 
 impl Journal {
@@ -37,12 +28,17 @@ impl Machine {
     pub(crate) fn apply_watched(&mut self, owner: &Value, step: Application) -> Result<Value> {
         let input = step.subject(owner);
         self.suspect(input.as_ref())?;
-        let provenance = self.watcher.as_ref().expect("it is watched").journal.provenance();
+        let journal = &self.watcher.as_ref().expect("it is watched").journal;
+        let (provenance, moves) = (journal.provenance(), journal.moves.len());
         let (value, provenance) = observe(provenance, || self.apply(owner, step.clone()));
         let value = value?;
         self.suspect(None)?;
         let has_written = self.note_writes(&step.text(owner))?;
-        let Some(result) = value.tensor().filter(|_| !has_written) else { return Ok(value) };
+        // A function of the script's has had its own moves, and a list only hands on what it holds.
+        let is_told = has_written
+            || self.watcher.as_ref().is_some_and(|it| it.journal.moves.len() > moves)
+            || (matches!(owner, Value::List(_) | Value::Table(_)) && !matches!(step, Application::Binary(..)));
+        let Some(result) = value.tensor().filter(|_| !is_told) else { return Ok(value) };
         let is_new = self.watcher.as_ref().is_none_or(|it| it.journal.number_of(&result).is_none());
         let origin = self.note(step.text(owner), input.as_ref(), &result, !is_new)?;
         if is_new && origin == Origin::Copy {
@@ -60,9 +56,16 @@ impl Machine {
         Ok(value)
     }
 
+    /// An `except` has dealt with the error.
+    pub(crate) fn forget_failure(&mut self) {
+        if let Some(Watcher { journal }) = &mut self.watcher {
+            (journal.culprit, journal.refusal) = (None, None);
+        }
+    }
+
     /// Sets the tensor that is to blame if the script stops now.
     fn suspect(&mut self, tensor: Option<&Tensor>) -> Result<()> {
-        if let Some(Watcher { journal, .. }) = &mut self.watcher {
+        if let Some(Watcher { journal }) = &mut self.watcher {
             journal.culprit = tensor.map(|tensor| journal.place(tensor)).transpose()?;
         }
         Ok(())
@@ -94,7 +97,7 @@ impl Machine {
         input: Option<&Tensor>,
         result: &Tensor,
     ) -> Result<()> {
-        let Some(Watcher { journal, statement, .. }) = &mut self.watcher else { return Ok(()) };
+        let Some(Watcher { journal }) = &mut self.watcher else { return Ok(()) };
         if journal.moves.len() == Journal::MAX_MOVES {
             return Err(Error::limit(format!(
                 "this is past the limit of {} calls that are shown",
@@ -107,7 +110,7 @@ impl Machine {
             let History { versions, live, .. } = &mut journal.storages[result.storage];
             versions.push((journal.moves.len(), attempt(|| live.copy())?));
         }
-        let statement = statement.as_ref().map(|place| place.text.clone()).unwrap_or_default();
+        let statement = self.log.place.text.to_string();
         let (names, picked) = (Vec::new(), self.log.picked.take());
         journal.moves.push(Move { statement, call, origin, reason, input, result, picked, names });
         self.note_names();
@@ -115,12 +118,12 @@ impl Machine {
     }
 
     pub(crate) fn note_names(&mut self) {
-        let Some(Watcher { journal, .. }) = &self.watcher else { return };
-        let place = |(name, tensor): (&str, Tensor)| {
+        let Some(Watcher { journal }) = &self.watcher else { return };
+        let place = |(name, tensor): (String, Tensor)| {
             let (storage, layout) = (journal.number_of(&tensor)?, tensor.layout().clone());
-            Some((name.to_owned(), Placed { storage, layout }))
+            Some((name, Placed { storage, layout }))
         };
-        let names = self.tensors().filter_map(place).collect();
+        let names = self.tensors().into_iter().filter_map(place).collect();
         if let Some(last) = self.watcher.as_mut().and_then(|own| own.journal.moves.last_mut()) {
             last.names = names;
         }
@@ -128,9 +131,11 @@ impl Machine {
 
     /// Whether anything has been written since the last look.
     pub(crate) fn note_writes(&mut self, call: &str) -> Result<bool> {
-        let Some(watcher) = &mut self.watcher else { return Ok(false) };
-        let noted = std::mem::replace(&mut watcher.writes_noted, self.log.written.len());
-        let written = self.log.written.get(noted..).unwrap_or_default().to_vec();
+        let Some(Watcher { journal }) = &self.watcher else { return Ok(false) };
+        let noted = std::mem::replace(&mut self.log.writes_noted, self.log.written.len());
+        let mut written = self.log.written.get(noted..).unwrap_or_default().to_vec();
+        // The library also writes to tensors that the script has never seen.
+        written.retain(|tensor| journal.number_of(tensor).is_some());
         for tensor in &written {
             let reason = "the storage changes, and every view of it sees that".to_owned();
             self.add_move(call.to_owned(), Origin::InPlace, reason, Some(tensor), tensor)?;
@@ -140,11 +145,11 @@ impl Machine {
 
     /// A tensor that gets a name without a call of its own, as in `y = x`, gets a move too.
     pub(crate) fn note_assignment(&mut self, name: &str, tensor: &Tensor) -> Result<()> {
-        let Some(Watcher { journal, statement, .. }) = &self.watcher else { return Ok(()) };
+        let Some(Watcher { journal }) = self.watcher.as_ref().filter(|_| !self.frame.is_library) else { return Ok(()) };
         let number = journal.number_of(tensor);
         let is_shown = journal.moves.last().is_some_and(|last| {
             (Some(last.result.storage), &last.result.layout) == (number, tensor.layout())
-                && statement.as_ref().is_some_and(|place| place.text == last.statement)
+                && (*self.log.place.text == last.statement || self.log.birth_of(tensor).is_some())
         });
         if !is_shown {
             self.note(name.to_owned(), None, tensor, number.is_some())?;
@@ -160,7 +165,7 @@ impl Machine {
         is_selective: bool,
         write: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        let Some(Watcher { journal, .. }) = &mut self.watcher else {
+        let Some(Watcher { journal }) = &mut self.watcher else {
             return deferring(write).map(|()| self.log.written.push(destination.clone()));
         };
         let placed = journal.place(destination)?;
@@ -179,16 +184,3 @@ impl Machine {
     }
 }
 
-impl Application<'_> {
-    /// The tensor that the step is mainly about.
-    fn subject(&self, owner: &Value) -> Option<Tensor> {
-        match (owner, self) {
-            (Value::Method(object, _), _) => Some(object.borrow().clone()),
-            (Value::Path(_), Application::Call((plain, _))) => match plain.first()? {
-                Value::List(list) => list.items.first()?.tensor(),
-                first => first.tensor(),
-            },
-            _ => owner.tensor(),
-        }
-    }
-}

@@ -1,33 +1,36 @@
 //! Expressions, by precedence climbing.
 
+use std::rc::Rc;
+
 use stridewise_tensor::{Error, Result};
 
-use super::tokens::{Token, tokens_of};
-use super::{Argument, Atom, Expression, Link};
-use crate::value::{MAX_DEPTH, Value};
+use super::tokens::Token;
+use super::{Argument, Atom, Body, Expression, Function, Link, MAX_DEPTH, Parameter, too_deep};
+use crate::value::ListKind;
 
 /// From the loosest to the tightest. Prefixes come next, and then `**`.
-const LEVELS: [&[&str]; 6] = [
-    &["==", "!=", "<=", ">=", "<", ">", "is"],
-    &["|"],
-    &["^"],
-    &["&"],
-    &["+", "-"],
-    &["*", "/", "//", "%", "@"],
+const LEVELS: [&str; 9] = [
+    "or",
+    "and",
+    "== != <= >= < > is in not",
+    "|",
+    "^",
+    "&",
+    "<< >>",
+    "+ -",
+    "* / // % @",
 ];
-const KEYWORDS: &str =
-    "and assert class def del elif else for if in lambda not or pass return try while";
+const COMPARISONS: usize = 2;
+const KEYWORDS: &str = "and as assert break class continue def del elif else except finally for \
+    from global if import in is lambda nonlocal not or pass raise return try while with";
+const MISSING_KEYWORDS: [&str; 3] = ["yield", "async", "await"];
 
 pub struct Parser<'a> {
-    rest: &'a [Token],
-    depth: usize,
+    pub rest: &'a [Token],
+    pub depth: usize,
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(tokens: &'a [Token]) -> Parser<'a> {
-        Parser { rest: tokens, depth: 0 }
-    }
-
     pub fn is_done(&self) -> bool {
         self.rest.is_empty()
     }
@@ -54,10 +57,8 @@ impl<'a> Parser<'a> {
 
     pub fn expected(&self, what: &str) -> Error {
         let found = match self.peek() {
-            Some(Token::Name(word)) if is_keyword(word) => {
-                return Error::unsupported(format!("`{word}` is not supported")).note(
-                    "only straight-line code runs here: write out each step on its own line",
-                );
+            Some(Token::Name(word)) if MISSING_KEYWORDS.contains(&word.as_str()) => {
+                return Error::unsupported(format!("`{word}` is not supported"));
             }
             Some(Token::Name(name)) => format!("`{name:.40}`"),
             Some(Token::Mark(mark)) => format!("`{mark}`"),
@@ -78,12 +79,23 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// `a`, or `a, b` without parentheses.
-    pub fn tuple_or_one(&mut self) -> Result<Expression> {
-        self.sequence(&["=", ";"], Parser::expression)
+    /// What follows `word`, if that is next.
+    pub fn after(&mut self, word: &str) -> Result<Option<Expression>> {
+        self.eat(word).then(|| self.expression()).transpose()
     }
 
-    /// Items up to one of `ends`. They are a tuple if there is a comma, or if there are none.
+    /// `a`, or `a, b` without parentheses.
+    pub fn tuple_or_one(&mut self) -> Result<Expression> {
+        self.sequence(&["=", ";", ":"], Parser::expression)
+    }
+
+    /// The names after a `for`, and the `in`.
+    pub fn loop_targets(&mut self) -> Result<Expression> {
+        let targets = self.sequence(&["in"], |it| it.binary(COMPARISONS + 1))?;
+        self.expect("in").map(|()| targets)
+    }
+
+    /// Items up to one of `ends`. They are a tuple if there is a comma.
     fn sequence(
         &mut self,
         ends: &[&str],
@@ -100,43 +112,102 @@ impl<'a> Parser<'a> {
                 break;
             }
         }
-        Ok(Atom::Tuple(items).into())
+        Ok(Atom::List(ListKind::Tuple, items).into())
     }
 
-    fn expression(&mut self) -> Result<Expression> {
-        self.binary(0)
+    /// All recursion comes through here.
+    fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Result<Expression>) -> Result<Expression> {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH + 4 {
+            return Err(too_deep());
+        }
+        let expression = parse(self);
+        self.depth -= 1;
+        expression
+    }
+
+    pub fn expression(&mut self) -> Result<Expression> {
+        self.nested(|parser| {
+            if let [Token::Name(name), Token::Mark(":="), rest @ ..] = parser.rest {
+                parser.rest = rest;
+                return Ok(Atom::Named(name.clone(), Box::new(parser.expression()?)).into());
+            }
+            if parser.eat("lambda") {
+                let (name, parameters) = ("<lambda>".to_owned(), parser.parameters(":")?);
+                let body = Body::Lambda(parser.expression()?);
+                return Ok(Atom::Lambda(Rc::new(Function { name, parameters, body })).into());
+            }
+            let value = parser.binary(0)?;
+            if !parser.eat("if") {
+                return Ok(value);
+            }
+            let condition = parser.binary(0)?;
+            parser.expect("else")?;
+            Ok(Atom::Conditional(Box::new([condition, value, parser.expression()?])).into())
+        })
+    }
+
+    /// A function's, up to `close`. Their annotations are passed over.
+    pub fn parameters(&mut self, close: &str) -> Result<Vec<Parameter>> {
+        let mut parameters = Vec::new();
+        while !self.eat(close) {
+            if !self.eat("/") {
+                let stars = if self.eat("**") { 2 } else { u8::from(self.eat("*")) };
+                let name = if stars == 1 && self.is_at(",") { String::new() } else { self.name()? };
+                if close == ")" {
+                    self.after(":")?;
+                }
+                parameters.push(Parameter { name: name.into(), stars, default: self.after("=")? });
+            }
+            self.comma_or(close)?;
+        }
+        Ok(parameters)
+    }
+
+    pub fn comma_or(&mut self, close: &str) -> Result<()> {
+        match self.is_at(close) || self.eat(",") {
+            true => Ok(()),
+            false => Err(self.expected(&format!("`,` or `{close}`"))),
+        }
     }
 
     /// Operators of `least` level or tighter.
-    fn binary(&mut self, least: usize) -> Result<Expression> {
-        let (mut left, mut has_compared) = (self.prefixed()?, false);
+    pub fn binary(&mut self, least: usize) -> Result<Expression> {
+        let mut left = match least <= COMPARISONS && self.eat("not") {
+            true => Atom::Prefix("not", Box::new(self.nested(|it| it.binary(COMPARISONS))?)).into(),
+            false => self.prefixed()?,
+        };
         loop {
-            let mut operators = (least..LEVELS.len())
-                .flat_map(|level| LEVELS[level].iter().map(move |&mark| (level, mark)));
-            let Some((level, mark)) = operators.find(|(_, mark)| self.eat(mark)) else {
-                return Ok(left);
-            };
-            if level == 0 && std::mem::replace(&mut has_compared, true) {
-                return Err(Error::new("comparisons cannot be chained")
-                    .note("write (a < x) & (x < b), with the parentheses"));
+            let mut comparisons = Vec::new();
+            while let Some(mark) = self.operator(COMPARISONS, least)? {
+                comparisons.push((mark, self.binary(COMPARISONS + 1)?));
             }
-            let mark = if mark == "is" && self.eat("not") { "is not" } else { mark };
+            if comparisons.len() > 1 {
+                left = Atom::Comparisons(Box::new(left), comparisons).into();
+            } else if let Some((mark, right)) = comparisons.pop() {
+                left.links.push(Link::Binary(mark, right));
+            }
+            let is_next = |level: &usize| LEVELS[*level].split(' ').any(|mark| self.is_at(mark));
+            let Some(level) = (least..LEVELS.len()).find(is_next) else { return Ok(left) };
+            let Some(mark) = self.operator(level, least)? else { return Ok(left) };
             left.links.push(Link::Binary(mark, self.binary(level + 1)?));
         }
     }
 
-    /// All recursion comes through here.
+    /// Takes the next token, if it is an operator of `level`, and that is at least `least`.
+    fn operator(&mut self, level: usize, least: usize) -> Result<Option<&'static str>> {
+        Ok(match LEVELS[level].split(' ').find(|mark| level >= least && self.eat(mark)) {
+            Some("is") if self.eat("not") => Some("is not"),
+            Some("not") => self.expect("in").map(|()| Some("not in"))?,
+            other => other,
+        })
+    }
+
     fn prefixed(&mut self) -> Result<Expression> {
-        self.depth += 1;
-        if self.depth > MAX_DEPTH + 4 {
-            return Err(Error::limit(format!("the nesting is past the limit of {MAX_DEPTH} deep")));
+        match ["-", "+", "~"].into_iter().find(|mark| self.eat(mark)) {
+            Some(mark) => Ok(Atom::Prefix(mark, Box::new(self.nested(Parser::prefixed)?)).into()),
+            None => self.chain(),
         }
-        let expression = match ["-", "+", "~"].into_iter().find(|mark| self.eat(mark)) {
-            Some(mark) => Atom::Prefix(mark, Box::new(self.prefixed()?)).into(),
-            None => self.chain()?,
-        };
-        self.depth -= 1;
-        Ok(expression)
     }
 
     fn chain(&mut self) -> Result<Expression> {
@@ -145,12 +216,12 @@ impl<'a> Parser<'a> {
             chain.links.push(if self.eat(".") {
                 Link::Attribute(self.name()?)
             } else if self.eat("(") {
-                Link::Call(self.arguments(")")?)
+                Link::Call(self.arguments()?)
             } else if self.eat("[") {
                 let index = self.sequence(&["]"], Parser::subscript)?;
                 self.expect("]").map(|()| Link::Index(index))?
             } else if self.eat("**") {
-                Link::Binary("**", self.prefixed()?)
+                Link::Binary("**", self.nested(Parser::prefixed)?)
             } else {
                 return Ok(chain);
             });
@@ -173,90 +244,32 @@ impl<'a> Parser<'a> {
         Ok(Atom::Slice(Box::new(bounds)).into())
     }
 
-    fn arguments(&mut self, close: &str) -> Result<Vec<Argument>> {
+    /// A call's, up to its `)`.
+    pub fn arguments(&mut self) -> Result<Vec<Argument>> {
         let mut arguments = Vec::new();
-        while !self.eat(close) {
+        while !self.eat(")") {
             let upcoming = self.rest;
             arguments.push(match upcoming {
-                [Token::Name(name), Token::Mark("="), rest @ ..] if close == ")" => {
+                [Token::Name(name), Token::Mark("="), rest @ ..] => {
                     self.rest = rest;
                     Argument::Named(name.clone(), self.expression()?)
                 }
+                _ if self.eat("**") => Argument::Keywords(self.expression()?),
                 _ if self.eat("*") => Argument::Spread(self.expression()?),
-                _ => Argument::Plain(self.expression()?),
+                _ => {
+                    let value = self.expression()?;
+                    Argument::Plain(match self.is_at("for") {
+                        true => self.comprehension(Some(ListKind::Iterator), value)?,
+                        false => value,
+                    })
+                }
             });
-            if !self.is_at(close) && !self.eat(",") {
-                return Err(self.expected(&format!("`,` or `{close}`")));
-            }
+            self.comma_or(")")?;
         }
         Ok(arguments)
     }
-
-    fn atom(&mut self) -> Result<Expression> {
-        if self.eat("[") {
-            return Ok(Atom::List(self.arguments("]")?).into());
-        }
-        if self.eat("(") {
-            let inner = if self.is_at(")") {
-                Atom::Tuple(Vec::new()).into()
-            } else {
-                self.sequence(&[")"], Parser::expression)?
-            };
-            return self.expect(")").map(|()| inner);
-        }
-        let atom = match self.peek() {
-            Some(&Token::Int(integer)) => Atom::Literal(Value::Int(integer)),
-            Some(&Token::Float(float)) => Atom::Literal(Value::Float(float)),
-            Some(Token::Mark("...")) => Atom::Literal(Value::Ellipsis),
-            Some(Token::Text { text, is_format: false }) => Atom::Literal(Value::text(text)),
-            Some(Token::Text { text, .. }) => self.format(text)?,
-            Some(Token::Name(name)) if !is_keyword(name) => match name.as_str() {
-                "None" => Atom::Literal(Value::None),
-                "True" | "False" => Atom::Literal(Value::Bool(name == "True")),
-                _ => Atom::Name(name.clone()),
-            },
-            _ => return Err(self.expected("a value")),
-        };
-        self.rest = &self.rest[1..];
-        Ok(atom.into())
-    }
-
-    /// The pieces of an f-string. Of a field's format, only a number of decimals is heeded.
-    fn format(&self, mut text: &str) -> Result<Atom> {
-        let mut pieces = Vec::new();
-        let plain = |text: &str| (Atom::Literal(Value::text(text)).into(), None);
-        while let Some((before, after)) = text.split_once('{') {
-            pieces.push(plain(&before.replace("}}", "}")));
-            if let Some(rest) = after.strip_prefix('{') {
-                pieces.push(plain("{"));
-                text = rest;
-                continue;
-            }
-            let (field, rest) = after
-                .split_once('}')
-                .ok_or_else(|| Error::new("a { in an f-string is never closed"))?;
-            let (code, style) = field
-                .rsplit_once(':')
-                .filter(|(_, style)| !style.contains(']'))
-                .unwrap_or((field, ""));
-            let code = code.trim_end_matches("!r");
-            pieces.extend(code.trim_end().ends_with('=').then(|| plain(code)));
-            let tokens = tokens_of(code.trim_end().trim_end_matches('='))?;
-            let mut inner = Parser { rest: &tokens, depth: self.depth };
-            let decimals = style
-                .split_once('.')
-                .and_then(|(_, digits)| digits.strip_suffix('f')?.parse::<u8>().ok());
-            pieces.push((inner.tuple_or_one()?, decimals.map(usize::from)));
-            if !inner.is_done() {
-                return Err(inner.expected("`}`"));
-            }
-            text = rest;
-        }
-        pieces.push(plain(&text.replace("}}", "}")));
-        Ok(Atom::Format(pieces))
-    }
 }
 
-fn is_keyword(word: &str) -> bool {
-    KEYWORDS.split(' ').any(|keyword| keyword == word)
+pub fn is_keyword(word: &str) -> bool {
+    KEYWORDS.split(' ').chain(MISSING_KEYWORDS).any(|keyword| keyword == word)
 }

@@ -4,7 +4,7 @@
 pub fn code_in(source: &str) -> Vec<String> {
     let source = source.replace("\r\n", "\n").replace('\r', "\n");
     let (mut is_in_console, mut is_output, mut open_brackets) = (false, false, 0);
-    let code = |line: &str| {
+    let mut code = |line: &str| {
         let line: String = line.chars().filter_map(as_typed).collect();
         if let Some(typed) = after_prompt(line.trim_start(), is_in_console) {
             // A notebook puts its prompt on a line of its own, above the cell.
@@ -17,7 +17,7 @@ pub fn code_in(source: &str) -> Vec<String> {
         is_output &= open_brackets > 0 || !is_surely_code(line.trim_start());
         if is_output {
             let count = |marks: [char; 2]| line.matches(marks).count() as i64;
-            let is_tensor = open_brackets > 0 || line.contains("tensor(");
+            let is_tensor = open_brackets > 0 || line.contains("tensor(") || line.contains("array(");
             open_brackets += i64::from(is_tensor) * (count(['(', '[']) - count([')', ']']));
         }
         if is_output || line.trim_start().starts_with("```") {
@@ -26,7 +26,31 @@ pub fn code_in(source: &str) -> Vec<String> {
             without_magic(&line).to_owned()
         }
     };
-    source.split('\n').map(code).collect()
+    // A docstring may have prompts of its own, and anything else.
+    let mut open_string = None;
+    let line = |line: &str| {
+        let typed = match open_string {
+            Some(_) => line.strip_prefix("... ").unwrap_or(line).to_owned(),
+            None => code(line),
+        };
+        open_string = still_open(&typed, open_string);
+        typed
+    };
+    source.split('\n').map(line).collect()
+}
+
+/// The quotes of the long string that is open at the end of `line`, if one is.
+fn still_open(mut line: &str, mut open: Option<&'static str>) -> Option<&'static str> {
+    while let Some(next) = line.chars().next().filter(|&next| next != '#' || open.is_some()) {
+        let mut quotes = ["\"\"\"", "'''", "\"", "'"].into_iter();
+        let quote = quotes.find(|&it| line.starts_with(it) && open.is_none_or(|open| open == it));
+        if quote.is_some() {
+            open = open.xor(quote);
+        }
+        let escaped = line.chars().nth(1).filter(|_| next == '\\').map_or(0, char::len_utf8);
+        line = &line[quote.map_or(next.len_utf8() + escaped, str::len)..];
+    }
+    open.filter(|quotes| quotes.len() == 3)
 }
 
 /// A notebook's command that runs no Python is left out. Any other stays, and is refused.
@@ -76,6 +100,10 @@ fn after_prompt(line: &str, is_in_console: bool) -> Option<&str> {
 fn is_printed(line: &str) -> bool {
     let marks = [
         "tensor(",
+        "array(",
+        "np.int",
+        "np.float",
+        "dtype(",
         "torch.Size(",
         "torch.return_types",
         "Out[",

@@ -80,7 +80,7 @@ impl Saved {
             let error =
                 Error::gradient(format!("a tensor of shape {shape:?} was changed in place"))
                     .note("the gradient needs the values that it had in the forward pass");
-            raise(error.advice(&fix("copy()"), &fix("clone()")));
+            raise(error.about_storage(tensor.storage_id()).advice(&fix("copy()"), &fix("clone()")));
         }
         tensor
     }

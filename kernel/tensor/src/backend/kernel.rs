@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use stridewise_layout::so_far;
 
 use super::{Backend, Formula, Fused, Input, MapOp, Output, ReduceOp, ZipOp};
-use crate::limit::{check_room, check_work};
+use crate::limit::{check_room, check_work, goes_on_after};
 use crate::locks::Locks;
 use crate::observe::{Event, notify};
 use crate::state::is_tracing;
@@ -65,7 +65,8 @@ impl Kernel {
                     let padded = std::array::from_fn(|place| *inputs.get(place).unwrap_or(&first));
                     self.write_locked::<{ Formula::MAX_INPUTS }>(out, padded, inputs.len())
                 }
-            }?;
+            }
+            .or_else(|refusal| goes_on_after(&refusal).then(|| out.0.storage.forget_values()).ok_or(refusal))?;
         }
         notify(Event::Kernel { kernel: self, out, inputs })
     }
@@ -94,9 +95,12 @@ impl Kernel {
         let (device, tensors) = (inputs[0].0.device(), inputs.map(|input| input.0));
         let out = if is_tracing() {
             Tensor::meta(device, dtype, layout)
+        } else if let Err(refusal) = check_room(layout.count(), dtype).and_then(|()| check_ready(&[], &tensors)) {
+            if !goes_on_after(&refusal) {
+                return Err(refusal);
+            }
+            Tensor::without_values(device, dtype, layout)?
         } else {
-            check_room(layout.count(), dtype)?;
-            check_ready(&[], &tensors)?;
             let mut buffer = device.allocate(dtype, layout.count())?;
             let mut locks = Locks::take([], tensors)?;
             let out = Output { buffer: &mut buffer, layout: &layout, dtype };
@@ -147,7 +151,7 @@ fn check_ready(writes: &[&Tensor], reads: &[&Tensor]) -> Result<()> {
     so_far()?;
     check_work(reads)?;
     let mut all = writes.iter().chain(reads);
-    if is_tracing() || all.clone().any(|tensor| tensor.storage.is_meta) {
+    if is_tracing() || all.clone().any(|tensor| tensor.storage.is_meta()) {
         return Err(tape::has_no_values());
     }
     all.next().map_or(Ok(()), |first| all.try_for_each(|other| check_devices(first, other)))

@@ -190,6 +190,11 @@ impl Selection {
         !self.picks.is_empty()
     }
 
+    /// The axes of [`Selection::view`] along which positions pick.
+    pub fn axes(&self) -> Vec<usize> {
+        self.picks.iter().map(|pick| pick.axis).collect()
+    }
+
     /// The part of `x` that its slices leave.
     pub fn view(&self, x: &Tensor) -> Tensor {
         x.slice(self.slices.clone())
@@ -241,7 +246,7 @@ impl Selection {
             }
         }
         // Neighbouring picks stay in their place. Others go to the front.
-        let axes = Vec::from_iter(self.picks.iter().map(|pick| pick.axis));
+        let axes = self.axes();
         let first = if axes[axes.len() - 1] - axes[0] < axes.len() { axes[0] } else { 0 };
         let others = (first..view.rank()).filter(|axis| !axes.contains(axis));
         let gathered =

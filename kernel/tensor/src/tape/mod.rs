@@ -145,7 +145,7 @@ impl Recording {
         let (storages, storage) = (&mut self.tape.storages, &tensor.storage);
         let number = *self.numbers.entry(Arc::as_ptr(storage)).or_insert(storages.len());
         if number == storages.len() {
-            let real = (!storage.is_meta).then(|| tensor.storage());
+            let real = (!storage.is_meta()).then(|| tensor.storage());
             let (dtype, length, weak) =
                 (tensor.dtype, tensor.storage_length(), Arc::downgrade(storage));
             storages.push(Traced { dtype, length, real, is_shared: false, weak });
@@ -225,6 +225,10 @@ pub(crate) fn has_no_values() -> Error {
             .note("so a number read here, and any `if` on it, would be fixed for good")
             .note("choose with if_else, or return the tensor and look at it between runs")
             .note("code of your own that needs the elements goes in custom_kernel"),
+        false if crate::limit::may_lack_values() => {
+            Error::limit("this needs a tensor's values, and that tensor is past the limit of what is held")
+                .note("it has only a shape and strides, as has all that is computed from it")
+        }
         false => Error::new("this tensor was made while a function was being compiled, and has no values")
             .note("return it from the function instead"),
     }
@@ -263,7 +267,7 @@ impl Tensor {
     #[track_caller]
     pub fn check_values(&self, check: impl Fn(&Tensor) -> Result<()> + Send + Sync + 'static) {
         if !is_tracing() {
-            return so_far().and_then(|()| check(self)).or_raise();
+            return so_far().and_then(|()| if self.has_values() { check(self) } else { Ok(()) }).or_raise();
         }
         let note = |recording: &mut Recording| {
             let place = recording.place(self.into())?;

@@ -210,11 +210,12 @@ impl Story {
             [others @ .., last] => format!(", shared by {} and {last}", others.join(", ")),
         };
         let bytes = in_bytes(u128::from(length) * element_bytes as u128);
-        let lacks_values = match &self.storages[storage].contents {
-            Contents::Saved(values) => (values.len() as u64) < length,
-            _ => false,
+        let note = match &self.storages[storage].contents {
+            Contents::Saved(values) if values.is_empty() => "",
+            Contents::Watched(history) if !history.versions[0].1.has_values() => "; too large to hold its values",
+            Contents::Saved(values) if (values.len() as u64) < length => "; this figure has only some of its values",
+            _ => "",
         };
-        let note = if lacks_values { "; this figure has only some of its values" } else { "" };
         format!("storage {}: {bytes}{owners}{note}", storage + 1)
     }
 }
