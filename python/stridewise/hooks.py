@@ -7,6 +7,7 @@ as the profiler does. A `TorchDispatchMode` would miss those, and would change w
 
 from __future__ import annotations
 
+import array
 import bisect
 import contextlib
 import functools
@@ -14,7 +15,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from time import perf_counter_ns
-from typing import Any
+from typing import Any, Optional
 
 import torch
 
@@ -23,6 +24,8 @@ from .places import NOWHERE, Site, site_of
 from .steps import Clock, Copy, Step, numbers, place, place_all
 
 Kernel = Callable[..., Any]
+# What ops are tallied by: the line, the name, and in the backward pass the node.
+Key = tuple[Site, str, Optional[str]]
 
 OUTER_NAME, INNER_NAME = "TESTING_ONLY_GenericMode", "DeferredInit"
 OUTER, INNER = map(torch._C._dispatch_key_parse, (OUTER_NAME, INNER_NAME))
@@ -51,7 +54,8 @@ class ForwardLines:
     """Where each of the latest autograd nodes was made. A thread numbers its nodes in order."""
 
     def __init__(self) -> None:
-        self.ends, self.sites = [nodes_made()], [NOWHERE]
+        self.ends, self.sites = array.array("Q", [nodes_made()]), [NOWHERE]
+        self.known: dict[Site, Site] = {}
 
     def note(self, site: Site) -> None:
         if (made := nodes_made()) != self.ends[-1]:
@@ -59,7 +63,7 @@ class ForwardLines:
                 del self.ends[: MOST_FORWARD_LINES // 2], self.sites[: MOST_FORWARD_LINES // 2]
                 self.sites[0] = NOWHERE
             self.ends.append(made)
-            self.sites.append(site)
+            self.sites.append(self.known.setdefault(site, site))
 
     def find(self, node: int) -> Site:
         at = bisect.bisect_right(self.ends, node)
@@ -102,6 +106,18 @@ class Op:
                 return self.call(*args, **kwargs)
         return self.redispatch(keys, *args, **kwargs)
 
+    def step(
+        self, number: int, key: Key, args: Any, kwargs: Any, result: Any, copies: list[Copy]
+    ) -> Step:
+        def given(at: int, name: str) -> Any:
+            return args[at] if at < len(args) else kwargs.get(name)
+
+        site, name, node = key
+        inputs, outputs = place_all((*args, *kwargs.values())), place_all((result,))
+        written = place_all([given(*it) for it in self.written])
+        settings = {name: given(at, name) for at, name in self.settings}
+        return Step(number, name, site, node, inputs, outputs, written, settings, copies)
+
 
 op_called = functools.cache(Op)
 
@@ -118,35 +134,33 @@ def locate(node: Any) -> Site:
 
 
 def outer_kernel(name: str, keys: torch.DispatchKeySet, /, *args: Any, **kwargs: Any) -> Any:
-    op = op_called(name)
+    op, node = op_called(name), running_node()
+    key = locate(node), op.name, node and node.name()
+    Clock.now = number = next(numbers)
+    copies: list[Copy] = []
+    thread.copies, start = copies, perf_counter_ns()
     exclude(OUTER, True)
     try:
-        with torch._C.DisableTorchFunction():
-            inputs = place_all((*args, *kwargs.values()) if kwargs else args)
-            node, given = running_node(), len(args)
-            settings = {it: args[at] if at < given else kwargs.get(it) for at, it in op.settings}
-            targets = [args[at] if at < given else kwargs.get(it) for at, it in op.written]
-            written = place_all(targets) if targets else []
-        Clock.now = number = next(numbers)
-        site = locate(node)
-        step = Step(number, op.name, site, node and node.name(), inputs, [], written, settings, [])
-        thread.copies, start = step.copies, perf_counter_ns()
         try:
             result = op.run(keys & BELOW_OUTER, args, kwargs)
         except Exception as error:
             for log in logs:
-                log.add_failure(step, error)
+                log.add_failure(op.step(number, key, args, kwargs, None, []), error)
             raise
         nanoseconds, thread.copies = perf_counter_ns() - start, None
-        thread.forward.note(site)
+        thread.forward.note(key[0])
         with torch._C.DisableTorchFunction():
-            step.outputs.extend(place_all((result,)))
             for log in logs:
-                log.add(step, nanoseconds)
+                if copies or op.written or not log.count(key, bytes_of(result), nanoseconds):
+                    log.add(op.step(number, key, args, kwargs, result, copies), nanoseconds)
         return result
     finally:
         thread.copies = None
         exclude(OUTER, False)
+
+
+def bytes_of(result: object) -> int:
+    return result.numel() * result.itemsize if type(result) is torch.Tensor else 0
 
 
 def clone_kernel(keys: torch.DispatchKeySet, source: torch.Tensor, **kwargs: Any) -> Any:

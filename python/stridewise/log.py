@@ -1,11 +1,11 @@
-"""Totals for the whole run, and the steps around the first copy of each kind at each line.
+"""Totals for the whole run, and the steps that follow each op or copy that is new at its line.
 
-Both are bounded by the program's text, and not by how long it runs.
+Both are bounded by the program's text, and not by how long it runs. In a loop that does nothing new,
+an op that neither copies nor writes is only counted, which is much quicker.
 """
 
 from __future__ import annotations
 
-import collections
 import json
 
 import os
@@ -19,9 +19,9 @@ from .sharing import Sharing
 from .steps import Clock, Copy, Placed, Step, Storage, size_of
 
 VERSION = 1
-# How many steps are kept before and after something new, and how many in all.
-CONTEXT = 2048
-MOST_STEPS = 32 * CONTEXT
+# How many steps are kept after something new, and how many in all.
+CONTEXT = 4096
+MOST_STEPS = 16 * CONTEXT
 
 
 @dataclass
@@ -37,56 +37,60 @@ class Tally:
     # How many copied the very values that had been copied before.
     repeats: int = 0
 
+    def add(self, size: int, nanoseconds: int) -> None:
+        self.count += 1
+        self.bytes += size
+        self.nanoseconds += nanoseconds
+
 
 class Log:
     def __init__(self) -> None:
         self.tallies: dict[object, Tally] = {}
         self.kept: list[Step] = []
-        self.recent: collections.deque[Step] = collections.deque(maxlen=CONTEXT)
-        self.keep_until = Clock.now + CONTEXT
+        self.keep_until = 0
         self.first_step = Clock.now + 1
         self.sharing = Sharing()
         self.failure: tuple[Step, str] | None = None
 
+    def count(self, key: object, size: int, nanoseconds: int) -> bool:
+        """Counts an op, unless its whole step is wanted."""
+        tally = self.tallies.get(key)
+        if tally is None or Clock.now <= self.keep_until:
+            return False
+        tally.add(size, nanoseconds)
+        return True
+
     def add(self, step: Step, nanoseconds: int) -> None:
-        if step.number <= self.keep_until and len(self.kept) < MOST_STEPS:
-            self.kept.append(step)
-        else:
-            self.recent.append(step)
         key = step.site, step.op, step.node
-        self.tally(key, step, None, sum(map(size_of, step.outputs)), nanoseconds)
-        for number, copy in enumerate(step.copies):
-            self.add_copy((key, traits(step, copy)), step, number)
+        self.tally(key, step, None).add(size_of(step.outputs[0]) if step.outputs else 0, nanoseconds)
+        for number in range(len(step.copies)):
+            self.add_copy((key, traits(step, step.copies[number])), step, number)
         for storage, *_ in step.written:
             storage.writes += 1
+        if step.number <= self.keep_until:
+            self.kept.append(step)
         self.sharing.notice(step)
 
-    def tally(self, key: object, step: Step, copy: int | None, size: int, time: int) -> Tally:
-        tally = self.tallies.get(key) or self.tallies.setdefault(key, Tally(step, copy))
-        tally.count += 1
-        tally.bytes += size
-        tally.nanoseconds += time
-        return tally
+    def tally(self, key: object, step: Step, copy: int | None) -> Tally:
+        if key not in self.tallies:
+            self.tallies[key] = Tally(step, copy)
+            self.keep_until = step.number + min(CONTEXT, MOST_STEPS - len(self.kept) - 1)
+        return self.tallies[key]
 
     def add_copy(self, key: object, step: Step, number: int) -> None:
         source, target, _, nanoseconds = step.copies[number]
-        if key not in self.tallies:
-            self.keep_context()
-        tally = self.tally(key, step, number, size_of(target), nanoseconds)
+        tally = self.tally(key, step, number)
+        tally.add(size_of(target), nanoseconds)
         storage, real = source[0], source[0].real()
         what = id(tally), storage.writes, source[1:]
         # NumPy may write to a storage unseen. Those that it shares cannot be resized.
         tally.repeats += storage.copied == what and real is not None and real.resizable()
         storage.copied = what
 
-    def keep_context(self) -> None:
-        if len(self.kept) < MOST_STEPS:
-            self.kept += self.recent
-            self.recent.clear()
-            self.keep_until = Clock.now + CONTEXT
-
     def add_failure(self, step: Step, error: Exception) -> None:
-        self.recent.append(step)
+        # A gap would look as if steps had been dropped.
+        if step.number <= self.keep_until:
+            self.kept.append(step)
         self.failure = step, str(error)
 
     def to_json(self, error: BaseException | None) -> str:
@@ -94,7 +98,8 @@ class Log:
         message = None if error is None else str(error)[:2000]
         failed = self.failure[0] if self.failure and self.failure[1] == str(error) else None
         findings = [*self.tallies.values(), *self.sharing.writes, *self.sharing.keepers]
-        steps = {it.number: it for it in [*self.kept, *self.recent, *(it.step for it in findings)]}
+        steps = {it.number: it for it in [*self.kept, *(it.step for it in findings)]}
+        steps |= {failed.number: failed} if failed else {}
         sites: dict[places.Site, int] = {}
         storages: dict[int, Storage] = {}
 
@@ -135,7 +140,7 @@ class Log:
             ]
         record["sites"] = [[places.describe(line) for line in site] for site in sites]
         record["storages"] = {
-            number: {"bytes": it.bytes, "device": it.device, "freed": it.freed}
+            number: {"bytes": it.bytes, "device": str(it.device), "freed": it.freed}
             for number, it in storages.items()
         }
         return json.dumps(record, ensure_ascii=False).encode(errors="replace").decode()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import enum
-import functools
 import linecache
 import os
 import sysconfig
@@ -30,7 +29,6 @@ class Author(enum.Enum):
 USER, LIBRARY, PLUMBING, AUTOGRAD = Author
 
 
-@functools.cache
 def author_of(file: str) -> Author:
     parts = file.replace("\\", "/").split("/")
     if parts[-3:] == ["torch", "autograd", "graph.py"]:
@@ -43,12 +41,22 @@ def author_of(file: str) -> Author:
     return PLUMBING if file.startswith(STANDARD_LIBRARY + os.sep) else USER
 
 
+class Authors(dict[str, Author]):
+    """Each op looks up dozens of frames, and this is quicker than any cached call."""
+
+    def __missing__(self, file: str) -> Author:
+        return self.setdefault(file, author_of(file))
+
+
+authors = Authors()
+
+
 def site_of(frame: FrameType | None, is_backward: bool) -> Site:
     """In the backward pass, only code that autograd has called counts, such as a hook."""
     within = None
     while frame is not None:
         file = frame.f_code.co_filename
-        author = author_of(file)
+        author = authors[file]
         if author is USER:
             return (file, frame.f_lineno), within
         if author is LIBRARY and within is None:

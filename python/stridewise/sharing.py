@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from .places import USER, Site, author_of
+from .places import USER, Site, authors
 from .steps import Placed, Step, Storage, place, size_of
 
 # A write is looked into on its first few runs only.
@@ -31,7 +31,7 @@ def variables() -> Iterator[tuple[str, torch.Tensor]]:
     """The tensors that the user's running functions can name, from the innermost outwards."""
     frame: Any = sys._getframe()
     while frame is not None:
-        if author_of(frame.f_code.co_filename) is USER:
+        if authors[frame.f_code.co_filename] is USER:
             for name, value in [*frame.f_locals.items(), *frame.f_globals.items()]:
                 if issubclass(type(value), torch.Tensor) and not name.startswith("_"):
                     yield name, value
@@ -74,9 +74,9 @@ class Sharing:
         self.started, self.seconds_searched = time.monotonic(), 0.0
 
     def notice(self, step: Step) -> None:
-        if step.node is not None:
-            return
         is_own = step.site[1] is None
+        if step.node is not None or not (is_own or self.suspects):
+            return
         if self.suspects and step.site[0] != (self.last_site and self.last_site[0]):
             self.follow_suspects()
         self.last_site = step.site

@@ -22,7 +22,7 @@ class Storage:
 
     def __init__(self, real: torch.UntypedStorage) -> None:
         self.number, self.key = next(storage_numbers), id(real)
-        self.bytes, self.device = real.nbytes(), str(real.device)
+        self.bytes, self.device = real.nbytes(), real.device
         self.real = weakref.ref(real, self.free)
         self.freed: int | None = None
         self.writes = 0
@@ -96,11 +96,12 @@ def place_all(values: Any) -> list[Placed]:
     """The tensors among `values`, and in the lists among them."""
     found = []
     for value in values:
-        if isinstance(value, torch.Tensor):
-            if placed := place(value):
-                found.append(placed)
-        elif type(value) in (list, tuple) and value and type(value[0]) is not int:
-            found += place_all(value)
+        kind = type(value)
+        if kind is list or kind is tuple:
+            if value and type(value[0]) is not int:
+                found += place_all(value)
+        elif issubclass(kind, torch.Tensor) and (placed := place(value)):
+            found.append(placed)
     return found
 
 

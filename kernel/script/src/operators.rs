@@ -229,7 +229,8 @@ fn arithmetic(op: ZipOp, a: Scalar, b: Scalar) -> Result<Value> {
         ZipOp::Div | ZipOp::FloorDivide | ZipOp::Remainder if right == 0.0 => {
             Err(Error::new("ZeroDivisionError: division by zero"))
         }
-        ZipOp::Less | ZipOp::LessEqual => Ok((approximate == 1.0).into()),
+        ZipOp::Less | ZipOp::LessEqual if has_float => Ok((approximate == 1.0).into()),
+        ZipOp::Less | ZipOp::LessEqual => Ok((op.apply(i64::from_scalar(a), i64::from_scalar(b)) == 1).into()),
         _ if has_float || op == ZipOp::Div || (op == ZipOp::Pow && right < 0.0) => {
             Ok(approximate.into())
         }

@@ -65,7 +65,8 @@ impl Record {
             _ if step.is_among(RESHAPES) => Kind::Layout,
             "clone" | "to" | "_to_copy" if asks_for_order => reordered_or_cloned,
             "to" | "_to_copy" => Kind::Clone,
-            _ if *is_clone && is_result => Kind::Clone,
+            // An op such as `masked_fill` begins with a clone of its input, in whatever order.
+            _ if *is_clone && is_result && step.input_of(copy).is_some() => Kind::Clone,
             _ if *is_clone => reordered_or_cloned,
             _ => return None,
         })

@@ -41,7 +41,8 @@ fn topk(machine: &mut Machine, c: &Call) -> Result<Value> {
 }
 
 fn nonzero(machine: &mut Machine, c: &Call) -> Result<Value> {
-    let rows = c.input()?.nonzero();
+    let x = c.input()?;
+    let rows = if x.rank() == 0 && c.get("as_tuple")? { x.unsqueeze(0) } else { x }.nonzero();
     let whole =
         machine.result(c, rows.clone(), Origin::New, "nonzero computes new values".to_owned());
     if c.get("as_tuple")? { Value::list(ListKind::Tuple, rows.unbind(1)) } else { Ok(whole) }

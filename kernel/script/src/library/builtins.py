@@ -151,14 +151,14 @@ class _Text:
         return self[len(self) - len(end) :] == end
 
     def format(self, *values, **named):
-        text, *fields = self.split("{")
-        for number, field in enumerate(fields):
+        (text, *fields), numbers = self.split("{"), iter(range(len(values)))
+        for field in fields:
             if "}" not in field:
                 raise NotImplementedError("`{{` in format is not supported: use an f-string")
             field, rest = field.split("}")
             name, style = [*field.split(":"), ""][:2]
-            text += format(named[name] if name in named else values[int(name or number)], style)
-            text += rest
+            value = named[name] if name in named else values[int(name or next(numbers))]
+            text += format(value, style) + rest
         return text
 
     def replace(self, old, new):

@@ -267,11 +267,11 @@ def diag(v, k=0):
 
 
 def tril(m, k=0):
-    return where(_new(torch.ones(shape(m)[-2:]).tril(k) > 0), m, zeros(1, asarray(m).dtype))
+    return where(_new(torch.ones((shape(m) * 2)[-2:]).tril(k) > 0), m, zeros(1, asarray(m).dtype))
 
 
 def triu(m, k=0):
-    return where(_new(torch.ones(shape(m)[-2:]).triu(k) > 0), m, zeros(1, asarray(m).dtype))
+    return where(_new(torch.ones((shape(m) * 2)[-2:]).triu(k) > 0), m, zeros(1, asarray(m).dtype))
 
 
 def meshgrid(*lines, indexing="xy"):
@@ -323,7 +323,7 @@ def _each(op, fractions=False):
     return ufunc
 
 
-abs = absolute = _each(torch.abs)
+abs = absolute = _each(lambda x: x.clone() if x.dtype == torch.bool else x.abs())
 add = _each(torch.add)
 subtract = _each(torch.sub)
 multiply = _each(torch.mul)

@@ -72,7 +72,7 @@ fn array(machine: &mut Machine, c: &Call) -> Result<Value> {
     let (source, letter) = (machine.array_of(&given, wanted)?, c.get::<Option<String>>("order")?);
     let (x, own, letter) = (Tensor::from_value(&source)?, Type::of(&source)?, letter.unwrap_or("K".into()));
     let (dtype, layout) = (wanted.unwrap_or(own), order::dense(x.shape(), &order::called(&letter, x.layout())?)?);
-    let is_in_order = letter == "K" || layout.moving_axes().all(|it| layout.strides()[it] == x.strides()[it]);
+    let is_in_order = matches!(&*letter, "K" | "A") || layout.moving_axes().all(|it| layout.strides()[it] == x.strides()[it]);
     let (is_new, copy) = (given.tensor().is_none(), c.get::<Option<bool>>("copy")?);
     let reason = match () {
         _ if dtype != own => format!("{} becomes {}", own.name(), dtype.name()),
@@ -213,7 +213,11 @@ fn new(machine: &mut Machine, c: &Call) -> Result<Value> {
     let dtype = c.get::<Option<Type>>("dtype")?.unwrap_or(Type(x.dtype(), false));
     let order = match c.value("order")? {
         Value::Text(letter) => order::called(&letter, x.layout())?,
-        _ => order::of_iterator(&Vec::from_iter(c.get::<Vec<Tensor>>("order")?.iter().map(Tensor::layout))),
+        _ => {
+            let (likes, is_join) = (c.get::<Vec<Tensor>>("order")?, c.get("copies")?);
+            let rule = if is_join { order::of_concatenation } else { order::of_iterator };
+            rule(&Vec::from_iter(likes.iter().map(Tensor::layout)))
+        }
     };
     let layout = order::dense(x.shape(), &order)?;
     let mut result = attempt(|| x.cast(dtype.0).in_memory_order(layout.clone()))?;

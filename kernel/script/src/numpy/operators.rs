@@ -1,7 +1,7 @@
 //! Arithmetic on arrays: PyTorch's kernels, between NumPy's promotion and NumPy's order.
 
 use stridewise_layout::so_far;
-use stridewise_tensor::{DType, Error, Result, Scalar, Tensor};
+use stridewise_tensor::{DType, Error, Result, Scalar, Slice, Tensor};
 
 use super::{Array, Type, order};
 use crate::Origin;
@@ -35,12 +35,17 @@ impl Machine {
         so_far()?;
         let result = Tensor::from_value(&op(self, tensors)?)?;
         so_far()?;
-        let stretched = arrays.iter().filter_map(|it| it.tensor()?.layout().broadcast_to(result.shape()).ok());
-        let layouts = Vec::from_iter(stretched.filter(|_| name != "@"));
-        let order = match &layouts[..] {
-            [] => Vec::from_iter(0..result.rank()),
-            _ => order::of_iterator(&Vec::from_iter(&layouts)),
+        // Of a matrix product, only the batch axes follow the operands.
+        let (rank, is_product) = (result.rank(), name == "@");
+        let inner = arrays.iter().filter(|it| is_product && it.tensor().is_some_and(|it| it.rank() > 1)).count();
+        let stretch = |operand: &Value| {
+            let x = operand.tensor()?;
+            let matrix = vec![Slice::At(0); if is_product { x.rank().min(2) } else { 0 }];
+            let outer = x.layout().slice(&[&[Slice::Ellipsis], &matrix[..]].concat()).ok()?;
+            outer.broadcast_to(&result.shape()[..rank - inner]).ok()
         };
+        let mut order = order::of_iterator(&Vec::from_iter(&Vec::from_iter(arrays.iter().filter_map(stretch))));
+        order.extend(order.len()..rank);
         let result = result.in_memory_order(order::dense(result.shape(), &order)?);
         self.log.made(&result, Origin::New, format!("{name} computes new values"));
         let (is_unsigned, is_scalar) = (common.1 && result.dtype() == DType::I64, result.rank() == 0);
@@ -50,6 +55,7 @@ impl Machine {
     pub fn array_binary(&mut self, operator: &str, left: &Value, right: &Value) -> Result<Value> {
         let widen: fn(Type) -> Type = match operator {
             "/" => |it| if it.0.is_float() { it } else { Type(DType::F64, false) },
+            "**" if right.is(&2.into()) && Type::of(left)?.0 == DType::Bool => |_| Type(DType::I8, false),
             // A number that is out of an integer's range can still be compared with it.
             "==" | "!=" | "<" | "<=" | ">" | ">=" => |it| if it.0.is_float() { it } else { Type(DType::I64, false) },
             _ => |it| it,

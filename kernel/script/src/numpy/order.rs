@@ -8,21 +8,40 @@ pub fn of_iterator(operands: &[&Strided]) -> Vec<usize> {
     let step = |layout: &Strided, axis: usize| {
         Some(layout.strides()[axis].unsigned_abs()).filter(|&it| it > 0 && layout.shape()[axis] > 1)
     };
-    let mut fastest_first = Vec::new();
-    for axis in (0..operands.first().map_or(0, |it| it.rank())).rev() {
-        let mut place = fastest_first.len();
-        for (earlier, &other) in fastest_first.iter().enumerate().rev() {
-            let votes = operands.iter().filter_map(|it| Some(step(it, axis)? < step(it, other)?));
-            match votes.reduce(|all, one| all && one) {
+    let axes = (0..operands.first().map_or(0, |it| it.rank())).rev();
+    let mut order = sorted(axes, operands, &|it, axis, other| Some(step(it, axis)? < step(it, other)?));
+    order.reverse();
+    order
+}
+
+/// The order of what `concatenate` makes. It is sorted from the other end, and a stride of 0 counts.
+pub fn of_concatenation(operands: &[&Strided]) -> Vec<usize> {
+    let step = |layout: &Strided, axis: usize| {
+        (layout.shape()[axis] != 1).then(|| layout.strides()[axis].unsigned_abs())
+    };
+    let axes = 0..operands.first().map_or(0, |it| it.rank());
+    sorted(axes, operands, &|it, axis, other| Some(step(it, axis)? > step(it, other)?))
+}
+
+/// An insertion sort. An axis passes another if all operands that have a say agree.
+fn sorted(
+    axes: impl Iterator<Item = usize>,
+    operands: &[&Strided],
+    passes: &dyn Fn(&Strided, usize, usize) -> Option<bool>,
+) -> Vec<usize> {
+    let mut order = Vec::new();
+    for axis in axes {
+        let mut place = order.len();
+        for (earlier, &other) in order.iter().enumerate().rev() {
+            match operands.iter().filter_map(|it| passes(it, axis, other)).reduce(|a, b| a && b) {
                 Some(true) => place = earlier,
                 Some(false) => break,
                 None => {}
             }
         }
-        fastest_first.insert(place, axis);
+        order.insert(place, axis);
     }
-    fastest_first.reverse();
-    fastest_first
+    order
 }
 
 /// What `order=` asks of a copy of `layout`.
@@ -35,12 +54,8 @@ pub fn called(letter: &str, layout: &Strided) -> Result<Vec<usize>> {
         "A" | "K" if layout.is_column_major() => axes.reverse(),
         "A" => {}
         "K" => {
-            // There are few axes, and a sort of its own keeps the browser's download small.
-            let size = |axis: usize| layout.strides()[axis].unsigned_abs();
-            for next in 1..axes.len() {
-                let place = axes[..next].partition_point(|&it| size(it) >= size(next));
-                axes[place..=next].rotate_right(1);
-            }
+            let is_slower = |it: &Strided, a: usize, b: usize| Some(it.strides()[a].abs() > it.strides()[b].abs());
+            axes = sorted(axes.into_iter(), &[layout], &is_slower);
         }
         _ => return Err(Error::new(format!("order is 'C', 'F', 'A' or 'K', not '{letter:.10}'"))),
     }
