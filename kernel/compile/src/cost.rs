@@ -7,7 +7,7 @@ use std::fmt;
 use std::iter::Sum;
 use std::ops::Add;
 
-use stridewise_layout::{PerAxis, counted, in_bytes};
+use stridewise_layout::{OrderBy, PerAxis, counted, in_bytes};
 use stridewise_tensor::backend::Kernel;
 use stridewise_tensor::{OrPanic, Strided};
 
@@ -95,7 +95,7 @@ impl Cost {
 fn traffic(view: &Strided, leader: &Strided, array: &Node, element_bytes: usize) -> Cost {
     let (count, size) = (view.count(), element_bytes as u64);
     let mut axes: PerAxis<usize> = view.moving_axes().collect();
-    axes.sort_by_key(|&axis| (leader.strides()[axis] == 0, leader.strides()[axis].abs()));
+    axes.order_by(|&axis| (leader.strides()[axis] == 0, leader.strides()[axis].abs()));
     // The innermost loop runs for as long as its pace stays the same.
     let (pace, mut run) = (axes.first().map_or(0, |&axis| view.strides()[axis]), 1);
     for axis in axes {

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use stridewise_layout::OrderBy;
 use stridewise_tensor::backend::{Formula, Kernel, Term};
 use stridewise_tensor::{Result, Scalar, Strided, ZipOp};
 
@@ -47,7 +48,7 @@ pub fn steps_for(program: &Program, node: &Node) -> Result<Vec<Step>> {
         // These two kernels write only row-major, so the axes are renamed until it is that.
         Op::Kernel(kernel @ Kernel::Reduce(_)) => {
             let mut axes = Vec::from_iter(0..node.shape.len() as i64);
-            axes.sort_by_key(|&axis| Reverse(out.1.strides()[axis as usize]));
+            axes.order_by(|&axis| Reverse(out.1.strides()[axis as usize]));
             let renamed =
                 |(buffer, view): &Operand| view.permute(&axes).map(|view| (*buffer, view));
             match out.1.is_contiguous() {

@@ -2,6 +2,7 @@
 //! each reads earlier ones through strides. Which of them share memory is decided last.
 
 use serde::{Deserialize, Serialize};
+use stridewise_layout::OrderBy;
 use stridewise_tensor::backend::Kernel;
 use stridewise_tensor::{DType, OrPanic, Scalar, Strided};
 
@@ -84,7 +85,7 @@ impl Node {
     pub(crate) fn new(name: String, op: Op, dtype: DType, like: &Strided) -> Node {
         let mut order: Vec<usize> = (0..like.rank()).rev().collect();
         if !like.is_contiguous() {
-            order.sort_by_key(|&axis| (like.strides()[axis].abs(), like.shape()[axis] > 1));
+            order.order_by(|&axis| (like.strides()[axis].abs(), like.shape()[axis] > 1));
         }
         let shape = like.shape().to_vec();
         Node { name, op, inputs: Vec::new(), dtype, shape, order, buffer: None }

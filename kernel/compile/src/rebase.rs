@@ -1,7 +1,7 @@
 //! The one piece of index arithmetic that the passes need: an array's elements have moved, and a
 //! view must follow them.
 
-use stridewise_layout::PerAxis;
+use stridewise_layout::{OrderBy, PerAxis};
 use stridewise_tensor::Strided;
 
 /// Whether both give every index the same offset.
@@ -48,7 +48,7 @@ pub fn rebase(view: &Strided, from: &Strided, to: &Strided) -> Option<Strided> {
 /// The axes, fastest first. Neighbours that stay neighbours are one digit, which a reshape may cross.
 fn digits(from: &Strided, to: &Strided) -> Vec<Digit> {
     let mut axes: PerAxis<usize> = from.moving_axes().collect();
-    axes.sort_by_key(|&axis| from.strides()[axis]);
+    axes.order_by(|&axis| from.strides()[axis]);
     let mut digits: Vec<Digit> = Vec::new();
     for axis in axes {
         let (length, new_stride) = (from.shape()[axis] as i64, to.strides()[axis]);

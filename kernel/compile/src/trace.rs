@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 
+use stridewise_layout::OrderBy;
 use stridewise_tensor::tape::{Entry, Place, Tape, Traced};
 use stridewise_tensor::{DType, Error, Result, Scalar, Strided, Tensor, ZipOp};
 use stridewise_tensor::{
@@ -207,7 +208,7 @@ fn only_number(traced: &Traced) -> Result<Option<Scalar>> {
 /// A storage has no shape. This undoes the transposes and broadcasts in the first view of it.
 fn likely_shape(view: &Strided, length: usize) -> Result<Strided> {
     let mut axes = Vec::from_iter(view.moving_axes().filter(|&axis| view.strides()[axis] != 0));
-    axes.sort_by_key(|&axis| -view.strides()[axis].abs());
+    axes.order_by(|&axis| -view.strides()[axis].abs());
     let sorted = Vec::from_iter(axes.into_iter().map(|axis| view.shape()[axis]));
     let shape = if view.is_contiguous() && view.count() > 1 { view.shape() } else { &sorted };
     let frame = Strided::row_major(shape)?;

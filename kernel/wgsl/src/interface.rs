@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use naga::{AddressSpace, GlobalVariable, Handle, Module, StorageAccess};
-use stridewise_layout::{Error, Result, Strided};
+use stridewise_layout::{OrderBy, Error, Result, Strided};
 
 use crate::shader::Text;
 use crate::types::{Form, Forms, Number};
@@ -92,7 +92,7 @@ pub fn slots_of(module: &Module, forms: &Forms, text: &Text) -> Result<Vec<Slot>
         let fields = if role == Role::Uniform { fields_of(&name, &form) } else { Vec::new() };
         slots.push(Slot { name, group, binding, role, form, handle, fields });
     }
-    slots.sort_by_key(|slot| (slot.group, slot.binding));
+    slots.order_by(|slot| (slot.group, slot.binding));
     Ok(slots)
 }
 

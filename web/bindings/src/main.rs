@@ -1,6 +1,7 @@
 //! wasm-bindgen, at the version in `Cargo.lock`. It is apart from the command, so that lesson one
 //! need not wait for it to be compiled.
 
+mod likeness;
 mod reorder;
 
 use std::path::Path;
@@ -21,5 +22,5 @@ fn main() -> Result<()> {
         .remove_producers_section(true)
         .generate(folder)?;
     let written = Path::new(folder).join("visualizer_bg.wasm");
-    Ok(fs::write(&written, reorder::by_name(&fs::read(&written)?)?)?)
+    Ok(fs::write(&written, reorder::for_gzip(&fs::read(&written)?)?)?)
 }

@@ -1,5 +1,6 @@
 //! Slots that hold several elements, and slots that hold none.
 
+use crate::OrderBy;
 use crate::Layout;
 use crate::model::mode::Leaf;
 use crate::words::joined;
@@ -90,7 +91,7 @@ impl Layout {
     /// An offset that is skipped before the swizzle, if there is one between the extremes.
     fn first_hole(&self) -> Option<i64> {
         let mut leaves: Vec<_> = self.digits.leaves.iter().filter(|leaf| leaf.length > 1).collect();
-        leaves.sort_by_key(|leaf| leaf.stride.abs());
+        leaves.order_by(|leaf| leaf.stride.abs());
         // While no stride leaps past what the smaller ones fill, everything is filled.
         let mut filled = 1;
         leaves.into_iter().find_map(|leaf| {

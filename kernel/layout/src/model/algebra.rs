@@ -6,6 +6,7 @@ use super::digits::extremes;
 use super::mode::{Leaf, Mode};
 use super::nested::{Nested, Tree};
 use super::{Form, Layout};
+use crate::OrderBy;
 use crate::{Error, OrPanic, Result};
 
 /// The right-hand side of a composition, a divide or a product.
@@ -222,7 +223,7 @@ fn by_stride(a: &Tree) -> Vec<(Leaf, u64)> {
     let mode = Mode::new(a.leaves());
     let placed = mode.leaves().iter().copied().zip(mode.place_values());
     let mut moving: Vec<_> = placed.filter(|(leaf, _)| leaf.stride != 0).collect();
-    moving.sort_by_key(|(leaf, _)| leaf.stride);
+    moving.order_by(|(leaf, _)| leaf.stride);
     moving
 }
 

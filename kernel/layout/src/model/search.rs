@@ -12,6 +12,7 @@ use num_integer::Integer;
 
 use super::digits::Digits;
 use super::mode::Leaf;
+use crate::OrderBy;
 use crate::{Error, indices};
 
 /// Up to this many elements, a search that gives up may look at all of them instead.
@@ -106,7 +107,7 @@ pub struct Search {
 impl Search {
     pub fn new(leaves: Vec<Leaf>, sum: i128) -> Search {
         let mut moving: Vec<_> = (0..leaves.len()).filter(|&at| leaves[at].length > 1).collect();
-        moving.sort_by_key(|&digit| (leaves[digit].stride.unsigned_abs(), Reverse(digit)));
+        moving.order_by(|&digit| (leaves[digit].stride.unsigned_abs(), Reverse(digit)));
         let (mut terms, mut reach, mut divisor, mut sum) = (Vec::new(), 0, 0, sum);
         for digit in moving {
             let (last, stride) =
@@ -188,7 +189,7 @@ impl Digits {
 /// digit that is not 0 may be taken as positive.
 pub fn collision(leaves: &[Leaf]) -> Result<Option<[Vec<u64>; 2]>, Undetermined> {
     let mut moving: Vec<_> = (0..leaves.len()).filter(|&at| leaves[at].length > 1).collect();
-    moving.sort_by_key(|&digit| leaves[digit].stride.unsigned_abs());
+    moving.order_by(|&digit| leaves[digit].stride.unsigned_abs());
     let budget = &mut Budget::full();
     for first in 0..moving.len() {
         let in_play = &moving[..=first];

@@ -2,6 +2,7 @@
 //! index to the fast end, and can pad it. So tiles can sort digits into any order, with gaps.
 
 use super::Translation;
+use crate::OrderBy;
 use crate::model::Form;
 use crate::model::mode::Leaf;
 use crate::model::tiled::{Tile, Tiled, tile_text};
@@ -64,13 +65,13 @@ fn derive(layout: &Layout) -> Result<Tiled> {
     let of_axis = |axis: usize| {
         let mut own: Vec<_> =
             (0..digits.len()).filter(|&digit| digits[digit].axis == axis).collect();
-        own.sort_by_key(|&digit| std::cmp::Reverse(digits[digit].place));
+        own.order_by(|&digit| std::cmp::Reverse(digits[digit].place));
         own
     };
     // Axes of length 1 keep their row-major places, and the others are sorted among the rest.
     let mut moving: Vec<_> =
         (0..layout.shape().len()).filter(|&axis| layout.shape()[axis] > 1).collect();
-    moving.sort_by_key(|&axis| of_axis(axis)[0]);
+    moving.order_by(|&axis| of_axis(axis)[0]);
     for axis in tiled.minor_to_major.iter_mut().filter(|axis| layout.shape()[**axis] > 1) {
         *axis = moving.pop().expect("there is one for each axis that moves");
     }
@@ -108,7 +109,7 @@ fn slowest_first(layout: &Layout) -> Result<Vec<Digit>> {
             layout.digits.start
         )));
     }
-    digits.sort_by_key(|digit| -digit.stride);
+    digits.order_by(|digit| -digit.stride);
     for faster in 1..digits.len() {
         let (slow, fast) = (digits[faster - 1].stride, digits[faster].stride);
         digits[faster].wanted = (slow / fast) as u64;

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Serialize;
+use stridewise_layout::OrderBy;
 use stridewise_trace::Warp;
 
 use super::memory::Moment;
@@ -228,7 +229,7 @@ impl Meter {
 
     pub fn into_costs(self, variables: &[Variable]) -> Costs {
         let mut sites = Vec::from_iter(self.sites);
-        sites.sort_by_key(|&((line, variable, touch), _)| (line, touch, variable));
+        sites.order_by(|&((line, variable, touch), _)| (line, touch, variable));
         let sites = Vec::from_iter(sites.into_iter().map(|((line, variable, touch), traffic)| {
             let Variable { name, space, .. } = &variables[variable];
             Site { line, variable: name.clone(), space: *space, touch, traffic }

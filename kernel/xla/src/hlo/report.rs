@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use stridewise_layout::{Layout, unravel};
+use stridewise_layout::{OrderBy, Layout, unravel};
 
 use super::{Array, Computation, Hlo, Instruction};
 
@@ -123,8 +123,8 @@ impl Hlo {
                 moves.extend(self.move_at(computation, instruction));
             }
         }
-        layout_changes.sort_by_key(|change| Reverse(change.bytes));
-        moves.sort_by_key(|it| Reverse(it.bytes));
+        layout_changes.order_by(|change| Reverse(change.bytes));
+        moves.order_by(|it| Reverse(it.bytes));
         Report { layout_changes, moves, padding: self.worst_padding() }
     }
 

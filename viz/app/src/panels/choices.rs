@@ -1,6 +1,6 @@
 //! The steps worth offering as buttons for a given shape.
 
-use stridewise_layout::{Slice, Step, ViewOp, indices};
+use stridewise_layout::{OrderBy, Slice, Step, ViewOp, indices};
 
 /// More buttons than this would bury the figure.
 const MAX_CHOICES: usize = 24;
@@ -84,7 +84,7 @@ fn reshapes(shape: &[usize]) -> Vec<ViewOp> {
         );
     }
     shapes.retain(|shape| *shape != present);
-    shapes.sort_by_key(|shape| (shape.len(), shape.clone()));
+    shapes.order_by(|shape| (shape.len(), shape.clone()));
     shapes.dedup();
     shapes.into_iter().map(ViewOp::Reshape).collect()
 }

@@ -1,6 +1,8 @@
 //! The graph as boxes in three columns, with inputs above what is made from them. An edge that
 //! skips a row runs down the gutter between two columns, so it never passes behind a box.
 
+use stridewise_layout::OrderBy;
+
 use super::recording::Node;
 use super::{Recording, Step};
 use crate::drawing::{MARGIN, mix};
@@ -39,7 +41,7 @@ impl<'a> Diagram<'a> {
             let below = users(node).filter_map(|user| places[user]).max();
             let [lowest, near] = below.map_or([0, 1], |[level, column]| [level + 1, column]);
             let mut columns = Vec::from_iter(0..COLUMNS);
-            columns.sort_by_key(|column| column.abs_diff(near));
+            columns.order_by(|column| column.abs_diff(near));
             let mut candidates =
                 (lowest..).flat_map(|level| columns.iter().map(move |&column| [level, column]));
             places[node] = candidates.find(|place| !places.contains(&Some(*place)));

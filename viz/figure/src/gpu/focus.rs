@@ -1,5 +1,6 @@
 //! What is picked out of one phase: a thread, a line of the shader, and one request of that line.
 
+use stridewise_layout::OrderBy;
 use stridewise_wgsl::{Phase, Request, Space, Touch, Traffic};
 
 use super::Stepped;
@@ -45,9 +46,9 @@ pub fn accesses(phase: &Phase) -> (Vec<Access>, usize) {
         all[place].traffic = [all[place].traffic, request.traffic()].into_iter().sum();
         all[place].worst = all[place].worst.max(cost(request));
     }
-    all.sort_by_key(|access| std::cmp::Reverse(access.worst));
+    all.order_by(|access| std::cmp::Reverse(access.worst));
     let more = all.drain(all.len().min(MOST_ACCESSES)..).len();
-    all.sort_by_key(|access| (access.line, access.touch, access.variable));
+    all.order_by(|access| (access.line, access.touch, access.variable));
     (all, more)
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use stridewise_layout::OrderBy;
 use stridewise_wgsl::{Space, Touch, Variable};
 
 use super::Stepped;
@@ -103,7 +104,7 @@ impl Stepped {
         // Data flows from the inputs, through workgroup memory, to the outputs. If that takes more
         // than a row, the buffers stay together.
         let is_short = variables.len() <= 3;
-        variables.sort_by_key(|(_, it)| (it.is_written, (it.space == Space::Storage) == is_short));
+        variables.order_by(|(_, it)| (it.is_written, (it.space == Space::Storage) == is_short));
         let left_out = Vec::from_iter(
             variables.drain(variables.len().min(MOST_VARIABLES)..).map(|it| it.1.name.clone()),
         );

@@ -3,6 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use stridewise_layout::OrderBy;
+
 use super::picture::Frame;
 use crate::{Color, Drawing};
 
@@ -28,7 +30,7 @@ fn route(frame: &Frame) -> Vec<Wire> {
         frame.rows[place].inputs.iter().for_each(|&it| readers.entry(it).or_default().push(place));
     }
     let mut wires = Vec::from_iter(readers);
-    wires.sort_by_key(|(source, _)| frame.reach[*source][1] - frame.reach[*source][0]);
+    wires.order_by(|(source, _)| frame.reach[*source][1] - frame.reach[*source][0]);
     let mut lanes = vec![Vec::<[usize; 2]>::new(); MOST_LANES];
     let wire = |(source, readers): (usize, Vec<usize>)| {
         // Results leave below the arrow that brings the inputs, so one may begin where another ends.
@@ -58,7 +60,7 @@ pub fn draw(
     let spacing = LANE.min((room - ARROW) / lanes as f32);
     let is_lit =
         |wire: &Wire| lit.is_some_and(|it| it == wire.source || wire.readers.contains(&it));
-    wires.sort_by_key(is_lit);
+    wires.order_by(is_lit);
     let port = |place: usize, side: f32| frame.middle(place) + side * frame.pitch / 6.0;
     for wire in &wires {
         let (width, color) = if is_lit(wire) { (2.0, Color::BLUE) } else { (1.0, Color::FAINT) };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use stridewise_layout::{Error, Result};
+use stridewise_layout::{OrderBy, Error, Result};
 use stridewise_trace::{Action, Cache, Event, Replay, Trace};
 
 /// What a miss costs, where any instruction costs 1.
@@ -67,7 +67,7 @@ impl Lane {
             *clock += 1 + MISS_TICKS * u64::from(depth);
         }
         let mut order = Vec::from_iter(0..starts.len());
-        order.sort_by_key(|&number| starts[number]);
+        order.order_by(|&number| starts[number]);
         let (threads, ticks) = (clocks.len(), clocks.into_values().max().unwrap_or(0));
         let line_bytes = cache.line_bytes() as u64;
         Ok(Lane { name, idea, trace, replay, line_bytes, threads, ticks, starts, order, touched })

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use stridewise_layout::OrderBy;
 use stridewise_trace::{Action, Event, Region};
 
 use super::lane::{Lane, Now};
@@ -144,7 +145,7 @@ fn draw_totals(drawing: &mut Drawing, lane: &Lane, tick: u64, top: f32, longest:
 /// Puts the buffers in rows. A ladder's result goes after what it is made from.
 fn arrange<'a>(lane: &'a Lane, tick: u64, view: View, mut top: f32) -> (Vec<Sheet<'a>>, f32) {
     let mut regions = Vec::from_iter(lane.trace.buffers().iter().enumerate().take(MAX_BUFFERS));
-    regions.sort_by_key(|(_, region)| region.name == "out");
+    regions.order_by(|(_, region)| region.name == "out");
     let room = view.width - 2.0 * MARGIN + GAP;
     let abreast = ((room / 104.0) as usize)
         .clamp(1, if regions.len() == 4 { 2 } else { 3 })
