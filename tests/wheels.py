@@ -1,7 +1,8 @@
 """Packs an unpacked archive as wheels. The arguments are its version, its folder, and where to.
 
-`stridewise` has the command and the visualizer. The prebuilt library is more than PyPI takes in
-one file, so it is dealt out to `stridewise-library-1`, `-2` and so on, which need each other.
+`stridewise` has the command, the visualizer and the Python package. The prebuilt library is more
+than PyPI takes in one file, so it is dealt out to `stridewise-library-1`, `-2` and so on, which
+need each other.
 """
 
 import os
@@ -19,6 +20,7 @@ MOST_BYTES = 100_000_000
 # Of the files alone, compressed. The rest is room for the zip's own tables.
 PART_BYTES = 90_000_000
 SHARED = Path("data/share/stridewise-wheels")
+PACKAGES = Path(__file__).parents[1] / "python"
 OUTLINE_NOTICE = (
     "It includes an abridged copy of the sources of Rust's standard library, which are the Rust "
     "Project Developers', under the same two licences."
@@ -86,11 +88,17 @@ class Packer:
     def shared(self, files: list[Path]) -> dict[Path, Path]:
         return {SHARED / path.relative_to(self.contents): path for path in files}
 
-    def pack_all(self) -> None:
+    def pack_command(self) -> None:
         files = self.shared(files_in(self.contents / "visualizer"))
         files[Path("scripts", self.command.name)] = self.command
-        self.pack("stridewise", "The `stridewise` command, and its visualizer.", [], files)
+        for path in files_in(PACKAGES / "stridewise"):
+            if "__pycache__" not in path.parts:
+                files["platlib" / path.relative_to(PACKAGES)] = path
+        about = "The `stridewise` command, its visualizer, and `stridewise.watch()` for PyTorch."
+        self.pack("stridewise", about, ["anywidget>=0.9"], files)
 
+    def pack_all(self) -> None:
+        self.pack_command()
         parts = deal_out(files_in(self.contents / "library"))
         names = [f"stridewise-library-{number + 1}" for number in range(len(parts))]
         about = f"A part of the library that Stridewise's notebooks link to. {OUTLINE_NOTICE}"

@@ -53,9 +53,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     lessons.retain(|(name, _)| name.ends_with(".ipynb") || name.starts_with("lessons/exercises/"));
     let mut python = files_in(&root, "python/stridewise")?;
     python.retain(|(name, _)| !name.contains("__pycache__"));
-    let code = packed("SOURCES", &sources)?
-        + &packed("LESSONS", &lessons)?
-        + &packed("PYTHON", &python)?;
+    let code =
+        packed("SOURCES", &sources)? + &packed("LESSONS", &lessons)? + &packed("PYTHON", &python)?;
     Ok(fs::write(out.join("material.rs"), code)?)
 }
 

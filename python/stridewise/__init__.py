@@ -90,7 +90,8 @@ def load_ipython_extension(shell: Any) -> None:
     def stridewise(_line: str, cell: str) -> None:
         """Runs the cell, and reports each copy that PyTorch makes in it."""
         watched = watch().__enter__()
-        error = shell.run_cell(cell).error_in_exec
+        # The magic's own line keeps the numbers of the others right.
+        error = shell.run_cell(f"# %%stridewise\n{cell}").error_in_exec
         watched.__exit__(None, error, None)
         display(watched)
         if error is not None:

@@ -97,7 +97,9 @@ class Op:
                 self.settings.append((at, it.name))
             if it.alias_info and it.alias_info.is_write and torch.Tag.inplace_view not in op.tags:
                 self.written.append((at, it.name))
-        self.tensors = [at for at, it in enumerate(op._schema.arguments) if str(it.type) == "Tensor"]
+        self.tensors = [
+            at for at, it in enumerate(op._schema.arguments) if str(it.type) == "Tensor"
+        ]
 
     def run(self, keys: torch.DispatchKeySet, args: Any, kwargs: Any) -> Any:
         # The 2 of `x * 2` arrives as a number, which only a fresh call wraps as a tensor again.
@@ -159,8 +161,8 @@ def outer_kernel(name: str, keys: torch.DispatchKeySet, /, *args: Any, **kwargs:
         exclude(OUTER, False)
 
 
-def bytes_of(result: object) -> int:
-    return result.numel() * result.itemsize if type(result) is torch.Tensor else 0
+def bytes_of(result: Any) -> int:
+    return int(result.numel() * result.itemsize) if type(result) is torch.Tensor else 0
 
 
 def clone_kernel(keys: torch.DispatchKeySet, source: torch.Tensor, **kwargs: Any) -> Any:
@@ -203,7 +205,9 @@ def noting(name: str) -> Kernel:
                 node, inputs = running_node(), place_all((tensor,))
                 outputs = inputs if result is tensor else []
                 Clock.now = number = next(numbers)
-                step = Step(number, name, locate(node), node and node.name(), inputs, outputs, [], {}, [])
+                step = Step(
+                    number, name, locate(node), node and node.name(), inputs, outputs, [], {}, []
+                )
                 for log in logs:
                     log.add(step, 0)
         return result

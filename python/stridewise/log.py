@@ -1,13 +1,12 @@
 """Totals for the whole run, and the steps that follow each op or copy that is new at its line.
 
-Both are bounded by the program's text, and not by how long it runs. In a loop that does nothing new,
-an op that neither copies nor writes is only counted, which is much quicker.
+Both are bounded by the program's text, and not by how long it runs. In a loop that does nothing
+new, an op that neither copies nor writes is only counted, which is much quicker.
 """
 
 from __future__ import annotations
 
 import json
-
 import os
 from dataclasses import dataclass
 from typing import Any
@@ -62,7 +61,9 @@ class Log:
 
     def add(self, step: Step, nanoseconds: int) -> None:
         key = step.site, step.op, step.node
-        self.tally(key, step, None).add(size_of(step.outputs[0]) if step.outputs else 0, nanoseconds)
+        self.tally(key, step, None).add(
+            size_of(step.outputs[0]) if step.outputs else 0, nanoseconds
+        )
         for number in range(len(step.copies)):
             self.add_copy((key, traits(step, step.copies[number])), step, number)
         for storage, *_ in step.written:
@@ -97,7 +98,7 @@ class Log:
         """Ends the log. `error` is what stopped the program, if anything did."""
         message = None if error is None else str(error)[:2000]
         failed = self.failure[0] if self.failure and self.failure[1] == str(error) else None
-        findings = [*self.tallies.values(), *self.sharing.writes, *self.sharing.keepers]
+        findings: list[Any] = [*self.tallies.values(), *self.sharing.writes, *self.sharing.keepers]
         steps = {it.number: it for it in [*self.kept, *(it.step for it in findings)]}
         steps |= {failed.number: failed} if failed else {}
         sites: dict[places.Site, int] = {}
@@ -127,7 +128,7 @@ class Log:
 
         record = {
             "version": VERSION,
-            "folder": os.getcwd().encode(errors="replace").decode(),
+            "folder": os.getcwd(),
             "span": [self.first_step, Clock.now],
             "steps": [described(steps[number]) for number in sorted(steps)],
             "tallies": [{**vars(it), "step": it.step.number} for it in self.tallies.values()],
@@ -143,6 +144,7 @@ class Log:
             number: {"bytes": it.bytes, "device": str(it.device), "freed": it.freed}
             for number, it in storages.items()
         }
+        # JSON has no way to say a byte of a file's name that is no character.
         return json.dumps(record, ensure_ascii=False).encode(errors="replace").decode()
 
 

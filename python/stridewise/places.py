@@ -5,6 +5,7 @@ from __future__ import annotations
 import enum
 import linecache
 import os
+import sys
 import sysconfig
 from types import FrameType
 from typing import Any, Optional
@@ -13,8 +14,8 @@ Line = tuple[str, int]
 Site = tuple[Optional[Line], Optional[Line]]
 NOWHERE: Site = (None, None)
 
-# These are tensor ops to their callers, so their lines explain nothing.
-OP_PACKAGES = {"torch", "einops", "opt_einsum"}
+# Like PyTorch, these are tensor ops to their callers, so their lines explain nothing.
+OP_PACKAGES = {"einops", "opt_einsum"}
 HERE = os.path.dirname(__file__)
 STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
@@ -34,6 +35,8 @@ def author_of(file: str) -> Author:
     if parts[-3:] == ["torch", "autograd", "graph.py"]:
         return AUTOGRAD
     if os.path.dirname(file) == HERE or file.startswith(("<frozen", "<eval_with_key>")):
+        return PLUMBING
+    if file.startswith(sys.modules["torch"].__path__[0] + os.sep):
         return PLUMBING
     for folder, package in zip(parts, parts[1:]):
         if folder in ("site-packages", "dist-packages"):
@@ -71,6 +74,8 @@ def describe(line: Line | None) -> dict[str, Any] | None:
     if line is None:
         return None
     file, number = line
-    # JSON has no way to say a byte that is no character.
-    name = file.encode(errors="replace").decode()
-    return {"file": name, "line": number or 0, "text": linecache.getline(file, number or 0).strip()}
+    text = linecache.getline(file, number or 0).strip()
+    # A notebook keeps each cell under the name of a temporary file.
+    shell = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
+    cell = shell and shell.compile.format_code_name(file)
+    return {"file": " ".join(cell) if cell else file, "line": number or 0, "text": text}

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Tracer:
-    """Begins when the script imports PyTorch, since it may first set variables that PyTorch reads."""
+    """Begins when the script imports PyTorch, which reads variables that the script may set."""
 
     def __init__(self, record: Path) -> None:
         self.record, self.process = record, os.getpid()
@@ -37,7 +37,12 @@ class Tracer:
         if spec is not None:
             loader: Any = spec.loader
             load = loader.exec_module
-            loader.exec_module = lambda module: (load(module), self.begin())
+
+            def load_and_begin(module: types.ModuleType) -> None:
+                load(module)
+                self.begin()
+
+            loader.exec_module = load_and_begin
         return spec
 
     def begin(self) -> None:

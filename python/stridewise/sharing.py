@@ -92,7 +92,7 @@ class Sharing:
                 self.suspects[step.site] = step, known[1] if known else 0
 
     def follow_suspects(self) -> None:
-        """Searches 1, 2, 4, 8 ... lines after the view was taken, within a twentieth of the time."""
+        """Searches 1, 2, 4, 8 ... lines after each view, within a twentieth of the time."""
         self.suspects = {site: (step, age + 1) for site, (step, age) in self.suspects.items()}
         if self.seconds_searched < 0.3 + (time.monotonic() - self.started) / 20:
             self.search([step for step, age in self.suspects.values() if age & (age - 1) == 0])

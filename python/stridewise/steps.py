@@ -22,7 +22,8 @@ class Storage:
 
     def __init__(self, real: torch.UntypedStorage) -> None:
         self.number, self.key = next(storage_numbers), id(real)
-        self.bytes, self.device = real.nbytes(), real.device
+        self.bytes: int = real.nbytes()
+        self.device = real.device
         self.real = weakref.ref(real, self.free)
         self.freed: int | None = None
         self.writes = 0
@@ -106,4 +107,4 @@ def place_all(values: Any) -> list[Placed]:
 
 
 def size_of(placed: Placed) -> int:
-    return placed[2].numel() * placed[1].itemsize
+    return int(placed[2].numel() * placed[1].itemsize)

@@ -8,9 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kernels import OURS, TRIAL_STEPS, Times, Worker, brief, measure, named
-
 from cases import Case, data_folder, on_gpu
+from kernels import OURS, TRIAL_STEPS, Times, Worker, brief, measure, named
 
 # Waiting for a GPU takes a while itself, so a sample queues work for at least this long.
 SHORTEST_SAMPLE_SECONDS = 0.02

@@ -1,4 +1,4 @@
-"""`stridewise eval` against real Python: what snippets print, NumPy's rules, and PyTorch's docstrings."""
+"""`stridewise eval` against real Python: printing, NumPy's rules, and PyTorch's docstrings."""
 
 import contextlib
 import io
@@ -50,17 +50,18 @@ NUMPY_STEPS = """
     {}.diagonal() | {}.squeeze() | np.broadcast_to({}, (2, *{}.shape)) | np.atleast_3d({})
     np.lib.stride_tricks.sliding_window_view({}, 2, axis=AXIS) | np.array_split({}, 2, AXIS)[1]
     {}.reshape(-1, order='LETTER') | {}.reshape((2, -1), order='LETTER') | {}.ravel('LETTER')
-    {}.flatten('LETTER') | {}.copy() | {}.copy('LETTER') | np.copy({}) | np.array({}, order='LETTER')
-    np.ascontiguousarray({}) | np.asfortranarray({}) | np.asarray({}, order='LETTER')
-    {}.astype(TYPE) | {}.astype(TYPE, copy=False) | np.zeros_like({}) | np.full_like({}, 3, TYPE)
-    {} * 2 | {} / 2 | 2.5 - {} | {} // 2 | {} % 3 | {} ** 2 | -{} | {} > 3 | {} + {}[0] | {} * {}.copy()
-    {} + np.ones({}.shape, TYPE, 'F') | np.sqrt(abs({})) | np.maximum({}, 2) | {}.clip(1, 4)
-    np.where({} > 2, {}, 0) | {} @ np.ones(({}.shape[-1], 2), TYPE) | np.tril({}) | np.sort({}, AXIS)
-    {}.sum(AXIS) | {}.sum(axis=AXIS, keepdims=True) | {}.mean(AXIS) | {}.max(AXIS) | {}.argmax(AXIS)
-    {}.cumsum(AXIS) | {}.any(AXIS) | {}[[1, 0]] | {}[:, [0, 1, 0]] | {}[0, :, [1, 0]] | {}[..., [0, 1]]
-    {}[{} > 2] | {}[[0, 1], [1, 0]] | {}.take([1, 0], AXIS) | {}.repeat(2, AXIS) | np.tile({}, 2)
-    np.concatenate([{}, {}], AXIS) | np.stack([{}, {}], AXIS) | np.hstack([{}, {}]) | np.array([{}, {}])
-    np.roll({}, 1, AXIS) | np.pad({}, 1) | np.einsum('ij...->ji...', {})
+    {}.flatten('LETTER') | {}.copy() | {}.copy('LETTER') | np.copy({})
+    np.array({}, order='LETTER') | np.ascontiguousarray({}) | np.asfortranarray({})
+    np.asarray({}, order='LETTER') | {}.astype(TYPE) | {}.astype(TYPE, copy=False)
+    np.zeros_like({}) | np.full_like({}, 3, TYPE) | {} * 2 | {} / 2 | 2.5 - {} | {} // 2 | {} % 3
+    {} ** 2 | -{} | {} > 3 | {} + {}[0] | {} * {}.copy() | {} + np.ones({}.shape, TYPE, 'F')
+    np.sqrt(abs({})) | np.maximum({}, 2) | {}.clip(1, 4) | np.where({} > 2, {}, 0)
+    {} @ np.ones(({}.shape[-1], 2), TYPE) | np.tril({}) | np.sort({}, AXIS) | {}.sum(AXIS)
+    {}.sum(axis=AXIS, keepdims=True) | {}.mean(AXIS) | {}.max(AXIS) | {}.argmax(AXIS)
+    {}.cumsum(AXIS) | {}.any(AXIS) | {}[[1, 0]] | {}[:, [0, 1, 0]] | {}[0, :, [1, 0]]
+    {}[..., [0, 1]] | {}[{} > 2] | {}[[0, 1], [1, 0]] | {}.take([1, 0], AXIS) | {}.repeat(2, AXIS)
+    np.tile({}, 2) | np.concatenate([{}, {}], AXIS) | np.stack([{}, {}], AXIS) | np.hstack([{}, {}])
+    np.array([{}, {}]) | np.roll({}, 1, AXIS) | np.pad({}, 1) | np.einsum('ij...->ji...', {})
 """
 
 
@@ -77,7 +78,9 @@ def numpy_program(seed):
         return re.sub("|".join(choices), lambda it: random.choice(choices[it[0]]), text)
 
     shape = [random.choice([1, 2, 2, 3, 4]) for _ in range(random.randint(2, 4))]
-    start = f"np.arange({math.prod(shape)}, dtype=TYPE).reshape({shape}, order='{random.choice('CF')}')"
+    start = (
+        f"np.arange({math.prod(shape)}, dtype=TYPE).reshape({shape}, order='{random.choice('CF')}')"
+    )
     lines, names = [f"x = {filled(start)}"], ["x"]
     for _ in range(12):
         step = filled(random.choice(re.split(r"\||\n", NUMPY_STEPS.strip()))).strip()
@@ -85,8 +88,16 @@ def numpy_program(seed):
         with contextlib.suppress(ValueError, IndexError, TypeError, OverflowError):
             new = in_python("\n".join([*lines, line]))[1][f"v{len(names)}"]
             # A negative float has no one value as a uint8.
-            is_sound = "uint8" not in step or not (in_python("\n".join(lines))[1][names[-1]] < 0).any()
-            if new.ndim and 0 < new.size < 500 and len(lines) < 5 and is_sound and abs(new * 1.0).max() < 2**24:
+            is_sound = (
+                "uint8" not in step or not (in_python("\n".join(lines))[1][names[-1]] < 0).any()
+            )
+            if (
+                new.ndim
+                and 0 < new.size < 500
+                and len(lines) < 5
+                and is_sound
+                and abs(new * 1.0).max() < 2**24
+            ):
                 lines, names = [*lines, line], [*names, f"v{len(names)}"]
     return "\n".join(lines), names
 
@@ -114,7 +125,8 @@ def test_printing_is_the_real_librarys(seed):
     scale = random.choice([1, 1, 0.25, -37, 1 / 64, 2**-16, 2**20])
     dtype = random.choice(["float32", "float64", "int64", "int32", "bool"])
     values = f"(np.arange({math.prod(shape)}) * 7 % 23 - 3).reshape({shape}) * {scale}"
-    source = f"a = np.array({values}).astype('{dtype}')\nprint(a, repr(a), torch.from_numpy(a), sep='\\n')"
+    source = f"a = np.array({values}).astype('{dtype}')\n"
+    source += "print(a, repr(a), torch.from_numpy(a), sep='\\n')"
     assert in_eval(source)["lines"][-1]["printed"] == in_python(source)[0]
 
 

@@ -1,14 +1,18 @@
-"""`stridewise trace` and `watch()` on real PyTorch, against its profiler and against the program alone."""
+"""`stridewise trace` and `watch()` on real PyTorch, against its profiler and a plain run."""
 
+import base64
 import json
 import os
 import subprocess
 import sys
 import textwrap
+import zlib
 from collections import Counter
 from pathlib import Path
 
+import numpy
 import pytest
+from jupyter_client.manager import start_new_kernel
 
 ROOT = Path(__file__).parents[2]
 START = "import torch, torch.nn.functional as F\n"
@@ -53,7 +57,10 @@ MODELS = {
         f"T.LlamaForCausalLM(T.LlamaConfig(vocab_size=99, num_key_value_heads=2, {SMALL}))",
         "dict(input_ids=torch.randint(99, (2, 9)), labels=torch.randint(99, (2, 9)))",
     ),
-    "vit": (f"T.ViTForImageClassification(T.ViTConfig(image_size=32, patch_size=8, {SMALL}))", IMAGES),
+    "vit": (
+        f"T.ViTForImageClassification(T.ViTConfig(image_size=32, patch_size=8, {SMALL}))",
+        IMAGES,
+    ),
     "swin": (
         "T.SwinForImageClassification(T.SwinConfig(image_size=32, patch_size=2, embed_dim=16, "
         "depths=[2, 2], num_heads=[2, 4], window_size=4))",
@@ -159,7 +166,11 @@ CURED = [
         "torch.ones((6, 4), ...).permute(1, 0)",
         "z = torch.ones((6, 4)).permute(1, 0)\ny = z.T.flatten() + z.sum()",
     ),
-    ("y = (x[0, 0] @ x[0, 1].T).T.flatten()", "(b.mT @ a.mT).mT", "y = (x[0, 1] @ x[0, 0].T).flatten()"),
+    (
+        "y = (x[0, 0] @ x[0, 1].T).T.flatten()",
+        "(b.mT @ a.mT).mT",
+        "y = (x[0, 1] @ x[0, 0].T).flatten()",
+    ),
 ]
 X = "x = torch.arange(192.).sin().view(2, 3, 4, 8)\n"
 
@@ -167,7 +178,9 @@ X = "x = torch.arange(192.).sin().view(2, 3, 4, 8)\n"
 @pytest.mark.parametrize(("before", "cure", "after"), CURED)
 def test_a_cure_removes_the_copy_and_keeps_the_result(before, cure, after):
     assert cure in layout_copies(report(START + X + before))[0]["cure"]
-    check = f"{START}{X}{after}\ncured = y\nimport sys; sys.modules['stridewise.hooks'].switch(False)\n"
+    check = (
+        f"{START}{X}{after}\ncured = y\nimport sys; sys.modules['stridewise.hooks'].switch(False)\n"
+    )
     ran = trace(f"{check}{before}\nassert torch.allclose(y, cured, atol=1e-6)", "--json")
     assert ran.returncode == 0 and not layout_copies(json.loads(ran.stdout)), ran.stderr
 
@@ -232,14 +245,25 @@ def test_the_scripts_output_status_and_arguments_are_its_own(tmp_path):
         return subprocess.run(line, input="typed", capture_output=True, text=True)
 
     ran = run("7", "--lr", "-h", "--json")
-    assert ran.stdout.startswith("['7', '--lr', '-h', '--json'] __main__ typed 1\n") and ran.returncode == 7
+    assert (
+        ran.stdout.startswith("['7', '--lr', '-h', '--json'] __main__ typed 1\n")
+        and ran.returncode == 7
+    )
     assert "my é.py:5" in ran.stdout
-    assert [run("0", options=["--budget", it]).returncode for it in ("63", "64", "1KiB")] == [1, 0, 0]
+    assert [run("0", options=["--budget", it]).returncode for it in ("63", "64", "1KiB")] == [
+        1,
+        0,
+        0,
+    ]
 
 
 def test_a_failed_view_is_explained():
     ran = trace(f"{START}x = torch.ones(2, 3)\ny = x.T\ny.view(6)")
-    assert ran.returncode == 1 and "RuntimeError: view size" in ran.stderr and "hooks" not in ran.stderr
+    assert (
+        ran.returncode == 1
+        and "RuntimeError: view size" in ran.stderr
+        and "hooks" not in ran.stderr
+    )
     assert "but 1 ≠ 2 × 3" in ran.stdout and "T in line 3: y = x.T" in ran.stdout
 
 
@@ -248,9 +272,11 @@ def test_no_value_leaves_the_process():
 secret = 31337 + 42
 with stridewise.watch() as w:
     x = torch.full((2, 3), secret).T.contiguous() + secret
-    x.fill_(secret), torch.tensor([secret]), torch.randint(secret, (2,)), torch.arange(secret, secret + 2)
+    x.fill_(secret), torch.tensor([secret]), torch.randint(secret, (2,))
+    torch.arange(secret, secret + 2)
     print(w._log.to_json(None))
-print(w.copies[0]["bytes"], stridewise.show(x).svg, "31379" in stridewise.show(x, values=True).svg)"""
+print(w.copies[0]["bytes"], stridewise.show(x).svg)
+print("31379" in stridewise.show(x, values=True).svg)"""
     printed = python(source)
     assert "31379" not in printed and "\n48 <svg" in printed and printed.endswith("True\n")
 
@@ -279,7 +305,8 @@ for step in range(10_000):
 def test_smollm2_takes_at_most_twice_as_long():
     """Within one process, so that loading is no part of it. The best of five, taken in turns."""
     source = f"""{START}import time, stridewise, transformers
-model = transformers.AutoModelForCausalLM.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct", dtype=torch.float32)
+name = "HuggingFaceTB/SmolLM2-135M-Instruct"
+model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
 ids = torch.arange(128)[None]
 def decode(): model.generate(ids[:, :16], max_new_tokens=32, min_new_tokens=32, do_sample=False)
 def train(): model(ids, labels=ids).loss.backward()
@@ -297,3 +324,44 @@ for work in (decode, train):
     ratios = [float(it) for it in python(source).split()]
     print(f"decoding and a training step: {ratios}")
     assert max(ratios) <= 2
+
+
+def test_show_reads_each_librarys_layout():
+    source = f"""{START}import jax, numpy, stridewise
+a = numpy.arange(24, dtype="i2").reshape(4, 6)
+views = torch.from_numpy(a)[1:, ::2].T, a[1:, ::2].T, a[::-1, 2]
+for array in (*views, jax.numpy.asarray(a), torch.ones(()), a > 3):
+    print(stridewise.show(array).answer["link"])
+    assert "<svg" in stridewise.show(array, values=True).svg"""
+    layouts = []
+    for link in python(source).split():
+        figure = json.loads(zlib.decompress(base64.urlsafe_b64decode(link[3:] + "===")))["figure"]
+        command = [os.environ["STRIDEWISE_COMMAND"], "layout", "-", "--json"]
+        text = figure["layout"]["layouts"][0]["text"]
+        layouts.append(json.loads(subprocess.check_output(command, input=text.encode()))["offsets"])
+    # Each element of `a` is its own offset.
+    a = numpy.arange(24).reshape(4, 6)
+    expected = [a[1:, ::2].T, a[1:, ::2].T, a[::-1, 2], a, a[0, 0], a]
+    assert layouts == [it.ravel().tolist() for it in expected]
+
+
+def test_the_cell_magic_reports_and_keeps_the_cells_variables(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "python"))
+    manager, client = start_new_kernel(kernel_name="python3")
+
+    def run(cell):
+        outputs = []
+        reply = client.execute_interactive(
+            cell, output_hook=lambda it: outputs.append(it["content"])
+        )
+        return reply["content"]["status"], str(outputs)
+
+    try:
+        run("import torch, stridewise")
+        status, shown = run("%%stridewise\nx = torch.ones(2, 3).T\ny = x.reshape(-1)")
+        assert status == "ok" and "y = x.reshape(-1)" in shown and "24 bytes, 1 time" in shown
+        assert "widget-view" in shown and "image/svg+xml" in shown and "ipykernel" not in shown
+        status, shown = run("%%stridewise\nx.view(y.shape)")
+        assert status == "error" and "needs a copy" in shown
+    finally:
+        manager.shutdown_kernel(now=True)

@@ -43,7 +43,8 @@ impl Strided {
     /// # Ok::<(), stridewise_layout::Error>(())
     /// ```
     pub fn order_name(&self) -> Option<&'static str> {
-        let is_ours = |other: &Strided| self.moving_axes().all(|it| self.strides[it] == other.strides[it]);
+        let is_ours =
+            |other: &Strided| self.moving_axes().all(|it| self.strides[it] == other.strides[it]);
         match Strided::channels_last(&self.shape) {
             _ if self.is_contiguous() => Some("row-major"),
             Ok(image) if is_ours(&image) => Some("channels-last"),

@@ -12,6 +12,9 @@ use crate::suggest::with_nearest;
 use crate::syntax::{Argument, Atom, Expression, Link};
 use crate::value::{ListKind, Value};
 
+const MISSING_BUILTINS: &str = "bin bytearray bytes chr complex dir eval exec frozenset globals hash \
+    help hex input issubclass locals memoryview oct open ord";
+
 impl Machine {
     /// The scopes in which a name is looked for. A method does not see its class's body.
     fn visible(&self) -> impl Iterator<Item = &Rc<Table>> {
@@ -24,16 +27,21 @@ impl Machine {
             return Ok(value);
         }
         self.member("builtins", name)?.ok_or_else(|| {
-            let own = Vec::from_iter(self.visible().flat_map(|it| it.pairs()).map(|[it, _]| it.brief()));
+            if MISSING_BUILTINS.split(' ').any(|it| it == name) {
+                return Error::unsupported(format!("`{name}` is not supported"));
+            }
+            let own =
+                Vec::from_iter(self.visible().flat_map(|it| it.pairs()).map(|[it, _]| it.brief()));
             let known = own.into_iter().chain(self.members("builtins"));
-            let error = Error::unrecognized(format!("`{name:.40}` is not defined"));
+            let error = Error::new(format!("`{name:.40}` is not defined"));
             with_nearest(error, name, &mut { known })
         })
     }
 
     pub fn bind(&mut self, name: &str, value: Value) {
         let is_outer = self.frame.outer_names.iter().any(|it| it == name);
-        let outer = || self.visible().skip(1).find(|it| it.named(name).is_some() || it.outer.is_none());
+        let outer =
+            || self.visible().skip(1).find(|it| it.named(name).is_some() || it.outer.is_none());
         let scope = is_outer.then(outer).flatten().unwrap_or(&self.frame.scope);
         scope.set(Value::text(name), value);
     }
@@ -122,7 +130,9 @@ impl Machine {
                 self.note_writes("the update of the copy")?;
                 self.set_item(&owner, &index, &result)
             }
-            Application::Attribute(name) if !result.is(&left) => self.set_attribute(&owner, name, &result),
+            Application::Attribute(name) if !result.is(&left) => {
+                self.set_attribute(&owner, name, &result)
+            }
             _ => Ok(()),
         }
     }
@@ -133,8 +143,12 @@ impl Machine {
                 return targets.iter().try_for_each(|it| self.delete(it.value()));
             }
             (Atom::Name(name), None) => (Value::Table(self.frame.scope.clone()), Value::text(name)),
-            (start, Some((Link::Attribute(name), owner))) => (self.follow(start, owner)?, Value::text(name)),
-            (start, Some((Link::Index(index), owner))) => (self.follow(start, owner)?, self.evaluate(index)?),
+            (start, Some((Link::Attribute(name), owner))) => {
+                (self.follow(start, owner)?, Value::text(name))
+            }
+            (start, Some((Link::Index(index), owner))) => {
+                (self.follow(start, owner)?, self.evaluate(index)?)
+            }
             _ => return Err(Error::new("this cannot be deleted")),
         };
         match &owner {
@@ -142,14 +156,19 @@ impl Machine {
                 let missing = || Error::new(format!("there is no `{:.40}` to delete", key.brief()));
                 table.remove(&key).map(drop).ok_or_else(missing)
             }
-            _ => self.call(&Value::method(&owner, Value::text("pop")), (vec![key], Vec::new())).map(drop),
+            _ => self
+                .call(&Value::method(&owner, Value::text("pop")), (vec![key], Vec::new()))
+                .map(drop),
         }
     }
 }
 
 impl Argument {
     fn value(&self) -> &Expression {
-        let (Argument::Plain(it) | Argument::Spread(it) | Argument::Named(_, it) | Argument::Keywords(it)) = self;
+        let (Argument::Plain(it)
+        | Argument::Spread(it)
+        | Argument::Named(_, it)
+        | Argument::Keywords(it)) = self;
         it
     }
 }

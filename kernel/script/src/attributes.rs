@@ -38,7 +38,8 @@ impl Machine {
         Err(match (owner, owner.methods()) {
             (Value::Path(module), _) => self.no_member(module, name),
             (_, Some((place, ..))) => {
-                let properties = PROPERTIES.split(' ').filter(|_| place == METHOD).map(str::to_owned);
+                let properties =
+                    PROPERTIES.split(' ').filter(|_| place == METHOD).map(str::to_owned);
                 let mut known = self.method_names(owner).into_iter().chain(properties);
                 let noun = match place {
                     METHOD => "a tensor".to_owned(),
@@ -48,9 +49,14 @@ impl Machine {
                 unknown(format!("{noun}'s `{name:.40}` is not supported"), name, &mut known)
             }
             (Value::Table(table), _) => {
-                let mut known = table.lineage().flat_map(|it| it.pairs()).map(|[key, _]| key.brief());
-                let error = Error::unrecognized(format!("{kind:.40} has no attribute `{name:.40}`"));
+                let mut known =
+                    table.lineage().flat_map(|it| it.pairs()).map(|[key, _]| key.brief());
+                let error =
+                    Error::unrecognized(format!("{kind:.40} has no attribute `{name:.40}`"));
                 with_nearest(error, name, &mut known)
+            }
+            (Value::Function(it), _) if it.is_library => {
+                Error::unsupported(format!("`{}.{name:.40}` is not supported", it.name))
             }
             _ => owner.is_not("a tensor").during(format!(".{name:.40}")),
         })
@@ -58,9 +64,13 @@ impl Machine {
 
     pub fn method_names(&mut self, owner: &Value) -> Vec<String> {
         let class = self.library_class(owner).ok().flatten();
-        let written = Vec::from_iter(class.iter().flat_map(Table::lineage).flat_map(|it| it.pairs()));
+        let written =
+            Vec::from_iter(class.iter().flat_map(Table::lineage).flat_map(|it| it.pairs()));
         let native = owner.methods().into_iter().flat_map(|(place, ..)| names_in(place));
-        native.chain(written.into_iter().map(|[name, _]| name.brief())).filter(|it| !it.starts_with('_')).collect()
+        native
+            .chain(written.into_iter().map(|[name, _]| name.brief()))
+            .filter(|it| !it.starts_with('_'))
+            .collect()
     }
 
     fn library_class(&mut self, owner: &Value) -> Result<Option<Rc<Table>>> {
@@ -86,7 +96,9 @@ impl Machine {
         match owner {
             Value::Path(path) if name == "__name__" => Ok(path.rsplit('.').next().map(Value::text)),
             Value::Function(it) if name == "__name__" => Ok(Some(Value::text(&it.name))),
-            Value::Path(path) if crate::numpy::is_dtype_path(path) => Ok(crate::numpy::dtype_fact(owner, name)),
+            Value::Path(path) if crate::numpy::is_dtype_path(path) => {
+                Ok(crate::numpy::dtype_fact(owner, name))
+            }
             Value::Path(module) => self.member(module, name),
             Value::Table(table) if name == "__dict__" => Value::dict(table.pairs()).map(Some),
             Value::Table(table) => {
@@ -111,7 +123,9 @@ impl Machine {
         match closure.binding {
             Binding::Class if is_class => Ok(Value::method(owner, member)),
             Binding::Class => Ok(Value::method(&owner.type_of(), member)),
-            Binding::Property if !is_class => self.invoke(closure, (vec![owner.clone()], Vec::new())),
+            Binding::Property if !is_class => {
+                self.invoke(closure, (vec![owner.clone()], Vec::new()))
+            }
             Binding::Object if !is_class => Ok(Value::method(owner, member)),
             _ => Ok(member),
         }
@@ -119,9 +133,12 @@ impl Machine {
 
     fn property(&mut self, owner: &Value, name: &str) -> Result<Option<Value>> {
         if let Value::List(list) = owner
-            && list.kind == ListKind::Best
+            && matches!(list.kind, ListKind::Best(_))
         {
-            return Ok(["values", "indices"].iter().position(|&it| it == name).and_then(|at| list.get(at)));
+            return Ok(["values", "indices"]
+                .iter()
+                .position(|&it| it == name)
+                .and_then(|at| list.get(at)));
         }
         let Some(x) = owner.tensor() else { return Ok(None) };
         let kind = if owner.array().is_some() { ListKind::Tuple } else { ListKind::Size };
@@ -137,7 +154,9 @@ impl Machine {
             "data" => x.detach().into(),
             "requires_grad" => x.is_tracked().into(),
             "is_leaf" => (x.is_leaf() || !x.is_tracked()).into(),
-            "grad_fn" => owner.grad_fn().map_or(Value::None, |it| Value::Path(format!("<{it}>").into())),
+            "grad_fn" => {
+                owner.grad_fn().map_or(Value::None, |it| Value::Path(format!("<{it}>").into()))
+            }
             _ => return Ok(None),
         }))
     }
@@ -148,12 +167,17 @@ impl Machine {
                 self.spend(table.len() / 8)?;
                 table.set(Value::text(name), value.clone());
                 // `a.flags.writeable = False` is about the array.
-                match table.named("_array").filter(|_| name == "writeable" && !self.frame.is_library) {
+                match table
+                    .named("_array")
+                    .filter(|_| name == "writeable" && !self.frame.is_library)
+                {
                     Some(array) => self.set_attribute(&array, "_is_writeable", value),
                     None => Ok(()),
                 }
             }
-            Value::Tensor(object) if object.array.is_some() => crate::numpy::set_property(object, name, value),
+            Value::Tensor(object) if object.array.is_some() => {
+                crate::numpy::set_property(object, name, value)
+            }
             Value::Tensor(object) => set_property(object, name, value),
             _ => Err(owner.is_not("an object or a tensor")),
         }

@@ -10,8 +10,8 @@ use crate::expressions::Arguments;
 use crate::functions::{Body, EINOPS, F, Function, METHOD, PYTHON, Places, TORCH, find, place_of};
 use crate::heap::TableKind;
 use crate::machine::Machine;
-use crate::suggest::unknown;
 use crate::numpy::is_dtype_path;
+use crate::suggest::unknown;
 use crate::value::{ListKind, Value, lone_number};
 
 /// A function's arguments, by the names of its parameters.
@@ -59,7 +59,8 @@ impl Call {
     fn bind(signature: &'static str, (plain, mut named): Arguments) -> Result<Call> {
         let (mut plain, mut bound) = (plain.into_iter(), Vec::new());
         if let Some((signature, _)) = signature.split_once(", **") {
-            let is_own = |name: &str| signature.split(", ").any(|own| own.split('=').next() == Some(name));
+            let is_own =
+                |name: &str| signature.split(", ").any(|own| own.split('=').next() == Some(name));
             let (own, others): (Vec<_>, Vec<_>) =
                 named.into_iter().partition(|(name, _)| is_own(name));
             let pairs = others
@@ -113,7 +114,11 @@ impl Call {
         if let Some((name, _)) = named.first() {
             let mut known =
                 bound.iter().map(|(name, _)| name.to_string()).filter(|name| !name.is_empty());
-            return Err(unknown(format!("the keyword `{name:.40}` is not supported"), name, &mut known));
+            return Err(unknown(
+                format!("the keyword `{name:.40}` is not supported"),
+                name,
+                &mut known,
+            ));
         }
         if plain.next().is_some() {
             Err(Error::unrecognized("there are too many arguments"))
@@ -158,7 +163,9 @@ impl Machine {
                 self.nested(|machine| machine.call(&function, (plain, named)))
             }
             (Value::Function(closure), _) => self.invoke(closure, (plain, named)),
-            (Value::Table(class), _) if class.kind == TableKind::Class => self.construct(class, (plain, named)),
+            (Value::Table(class), _) if class.kind == TableKind::Class => {
+                self.construct(class, (plain, named))
+            }
             (Value::Table(object), _) if let Some(method) = object.inherited("__call__") => {
                 self.call(&Value::method(callee, method), (plain, named))
             }
@@ -177,7 +184,9 @@ impl Machine {
             }
             None if path == "object" => Ok(Value::None),
             // An exception is only its message.
-            None if module == "builtins" && (name.ends_with("Error") || name.ends_with("Exception")) => {
+            None if module == "builtins"
+                && (name.ends_with("Error") || name.ends_with("Exception")) =>
+            {
                 let message = plain.first().map(|it| self.shown(it, false)).transpose()?;
                 Ok(Value::text(&message.map_or(name.to_owned(), |it| format!("{name}: {it}"))))
             }
@@ -188,22 +197,39 @@ impl Machine {
     fn call_library(&mut self, module: &str, name: &str, arguments: Arguments) -> Result<Value> {
         match self.library(module)?.and_then(|scope| scope.named(name)) {
             Some(function) => self.call(&function, arguments),
-            None => Err(Error::unsupported(format!("`{name:.40}` is not supported for complex tensors"))),
+            None => Err(Error::unsupported(format!(
+                "`{name:.40}` is not supported for complex tensors"
+            ))),
         }
     }
 
-    fn call_native(&mut self, place: Places, name: &str, (mut plain, mut named): Arguments) -> Result<Value> {
+    fn call_native(
+        &mut self,
+        place: Places,
+        name: &str,
+        (mut plain, mut named): Arguments,
+    ) -> Result<Value> {
         let (function, is_in_place) = find(place, name).expect("each caller has looked");
         if place & (TORCH | METHOD | F) != 0 {
-            let is_complex = |it: &Value| matches!(it, Value::Path(path) if &**path == "torch.complex64")
-                || it.table(TableKind::Object).is_some_and(|it| it.inherited("_pairs").is_some());
+            let is_complex = |it: &Value| {
+                matches!(it, Value::Path(path) if &**path == "torch.complex64")
+                    || it
+                        .table(TableKind::Object)
+                        .is_some_and(|it| it.inherited("_pairs").is_some())
+            };
             if plain.iter().chain(named.iter().map(|it| &it.1)).any(is_complex) {
                 return self.call_library("torch._complex", name, (plain, named));
             }
             let takes_arrays = function.signature.starts_with("data") || name == "from_numpy";
             for argument in plain.iter_mut().filter(|it| !takes_arrays && it.array().is_some()) {
-                let number = lone_number(argument).filter(|_| argument.array().is_some_and(|it| it.is_scalar));
-                let refusal = || argument.is_not("a tensor").during(name).note("torch.from_numpy(array) shares its memory");
+                let number = lone_number(argument)
+                    .filter(|_| argument.array().is_some_and(|it| it.is_scalar));
+                let refusal = || {
+                    argument
+                        .is_not("a tensor")
+                        .during(name)
+                        .note("torch.from_numpy(array) shares its memory")
+                };
                 *argument = number.ok_or_else(refusal)?.into();
             }
         }
@@ -242,7 +268,8 @@ impl Machine {
                     self.set_attribute(&result, "requires_grad", &true.into())?;
                 }
                 // einops gives an array for an array.
-                let array = call.value("input").ok().filter(|it| place == EINOPS && it.array().is_some());
+                let array =
+                    call.value("input").ok().filter(|it| place == EINOPS && it.array().is_some());
                 Ok(array.zip(result.tensor()).map_or(result, |(array, it)| array.part(it, false)))
             }
         }
@@ -250,10 +277,15 @@ impl Machine {
 
     /// There is one device here, whatever it is called.
     pub(crate) fn stay_here(&mut self, device: &Value) {
-        let name = device.table(TableKind::Object).and_then(|it| it.named("type")).unwrap_or(device.clone());
+        let name = device
+            .table(TableKind::Object)
+            .and_then(|it| it.named("type"))
+            .unwrap_or(device.clone());
         if name.brief() != "cpu" {
             let name = name.brief();
-            self.log.note(format!("nothing moves to {name:.20}: there is one device here. PyTorch would copy it there"));
+            self.log.note(format!(
+                "nothing moves to {name:.20}: there is one device here. PyTorch would copy it there"
+            ));
         }
     }
 
@@ -271,7 +303,8 @@ impl Machine {
                 (body(self, call)?.to(&self.device), Origin::New, "makes new values")
             }
             Body::Copy(body) => {
-                let devices = ["device", "other"].map(|name| call.value(name).unwrap_or(Value::None));
+                let devices =
+                    ["device", "other"].map(|name| call.value(name).unwrap_or(Value::None));
                 let is_device = |it: &&Value| matches!(it, Value::Text(_) | Value::Table(_));
                 devices.iter().filter(is_device).for_each(|device| self.stay_here(device));
                 (body(call)?, Origin::Copy, "copies")
@@ -281,7 +314,13 @@ impl Machine {
         let reason = format!("{} {reason}", self.log.op);
         // A conversion that has nothing to do gives the very same object.
         match call.input() {
-            Ok(x) if origin == Origin::Copy && x.shares_storage(&result) && x.layout() == result.layout() => call.value("input"),
+            Ok(x)
+                if origin == Origin::Copy
+                    && x.shares_storage(&result)
+                    && x.layout() == result.layout() =>
+            {
+                call.value("input")
+            }
             _ => Ok(self.result(call, result, origin, reason)),
         }
     }
@@ -304,12 +343,12 @@ impl Machine {
     pub(crate) fn values_and_indices(
         &mut self,
         call: &Call,
-        name: &str,
+        name: &'static str,
         pair: (Tensor, Tensor),
     ) -> Result<Value> {
         let made =
             |part| self.result(call, part, Origin::New, format!("{name} computes new values"));
-        Value::list(ListKind::Best, <[_; 2]>::from(pair).map(made))
+        Value::list(ListKind::Best(name), <[_; 2]>::from(pair).map(made))
     }
 
     pub(crate) fn rearrange(&mut self, call: &Call, op: ViewOp) -> Result<Value> {

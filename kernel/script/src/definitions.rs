@@ -46,7 +46,10 @@ impl Value {
     pub fn called(self, name: &str) -> Value {
         match self {
             Value::Function(closure) if *closure.name != *name => {
-                Value::Function(Rc::new(Closure { name: name.into(), ..Rc::unwrap_or_clone(closure) }))
+                Value::Function(Rc::new(Closure {
+                    name: name.into(),
+                    ..Rc::unwrap_or_clone(closure)
+                }))
             }
             other => other,
         }
@@ -56,10 +59,18 @@ impl Value {
 impl Machine {
     pub fn closure(&mut self, function: &Rc<Function>) -> Result<Value> {
         let defaults = function.parameters.iter().filter_map(|it| it.default.as_ref());
-        let defaults = Value::tuple(&defaults.map(|it| self.evaluate(it)).collect::<Result<Vec<_>>>()?);
+        let defaults =
+            Value::tuple(&defaults.map(|it| self.evaluate(it)).collect::<Result<Vec<_>>>()?);
         let (function, Frame { scope, is_library, .. }) = (function.clone(), self.frame.clone());
         let (name, binding) = (function.name.as_str().into(), Binding::Object);
-        Ok(Value::Function(Rc::new(Closure { function, name, defaults, scope, is_library, binding })))
+        Ok(Value::Function(Rc::new(Closure {
+            function,
+            name,
+            defaults,
+            scope,
+            is_library,
+            binding,
+        })))
     }
 
     pub fn define(&mut self, definition: &Definition, decorators: &[Expression]) -> Result<Value> {
@@ -84,7 +95,9 @@ impl Machine {
             [Value::Table(base)] if base.kind == TableKind::Class => Some(base.clone()),
             [other] => {
                 let base = other.brief();
-                return Err(Error::unsupported(format!("a class on `{base:.60}` is not supported")));
+                return Err(Error::unsupported(format!(
+                    "a class on `{base:.60}` is not supported"
+                )));
             }
             _ => return Err(Error::unsupported("a class with several bases is not supported")),
         };
@@ -106,15 +119,22 @@ impl Machine {
     }
 
     /// Calls a method such as `__len__`, if `owner` is an object that has it.
-    pub fn call_special(&mut self, owner: &Value, name: &str, plain: &[Value]) -> Result<Option<Value>> {
-        let method = owner.table(TableKind::Object).and_then(|it| it.base.as_ref()?.inherited(name));
+    pub fn call_special(
+        &mut self,
+        owner: &Value,
+        name: &str,
+        plain: &[Value],
+    ) -> Result<Option<Value>> {
+        let method =
+            owner.table(TableKind::Object).and_then(|it| it.base.as_ref()?.inherited(name));
         let call = |method| self.call(&Value::method(owner, method), (plain.to_vec(), Vec::new()));
         method.map(call).transpose()
     }
 
     /// What `super()` gives in the running method.
     pub fn parent(&self) -> Result<Value> {
-        let is_method = |scope: &&Rc<Table>| scope.outer.as_ref().is_some_and(|it| it.kind == TableKind::Class);
+        let is_method =
+            |scope: &&Rc<Table>| scope.outer.as_ref().is_some_and(|it| it.kind == TableKind::Class);
         let found = self.frame.scope.scopes().find(is_method).and_then(|scope| {
             Some((scope.pairs().into_iter().next()?, scope.outer.as_ref()?.base.clone()))
         });
@@ -125,15 +145,21 @@ impl Machine {
     }
 
     pub fn invoke(&mut self, closure: &Closure, arguments: Arguments) -> Result<Value> {
-        let (function, scope) = (&closure.function, Table::new(TableKind::Scope, Some(closure.scope.clone()), None));
-        let name = match closure.scope.named("__name__").filter(|_| closure.scope.kind == TableKind::Class) {
+        let (function, scope) =
+            (&closure.function, Table::new(TableKind::Scope, Some(closure.scope.clone()), None));
+        let name = match closure
+            .scope
+            .named("__name__")
+            .filter(|_| closure.scope.kind == TableKind::Class)
+        {
             Some(class) if function.name.starts_with("__") => class.brief(),
             _ => closure.name.to_string(),
         };
         bind_parameters(closure, arguments, &scope).map_err(|error| error.during(&name))?;
         self.step()?;
         let is_within_op = closure.is_library && (self.frame.is_within_op || closure.is_op());
-        let frame = Frame { is_library: closure.is_library, is_within_op, ..Frame::of_library(&scope) };
+        let frame =
+            Frame { is_library: closure.is_library, is_within_op, ..Frame::of_library(&scope) };
         let begins_op = is_within_op && !self.frame.is_within_op;
         let run = |machine: &mut Machine| {
             machine.within(frame, |machine| match &function.body {
@@ -148,13 +174,18 @@ impl Machine {
     }
 
     /// How the library gets a result is its own affair. Only a copy that is the result is reported.
-    fn as_one_op(&mut self, name: &str, run: impl FnOnce(&mut Machine) -> Result<Value>) -> Result<Value> {
+    fn as_one_op(
+        &mut self,
+        name: &str,
+        run: impl FnOnce(&mut Machine) -> Result<Value>,
+    ) -> Result<Value> {
         let (watcher, earlier) = (self.watcher.take(), self.log.copies.len());
         name.clone_into(&mut self.log.op);
         let result = run(self);
         self.watcher = watcher;
         let result = result?;
-        let parts = if let Value::List(list) = &result { list.to_vec() } else { vec![result.clone()] };
+        let parts =
+            if let Value::List(list) = &result { list.to_vec() } else { vec![result.clone()] };
         let mut made = self.log.copies.split_off(earlier.min(self.log.copies.len()));
         for part in parts.iter().filter_map(Value::tensor) {
             // A storage's id may have been another's, which is gone.
@@ -171,21 +202,28 @@ fn bind_parameters(closure: &Closure, (plain, mut named): Arguments, scope: &Tab
     let (mut plain, mut defaults) = (plain.into_iter(), closure.defaults.items()?.into_iter());
     let (parameters, mut takes_positions) = (&closure.function.parameters, true);
     for parameter in parameters {
-        let (name, default) = (&parameter.name, parameter.default.as_ref().and_then(|_| defaults.next()));
+        let (name, default) =
+            (&parameter.name, parameter.default.as_ref().and_then(|_| defaults.next()));
         let value = match parameter.stars {
             0 => {
                 let by_name = named.iter().position(|(given, _)| **given == **name);
                 match (takes_positions.then(|| plain.next()).flatten(), by_name) {
-                    (Some(_), Some(_)) => return Err(Error::new(format!("`{name}` is given twice"))),
+                    (Some(_), Some(_)) => {
+                        return Err(Error::new(format!("`{name}` is given twice")));
+                    }
                     (given, at) => given.or(at.map(|at| named.remove(at).1)).or(default),
                 }
             }
             1 if name.is_empty() => Some(Value::None),
             1 => Some(Value::list(ListKind::Tuple, plain.by_ref())?),
-            _ => Some(Value::dict(named.drain(..).map(|(name, it)| [Value::text(&name), it]).collect())?),
+            _ => Some(Value::dict(
+                named.drain(..).map(|(name, it)| [Value::text(&name), it]).collect(),
+            )?),
         };
         takes_positions &= parameter.stars == 0;
-        let is_unknown = |(given, _): &&(String, Value)| parameters.iter().all(|it| *it.name != **given && it.stars < 2);
+        let is_unknown = |(given, _): &&(String, Value)| {
+            parameters.iter().all(|it| *it.name != **given && it.stars < 2)
+        };
         let lacking = || match named.iter().find(is_unknown) {
             Some((slip, _)) => unknown_keyword(closure, slip),
             None => Error::new(format!("`{name}` is missing")),
@@ -193,8 +231,11 @@ fn bind_parameters(closure: &Closure, (plain, mut named): Arguments, scope: &Tab
         scope.set(Value::Text(name.clone()), value.ok_or_else(lacking)?);
     }
     match (named.first(), plain.next()) {
-        (Some((name, _)), _) if parameters.iter().all(|it| *it.name != **name) => Err(unknown_keyword(closure, name)),
+        (Some((name, _)), _) if parameters.iter().all(|it| *it.name != **name) => {
+            Err(unknown_keyword(closure, name))
+        }
         (None, None) => Ok(()),
+        _ if closure.is_library => Err(Error::unrecognized("there are too many arguments")),
         _ => Err(Error::new("there are too many arguments")),
     }
 }

@@ -102,7 +102,9 @@ impl Machine {
                 let is_true = self.test(&parts[0])?;
                 self.evaluate(&parts[if is_true { 1 } else { 2 }])
             }
-            Atom::Named(name, value) => self.evaluate(value).inspect(|it| self.bind(name, it.clone())),
+            Atom::Named(name, value) => {
+                self.evaluate(value).inspect(|it| self.bind(name, it.clone()))
+            }
             Atom::Lambda(function) => self.closure(function),
             Atom::Slice(bounds) => self.slice(bounds),
             Atom::Format(fields) => self.format(fields),
@@ -132,10 +134,15 @@ impl Machine {
         Ok(Value::text(&text))
     }
 
-    fn comparisons(&mut self, first: &Expression, rest: &[(&'static str, Expression)]) -> Result<Value> {
+    fn comparisons(
+        &mut self,
+        first: &Expression,
+        rest: &[(&'static str, Expression)],
+    ) -> Result<Value> {
         let (mut left, mut result) = (self.evaluate(first)?, Value::Bool(true));
         for (operator, right) in rest {
-            let advice = "to compare each element twice, write (a < x) & (x < b), with the parentheses";
+            let advice =
+                "to compare each element twice, write (a < x) & (x < b), with the parentheses";
             if !self.truth(&result).map_err(|error| error.note(advice))? {
                 break;
             }
@@ -165,7 +172,8 @@ impl Machine {
         clauses: &[Clause],
     ) -> Result<Value> {
         let scope = Table::new(TableKind::Scope, Some(self.frame.scope.clone()), None);
-        let (frame, mut items) = (Frame { scope, outer_names: Vec::new(), ..self.frame }, Vec::new());
+        let (frame, mut items) =
+            (Frame { scope, outer_names: Vec::new(), ..self.frame }, Vec::new());
         self.within(frame, |machine| machine.collect(item, clauses, &mut items))?;
         match kind {
             Some(kind) => Value::list(kind, items),
@@ -173,7 +181,12 @@ impl Machine {
         }
     }
 
-    fn collect(&mut self, item: &Expression, clauses: &[Clause], all: &mut Vec<Value>) -> Result<()> {
+    fn collect(
+        &mut self,
+        item: &Expression,
+        clauses: &[Clause],
+        all: &mut Vec<Value>,
+    ) -> Result<()> {
         match clauses {
             [] => all.push(self.evaluate(item)?),
             [Clause::If(condition), rest @ ..] => {

@@ -17,14 +17,19 @@ impl Machine {
         match (owner, index) {
             (Value::List(list), Value::Slice(slice)) => {
                 let part = Strided::row_major(&[list.len()])?.slice(&[*slice])?;
-                Value::list(list.kind.of_part(), part.offsets().filter_map(|at| list.get(at as usize)))
+                Value::list(
+                    list.kind.of_part(),
+                    part.offsets().filter_map(|at| list.get(at as usize)),
+                )
             }
             (Value::List(list), _) => {
                 Ok(list.get(position(i64::from_value(index)?, list.len())?).unwrap_or(Value::None))
             }
             (Value::Text(_), _) => {
                 let letters = Value::tuple(&self.items(owner)?);
-                Ok(Value::text(&Vec::<String>::from_value(&self.get_item(&letters, index)?)?.concat()))
+                Ok(Value::text(
+                    &Vec::<String>::from_value(&self.get_item(&letters, index)?)?.concat(),
+                ))
             }
             (Value::Table(table), _) if table.kind == TableKind::Dict => {
                 table.get(index).ok_or_else(|| no_key(index))
@@ -66,10 +71,17 @@ impl Machine {
             Value::Slice(_) => (self.items(value)?, list.len()),
             _ => (vec![value.clone()], list.len()),
         };
-        let bound = |at: i64| if at < 0 { at + length as i64 } else { at }.clamp(0, length as i64) as usize;
+        let bound =
+            |at: i64| if at < 0 { at + length as i64 } else { at }.clamp(0, length as i64) as usize;
         let (start, end) = match *index {
-            Value::Slice(Slice::Range { from, to, step: 1 }) => (from.map_or(0, bound), to.map_or(length, bound)),
-            Value::Slice(_) => return Err(Error::unsupported("assigning to a list's slice with a step is not supported")),
+            Value::Slice(Slice::Range { from, to, step: 1 }) => {
+                (from.map_or(0, bound), to.map_or(length, bound))
+            }
+            Value::Slice(_) => {
+                return Err(Error::unsupported(
+                    "assigning to a list's slice with a step is not supported",
+                ));
+            }
             _ => position(i64::from_value(index)?, length).map(|at| (at, at + 1))?,
         };
         list.change(|items| _ = items.splice(start..end.max(start), new));
@@ -104,7 +116,9 @@ pub fn entries(index: &Value) -> Vec<Value> {
 fn selection(index: &Value, x: &Tensor) -> Result<Selection> {
     let index_of = |entry: &Value| match (entry, entry.tensor()) {
         (Value::List(_), _) => from_data(entry, None).map(Index::Tensor),
-        (_, Some(tensor)) if tensor.rank() > 0 || !tensor.dtype().is_float() => Ok(Index::Tensor(tensor)),
+        (_, Some(tensor)) if tensor.rank() > 0 || !tensor.dtype().is_float() => {
+            Ok(Index::Tensor(tensor))
+        }
         (Value::Slice(Slice::Range { step: ..0, .. }), _) => {
             Err(Error::new("PyTorch has no negative steps")
                 .note("its flip copies; NumPy's a[::-1] is a view"))

@@ -92,7 +92,9 @@ pub fn supported_names() -> Vec<String> {
         names.extend(machine.members(module).iter().map(|name| format!("{prefix}{name}")));
     }
     let (tensor, array) = (Tensor::from(0), numpy::Array::default());
-    for (class, value) in [("Tensor", Value::from(tensor.clone())), ("ndarray", array.around(tensor))] {
+    for (class, value) in
+        [("Tensor", Value::from(tensor.clone())), ("ndarray", array.around(tensor))]
+    {
         names.extend(machine.method_names(&value).iter().map(|name| format!("{class}.{name}")));
     }
     names
@@ -135,15 +137,22 @@ fn execute(machine: &mut Machine, source: &str, bytes: u64, statements: usize) -
         let limit = MemoryLimit::new(bytes).or_without_values();
         limit.enforce(|| match machine.block(&syntax::parse(source)?)? {
             Flow::Next => Ok(()),
-            _ => Err(Error::new("a return belongs in a function, and a break or continue in a loop")),
+            _ => {
+                Err(Error::new("a return belongs in a function, and a break or continue in a loop"))
+            }
         })
     });
-    let dtype = |(name, value): (std::rc::Rc<str>, Value)| Some((name.to_string(), numpy::Type::of(&value).ok()?.name()));
+    let dtype = |(name, value): (std::rc::Rc<str>, Value)| {
+        Some((name.to_string(), numpy::Type::of(&value).ok()?.name()))
+    };
     Run {
         lines: std::mem::take(&mut machine.lines.all),
         tensors: machine.tensors().into_iter().collect(),
         dtypes: machine.variables().into_iter().filter_map(dtype).collect(),
-        error: outcome.err().filter(|_| machine.statements_run < statements).map(limits::with_way_out),
+        error: outcome
+            .err()
+            .filter(|_| machine.statements_run < statements)
+            .map(limits::with_way_out),
         backward: std::mem::take(&mut machine.backward),
     }
 }

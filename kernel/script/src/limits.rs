@@ -6,7 +6,7 @@ use crate::suggest::NEAREST;
 
 const WAY_OUT: &str = "`stridewise trace` runs any program, in your own Python";
 /// Ends the message for a name that PyTorch has, and we do not.
-pub const IN_PYTORCH: &str = "PyTorch accepts this name, but it is missing here";
+pub const IN_PYTORCH: &str = "that is a real name, but it is missing here";
 
 /// Functions, methods, types, modules and keywords of PyTorch's. Any of them that we have is found first.
 const PYTORCH_NAMES: &str = "\
@@ -25,7 +25,8 @@ pub fn is_in_pytorch(name: &str) -> bool {
 
 /// Whatever is beyond the subset says where to turn.
 pub fn with_way_out(error: Error) -> Error {
-    let is_slip = error.notes().any(|note| note.contains(NEAREST) || note.contains("should come here"));
+    let is_slip =
+        error.notes().any(|note| note.contains(NEAREST) || note.contains("should come here"));
     match Blame::of(&error) {
         Blame::OurLimit => error.note(WAY_OUT),
         Blame::Unknown if !is_slip => error.note(WAY_OUT),

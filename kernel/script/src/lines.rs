@@ -33,7 +33,9 @@ impl Lines {
         };
         // What is printed stays in its order.
         let same = match printed.is_empty() {
-            true => earlier.iter().take(MAX_OUTCOMES).find(is_alike).or(earlier.get(MAX_OUTCOMES - 1)),
+            true => {
+                earlier.iter().take(MAX_OUTCOMES).find(is_alike).or(earlier.get(MAX_OUTCOMES - 1))
+            }
             false => earlier.last().filter(|&&at| at + 1 == self.all.len()),
         };
         let at = same.copied().unwrap_or(self.all.len());
@@ -53,10 +55,13 @@ impl Lines {
         // One run of a statement lists each of its copies. Further runs add to those.
         let (is_first, is_full) = (line.times == 1, line.copies.len() >= 4 * MAX_OUTCOMES);
         for copy in copies {
-            let is_same = |old: &&mut Copied| old.op == copy.op && (is_full || old.reason == copy.reason);
+            let is_same =
+                |old: &&mut Copied| old.op == copy.op && (is_full || old.reason == copy.reason);
             let is_listed = is_first && line.copies.len() < 4 * MAX_OUTCOMES;
             match line.copies.iter_mut().filter(|_| !is_listed).find(is_same) {
-                Some(old) => (old.count, old.bytes) = (old.count + 1, old.bytes.saturating_add(copy.bytes)),
+                Some(old) => {
+                    (old.count, old.bytes) = (old.count + 1, old.bytes.saturating_add(copy.bytes))
+                }
                 None => line.copies.push(copy),
             }
         }

@@ -12,7 +12,7 @@ use crate::functions::{find, names_in, place_of};
 use crate::heap::{Table, TableKind};
 use crate::machine::{Frame, Machine};
 use crate::suggest::unknown;
-use crate::syntax::parse;
+use crate::syntax::parse_code;
 use crate::value::Value;
 
 pub const LIBRARY: [(&str, &str); 15] = [
@@ -75,24 +75,28 @@ fn is_module(path: &str) -> bool {
 impl Machine {
     /// What an `import` binds. A name that is missing is refused only if it is used.
     pub fn import(&mut self, path: &str) -> Value {
-        let member = path.rsplit_once('.').and_then(|(module, name)| self.member(module, name).ok()?);
+        let member =
+            path.rsplit_once('.').and_then(|(module, name)| self.member(module, name).ok()?);
         member.unwrap_or(Value::Path(path.into()))
     }
 
     pub fn library(&mut self, module: &str) -> Result<Option<Rc<Table>>> {
-        let Some(&(path, source)) = LIBRARY.iter().find(|(path, _)| *path == real_name(module)) else {
+        let Some(&(path, source)) = LIBRARY.iter().find(|(path, _)| *path == real_name(module))
+        else {
             return Ok(None);
         };
         if !self.modules.contains_key(path) {
             let scope = Table::new(TableKind::Scope, None, None);
             self.modules.insert(path, scope.clone());
             let frame = Frame { is_within_op: true, ..Frame::of_library(&scope) };
-            let (block, watcher) = (parse(source)?, self.watcher.take());
+            let (block, watcher) = (parse_code(source)?, self.watcher.take());
             let loaded = self.within(frame, |machine| machine.block(&block));
             self.watcher = watcher;
             loaded?;
             // A tensor's method is a function too, if its class says so.
-            let shared = scope.named("_Shared").and_then(|it| it.table(TableKind::Class).map(|it| it.pairs()));
+            let shared = scope
+                .named("_Shared")
+                .and_then(|it| it.table(TableKind::Class).map(|it| it.pairs()));
             for [name, function] in shared.unwrap_or_default() {
                 scope.set(name, function);
             }
@@ -102,7 +106,8 @@ impl Machine {
 
     pub fn member(&mut self, module: &str, name: &str) -> Result<Option<Value>> {
         let path = format!("{module}.{name}");
-        let (module, is_hidden) = (real_name(module), name.starts_with('_') && !self.frame.is_library);
+        let (module, is_hidden) =
+            (real_name(module), name.starts_with('_') && !self.frame.is_library);
         let constant = CONSTANTS.iter().find(|(known, _)| *known == name && module != "builtins");
         let dtype = TYPES.iter().find(|(known, _)| *known == name && module == "torch");
         let is_error = name.ends_with("Error") || name.ends_with("Exception");
@@ -112,8 +117,12 @@ impl Machine {
             (Some(&(_, constant)), _) if is_module(module) => constant.into(),
             (_, Some(&(_, dtype))) => Value::DType(dtype),
             _ if is_module(&path) => Value::Path(path.into()),
-            _ if module == "numpy" && crate::numpy::is_dtype(name) => crate::numpy::dtype_called(name),
-            _ if module == "builtins" && (is_native || is_error || name == "object") => Value::Path(name.into()),
+            _ if module == "numpy" && crate::numpy::is_dtype(name) => {
+                crate::numpy::dtype_called(name)
+            }
+            _ if module == "builtins" && (is_native || is_error || name == "object") => {
+                Value::Path(name.into())
+            }
             _ if is_native || PLAIN.split(' ').any(|it| it == path) => {
                 Value::Path(format!("{module}.{name}").into())
             }
@@ -128,7 +137,8 @@ impl Machine {
 
     pub fn members(&mut self, module: &str) -> Vec<String> {
         let pairs = self.library(module).ok().flatten().map(|it| it.pairs()).unwrap_or_default();
-        let written = pairs.into_iter().filter(|[_, it]| !matches!(it, Value::Path(path) if is_module(path)));
+        let written =
+            pairs.into_iter().filter(|[_, it]| !matches!(it, Value::Path(path) if is_module(path)));
         let native = place_of(real_name(module)).into_iter().flat_map(names_in);
         let mut names = Vec::from_iter(native.chain(written.map(|[name, _]| name.brief())));
         names.retain(|name| !name.starts_with('_'));

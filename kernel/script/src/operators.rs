@@ -1,6 +1,6 @@
 //! Operators, on tensors, on plain numbers and on lists.
 
-use stridewise_tensor::{Element, Error, Operand, Result, Scalar, Tensor, ZipOp};
+use stridewise_tensor::{DType, Element, Error, Operand, Result, Scalar, Tensor, ZipOp};
 
 use crate::Origin;
 use crate::convert::FromValue;
@@ -37,19 +37,32 @@ impl Machine {
         let is_torch = |it: &Value| it.tensor().is_some() && it.array().is_none();
         let tensor = match (operator, left, left.tensor().or(right.tensor())) {
             ("is" | "is not", ..) => return Ok((left.is(right) == (operator == "is")).into()),
-            ("in" | "not in", ..) => return Ok((self.contains(right, left)? == (operator == "in")).into()),
+            ("in" | "not in", ..) => {
+                return Ok((self.contains(right, left)? == (operator == "in")).into());
+            }
             ("%", Value::Text(text), _) => return self.percent(text, right),
             _ if [left, right].iter().any(|it| it.table(TableKind::Object).is_some()) => {
                 return self.on_object(operator, left, right);
             }
             (.., None) => return plain(operator, left, right),
-            ("<<" | ">>", ..) => return Err(Error::unsupported("shifting a tensor's bits is not supported")),
-            _ if !is_torch(left) && !is_torch(right) => return self.array_binary(operator, left, right),
+            ("<<" | ">>", ..) => {
+                return Err(Error::unsupported("shifting a tensor's bits is not supported"));
+            }
+            _ if !is_torch(left) && !is_torch(right) => {
+                return self.array_binary(operator, left, right);
+            }
             ("==" | "!=", ..) if right.is(&Value::None) => return plain(operator, left, right),
             (.., Some(tensor)) => tensor,
         };
         let (a, b) = (left.promote(&tensor), right.promote(&tensor));
         check_power(zip_op(operator), &a, right)?;
+        if matches!(operator, "&" | "|" | "^") && !a.dtype().is_float() && a.dtype() != DType::Bool
+        {
+            return Err(Error::unsupported(format!(
+                "{operator} is supported for masks, but not for the bits of integers"
+            ))
+            .note("to join two comparisons, put each in parentheses"));
+        }
         let result = match operator {
             "@" => a.matmul(&b),
             "**" if left.tensor().is_none() => a.pow(b).contiguous(),
@@ -99,7 +112,9 @@ impl Machine {
             ("+", ..) => Ok(operand.clone()),
             _ if operand.array().is_some() => {
                 let operands = std::slice::from_ref(operand);
-                self.ufunc(operator, operands, |it| it, &mut |machine, it| machine.prefix(operator, &it[0]))
+                self.ufunc(operator, operands, |it| it, &mut |machine, it| {
+                    machine.prefix(operator, &it[0])
+                })
             }
             ("-", Some(x), _) => Ok(self.computed(-x, operator)),
             (_, Some(x), _) => Ok(self.computed(!x, operator)),
@@ -115,7 +130,9 @@ impl Machine {
         }
         match (all, one) {
             (Value::Text(text), Value::Text(part)) => Ok(text.contains(&**part)),
-            (Value::Table(table), _) if table.kind == TableKind::Dict => Ok(table.get(one).is_some()),
+            (Value::Table(table), _) if table.kind == TableKind::Dict => {
+                Ok(table.get(one).is_some())
+            }
             (Value::Tensor(_), _) => {
                 let matches = Tensor::from_value(&self.binary("==", all, one)?)?;
                 self.truth(&matches.any().into())
@@ -131,12 +148,20 @@ impl Machine {
         for (owner, other, side) in [(left, right, ""), (right, left, mirrored)] {
             let method = format!("__{side}{name}__");
             if let Some(result) = self.call_special(owner, &method, std::slice::from_ref(other))? {
-                return if asked == operator { Ok(result) } else { self.truth(&result).map(|it| (!it).into()) };
+                return if asked == operator {
+                    Ok(result)
+                } else {
+                    self.truth(&result).map(|it| (!it).into())
+                };
             }
         }
         match asked {
             "==" => plain(operator, left, right),
-            _ => Err(Error::unsupported(format!("{} {operator} {} is not supported", left.type_name(), right.type_name()))),
+            _ => Err(Error::unsupported(format!(
+                "{} {operator} {} is not supported",
+                left.type_name(),
+                right.type_name()
+            ))),
         }
     }
 
@@ -151,15 +176,23 @@ impl Machine {
         for (plain, field) in percent_fields(format) {
             text += plain;
             let Some((style, kind)) = field else { break };
-            let mut next = || values.next().ok_or_else(|| Error::new("the format has more fields than values"));
+            let mut next = || {
+                values.next().ok_or_else(|| Error::new("the format has more fields than values"))
+            };
             text += &match kind {
                 '%' => "%".to_owned(),
                 's' | 'r' => {
                     let shown = Value::text(&self.shown(&next()?, kind == 'r')?);
-                    self.formatted(&shown, &format!("{}{style}", if style.starts_with('<') { "" } else { ">" }))?
+                    self.formatted(
+                        &shown,
+                        &format!("{}{style}", if style.starts_with('<') { "" } else { ">" }),
+                    )?
                 }
-                'd' | 'i' => self.formatted(&i64::from_scalar(Scalar::from_value(&next()?)?).into(), &style)?,
-                _ => self.formatted(&Scalar::from_value(&next()?)?.into(), &format!("{style}{kind}"))?,
+                'd' | 'i' => {
+                    self.formatted(&i64::from_scalar(Scalar::from_value(&next()?)?).into(), &style)?
+                }
+                _ => self
+                    .formatted(&Scalar::from_value(&next()?)?.into(), &format!("{style}{kind}"))?,
             };
             check_text(text.len())?;
         }
@@ -185,22 +218,31 @@ pub fn check_power(op: ZipOp, base: &Tensor, exponent: &Value) -> Result<()> {
 fn plain(operator: &str, left: &Value, right: &Value) -> Result<Value> {
     match (operator, left, right) {
         ("==" | "!=", ..) => Ok((left.equals(right) == (operator == "==")).into()),
-        ("+", Value::List(a), Value::List(b)) => Value::list(a.kind.of_part(), [a.to_vec(), b.to_vec()].concat()),
+        ("+", Value::List(a), Value::List(b)) => {
+            Value::list(a.kind.of_part(), [a.to_vec(), b.to_vec()].concat())
+        }
         ("*", Value::List(list), &Value::Int(times))
         | ("*", &Value::Int(times), Value::List(list)) => {
             let count = list.len().saturating_mul(times.max(0).try_into().unwrap_or(usize::MAX));
             Value::list(list.kind.of_part(), list.to_vec().into_iter().cycle().take(count))
         }
-        ("+", Value::Text(a), Value::Text(b)) => check_text(a.len() + b.len()).map(|()| Value::text(&format!("{a}{b}"))),
-        ("*", Value::Text(text), &Value::Int(times)) | ("*", &Value::Int(times), Value::Text(text)) => {
+        ("+", Value::Text(a), Value::Text(b)) => {
+            check_text(a.len() + b.len()).map(|()| Value::text(&format!("{a}{b}")))
+        }
+        ("*", Value::Text(text), &Value::Int(times))
+        | ("*", &Value::Int(times), Value::Text(text)) => {
             let times = times.clamp(0, i32::MAX.into()) as usize;
             check_text(text.len().saturating_mul(times)).map(|()| Value::text(&text.repeat(times)))
         }
-        ("<" | "<=" | ">" | ">=", Value::Text(a), Value::Text(b)) => plain(operator, &(a.cmp(b) as i64).into(), &0.into()),
+        ("<" | "<=" | ">" | ">=", Value::Text(a), Value::Text(b)) => {
+            plain(operator, &(a.cmp(b) as i64).into(), &0.into())
+        }
         ("<" | "<=" | ">" | ">=", Value::List(a), Value::List(b)) => {
             let differing = a.to_vec().into_iter().zip(b.to_vec()).find(|(a, b)| !a.equals(b));
             match differing.unwrap_or((a.len().into(), b.len().into())) {
-                (Value::List(_), _) => Err(Error::unsupported("ordering lists within lists is not supported")),
+                (Value::List(_), _) => {
+                    Err(Error::unsupported("ordering lists within lists is not supported"))
+                }
                 (a, b) => plain(operator, &a, &b),
             }
         }
@@ -230,7 +272,9 @@ fn arithmetic(op: ZipOp, a: Scalar, b: Scalar) -> Result<Value> {
             Err(Error::new("ZeroDivisionError: division by zero"))
         }
         ZipOp::Less | ZipOp::LessEqual if has_float => Ok((approximate == 1.0).into()),
-        ZipOp::Less | ZipOp::LessEqual => Ok((op.apply(i64::from_scalar(a), i64::from_scalar(b)) == 1).into()),
+        ZipOp::Less | ZipOp::LessEqual => {
+            Ok((op.apply(i64::from_scalar(a), i64::from_scalar(b)) == 1).into())
+        }
         _ if has_float || op == ZipOp::Div || (op == ZipOp::Pow && right < 0.0) => {
             Ok(approximate.into())
         }

@@ -113,7 +113,8 @@ impl LineLog {
     pub fn made(&mut self, tensor: &Tensor, origin: Origin, reason: impl Into<String>) {
         let reason = reason.into();
         if origin == Origin::Copy {
-            let bytes = tensor.storage().layout().count().saturating_mul(tensor.dtype().bytes() as u64);
+            let bytes =
+                tensor.storage().layout().count().saturating_mul(tensor.dtype().bytes() as u64);
             let (op, reason, storage) = (self.op.clone(), reason.clone(), tensor.storage_id());
             self.copies.push(Copied { op, count: 1, bytes, reason, storage });
         }
@@ -139,7 +140,10 @@ impl Machine {
         if let Some(tensor) = value.tensor().filter(|_| is_wanted && !is_number) {
             let (origin, reason) = self.log.birth_of(&tensor).unwrap_or_else(|| {
                 let why = self.log.spared.as_deref().unwrap_or("no element moves");
-                (Origin::View, format!("it shares storage with {}, and {why}", self.names_for(&tensor)))
+                (
+                    Origin::View,
+                    format!("it shares storage with {}, and {why}", self.names_for(&tensor)),
+                )
             });
             self.log.results.push(report(name, value, &tensor, origin, reason));
         }
@@ -153,14 +157,22 @@ impl Machine {
             let (names, variables) = (self.names_for(&tensor), self.sharers(&tensor));
             let is_old = self.log.birth_of(&tensor).is_none();
             if is_old && reports.len() < LISTED {
-                let is_it = |(_, own): &&(String, Value)| own.tensor().is_some_and(|it| it.layout() == tensor.layout());
-                let (name, value) = (variables.iter().find(is_it).map(|it| it.0.as_str()), variables.first());
+                let is_it = |(_, own): &&(String, Value)| {
+                    own.tensor().is_some_and(|it| it.layout() == tensor.layout())
+                };
+                let (name, value) =
+                    (variables.iter().find(is_it).map(|it| it.0.as_str()), variables.first());
                 let reason = format!("the write goes to the storage of {names}");
                 let value = value.map_or(Value::None, |it| it.1.clone());
                 reports.push(report(name, &value, &tensor, Origin::InPlace, reason));
-                for (name, own) in variables.iter().filter_map(|(name, it)| Some((name, it.tensor()?))) {
+                for (name, own) in
+                    variables.iter().filter_map(|(name, it)| Some((name, it.tensor()?)))
+                {
                     let repeats = own.layout().repeats_of_write(tensor.layout(), name);
-                    repeats.filter(|_| own.dtype() == tensor.dtype()).into_iter().for_each(|it| self.log.note(it));
+                    repeats
+                        .filter(|_| own.dtype() == tensor.dtype())
+                        .into_iter()
+                        .for_each(|it| self.log.note(it));
                 }
             }
             self.writes.insert(tensor.storage_id(), (self.log.place.clone(), names));
@@ -170,7 +182,8 @@ impl Machine {
     }
 
     pub(crate) fn notice_lost_order(&mut self, op: &str, input: &Tensor, result: &Tensor) {
-        let is_lost = !input.shares_storage(result) && input.layout().loses_channels_last(result.layout());
+        let is_lost =
+            !input.shares_storage(result) && input.layout().loses_channels_last(result.layout());
         if is_lost && !self.frame.is_within_op {
             self.log.note(format!("{op} loses channels-last order: its result is row-major"));
         }
@@ -194,9 +207,17 @@ impl Machine {
 }
 
 /// `value` says whose `tensor` is: PyTorch's or NumPy's.
-fn report(name: Option<&str>, value: &Value, tensor: &Tensor, origin: Origin, reason: String) -> Report {
+fn report(
+    name: Option<&str>,
+    value: &Value,
+    tensor: &Tensor,
+    origin: Origin,
+    reason: String,
+) -> Report {
     let (dtype, is_array) = (tensor.dtype(), value.array().is_some());
-    let type_name = Type::of(value).ok().filter(|it| it.0 == dtype).map_or(torch_name(dtype), Type::name);
-    let (name, layout, has_values) = (name.map(str::to_owned), tensor.layout().clone(), tensor.has_values());
+    let type_name =
+        Type::of(value).ok().filter(|it| it.0 == dtype).map_or(torch_name(dtype), Type::name);
+    let (name, layout, has_values) =
+        (name.map(str::to_owned), tensor.layout().clone(), tensor.has_values());
     Report { name, dtype, type_name, is_array, has_values, layout, origin, reason }
 }

@@ -4,7 +4,7 @@ use stridewise_tensor::{Error, ErrorKind, Result, with_grad};
 
 use crate::heap::TableKind;
 use crate::machine::{Frame, Machine};
-use crate::syntax::{Action, Block, Expression, Handler, Link, Place, Statement};
+use crate::syntax::{Action, Atom, Block, Expression, Handler, Link, Place, Statement};
 use crate::value::{ListKind, Value};
 
 /// How a block has ended.
@@ -31,7 +31,11 @@ impl Machine {
     }
 
     /// The head of a statement that has a block is listed only if it has something to say.
-    fn head(&mut self, place: &Place, work: &mut dyn FnMut(&mut Machine) -> Result<Value>) -> Result<Value> {
+    fn head(
+        &mut self,
+        place: &Place,
+        work: &mut dyn FnMut(&mut Machine) -> Result<Value>,
+    ) -> Result<Value> {
         let echoes = std::mem::replace(&mut self.frame.echoes, false);
         let value = self.on_line(place, work);
         self.frame.echoes = echoes;
@@ -105,11 +109,12 @@ impl Machine {
         items: &Expression,
         blocks: &[Block; 2],
     ) -> Result<Flow> {
-        let Value::List(list) = self.head(place, &mut |machine| match machine.evaluate(items)? {
-            // A list that grows within the loop makes the loop longer.
-            Value::List(list) if list.kind == ListKind::List => Ok(Value::List(list)),
-            other => Value::list(ListKind::Tuple, machine.items(&other)?),
-        })?
+        let Value::List(list) =
+            self.head(place, &mut |machine| match machine.evaluate(items)? {
+                // A list that grows within the loop makes the loop longer.
+                Value::List(list) if list.kind == ListKind::List => Ok(Value::List(list)),
+                other => Value::list(ListKind::Tuple, machine.items(&other)?),
+            })?
         else {
             return Ok(Flow::Next);
         };
@@ -156,7 +161,10 @@ impl Machine {
 
     fn handle(&mut self, place: &Place, error: Error, handlers: &[Handler]) -> Result<Flow> {
         // Python would not have failed there, so its `except` would not have run.
-        if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Unsupported | ErrorKind::Unrecognized) {
+        if matches!(
+            error.kind(),
+            ErrorKind::Limit | ErrorKind::Unsupported | ErrorKind::Unrecognized
+        ) {
             return Err(error);
         }
         let failure = self.failure.take();
@@ -173,7 +181,9 @@ impl Machine {
             let catches = |kind: &Value| match (kind.brief().as_str(), raised) {
                 ("Exception" | "BaseException", _) => true,
                 (kind, Some(raised)) => kind == raised,
-                (kind, None) => ["RuntimeError", "ValueError", "IndexError", "TypeError"].contains(&kind),
+                (kind, None) => {
+                    ["RuntimeError", "ValueError", "IndexError", "TypeError"].contains(&kind)
+                }
             };
             if kinds.items().unwrap_or(vec![kinds.clone()]).iter().any(catches) {
                 let message = text[raised.map_or(0, str::len)..].trim_start_matches([':', ' ']);
@@ -208,13 +218,18 @@ impl Machine {
             Action::Evaluate(expression) => self.echo(expression)?,
             Action::Return(expression) => {
                 let value = self.evaluate(expression)?;
-                self.report_result(None, &value);
+                // A variable has had its report.
+                if !matches!((&expression.start, &expression.links[..]), (Atom::Name(_), [])) {
+                    self.report_result(None, &value);
+                }
                 return Ok(value);
             }
             Action::Assert(condition, message) if !self.test(condition)? => {
                 let message = message.as_ref().map(|it| self.evaluate(it)).transpose()?;
                 let message = message.map(|it| self.shown(&it, false)).transpose()?;
-                return Err(Error::new(message.map_or("AssertionError".into(), |it| format!("AssertionError: {it}"))));
+                return Err(Error::new(
+                    message.map_or("AssertionError".into(), |it| format!("AssertionError: {it}")),
+                ));
             }
             Action::Raise(error) => return Err(self.raised(error.as_ref())?),
             _ => {}
@@ -245,7 +260,10 @@ impl Machine {
     /// An exception is only its message, which begins with its class.
     fn raised(&mut self, error: Option<&Expression>) -> Result<Error> {
         let Some(error) = error else {
-            return Ok(self.handled.clone().unwrap_or(Error::new("there is no error to raise again")));
+            return Ok(self
+                .handled
+                .clone()
+                .unwrap_or(Error::new("there is no error to raise again")));
         };
         let error = self.evaluate(error)?;
         let text = self.shown(&error, false)?;

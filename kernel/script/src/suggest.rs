@@ -16,7 +16,9 @@ pub fn unknown(headline: String, name: &str, known: &mut dyn Iterator<Item = Str
 
 /// Offers the likeliest of `known` in place of `name`. Near is one slip for every four letters.
 pub fn with_nearest(error: Error, name: &str, known: &mut dyn Iterator<Item = String>) -> Error {
-    let plain = |name: &str| String::from_iter(name.chars().take(40).filter(|&it| it != '_')).to_lowercase();
+    let plain = |name: &str| {
+        String::from_iter(name.chars().take(40).filter(|&it| it != '_')).to_lowercase()
+    };
     let (typed, letters) = (plain(name), name.chars().count());
     let slips = |known: &String| strsim::osa_distance(&plain(known), &typed);
     let nearest = known.min_by_key(|known| (slips(known), known.len().abs_diff(name.len())));

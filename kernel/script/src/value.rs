@@ -53,8 +53,8 @@ pub enum ListKind {
     List,
     Tuple,
     Size,
-    /// The tuple of `values` and `indices` that `max(dim)`, `sort` and `topk` give.
-    Best,
+    /// The tuple of `values` and `indices` that `max(dim)`, `sort` and `topk` give, by that name.
+    Best(&'static str),
     Set,
     /// All its items are worked out at once, and are used up as they are read.
     Iterator,
@@ -63,7 +63,7 @@ pub enum ListKind {
 impl ListKind {
     /// The kind of a list that is made from one of this kind.
     pub fn of_part(self) -> ListKind {
-        if self == ListKind::Best { ListKind::Tuple } else { self }
+        if let ListKind::Best(_) = self { ListKind::Tuple } else { self }
     }
 }
 
@@ -127,7 +127,9 @@ impl Value {
     pub fn weight(&self) -> usize {
         match self {
             Value::List(list) if Rc::strong_count(list) == 1 => list.len(),
-            Value::Table(table) if Rc::strong_count(table) == 1 => table.len() * (1 + table.len() / 32),
+            Value::Table(table) if Rc::strong_count(table) == 1 => {
+                table.len() * (1 + table.len() / 32)
+            }
             Value::Text(text) if Rc::strong_count(text) == 1 => text.len() / 16,
             _ => 0,
         }
@@ -154,7 +156,9 @@ impl Value {
     pub fn is(&self, other: &Value) -> bool {
         match (self, other) {
             (Value::Tensor(a), Value::Tensor(b)) => Rc::ptr_eq(a, b),
-            (Value::List(a), Value::List(b)) | (Value::Method(a), Value::Method(b)) => Rc::ptr_eq(a, b),
+            (Value::List(a), Value::List(b)) | (Value::Method(a), Value::Method(b)) => {
+                Rc::ptr_eq(a, b)
+            }
             (Value::Table(a), Value::Table(b)) => Rc::ptr_eq(a, b),
             (Value::Function(a), Value::Function(b)) => Rc::ptr_eq(a, b),
             (Value::None, Value::None) | (Value::Ellipsis, Value::Ellipsis) => true,
@@ -180,7 +184,9 @@ impl Value {
             let number = |it: &Value| it.scalar().or_else(|| lone_number(it));
             let pairs = match (&a, &b) {
                 _ if a.is(&b) => continue,
-                (Value::List(a), Value::List(b)) if a.len() == b.len() && is_list(a) == is_list(b) => {
+                (Value::List(a), Value::List(b))
+                    if a.len() == b.len() && is_list(a) == is_list(b) =>
+                {
                     a.to_vec().into_iter().zip(b.to_vec()).map(Into::into).collect()
                 }
                 (Value::Table(a), Value::Table(b))
@@ -190,7 +196,9 @@ impl Value {
                         let theirs = b.pairs().into_iter().find(|[own, _]| own.is(&key));
                         theirs.map(|[_, theirs]| [value, theirs])
                     };
-                    let Some(pairs) = a.pairs().into_iter().map(partner).collect() else { return false };
+                    let Some(pairs) = a.pairs().into_iter().map(partner).collect() else {
+                        return false;
+                    };
                     pairs
                 }
                 _ => match (number(&a), number(&b)) {
@@ -209,9 +217,13 @@ impl Value {
     /// What a `for` or a `*` would take from it, unless it is an object of a script's own class.
     pub fn items(&self) -> Result<Vec<Value>> {
         match (self, self.tensor()) {
-            (Value::List(list), _) if list.kind == ListKind::Iterator => Ok(list.change(std::mem::take)),
+            (Value::List(list), _) if list.kind == ListKind::Iterator => {
+                Ok(list.change(std::mem::take))
+            }
             (Value::List(list), _) => Ok(list.to_vec()),
-            (Value::Text(text), _) => Ok(text.chars().map(|it| Value::text(&it.to_string())).collect()),
+            (Value::Text(text), _) => {
+                Ok(text.chars().map(|it| Value::text(&it.to_string())).collect())
+            }
             (Value::Table(table), _) if table.kind == TableKind::Dict => {
                 Ok(table.pairs().into_iter().map(|[key, _]| key).collect())
             }

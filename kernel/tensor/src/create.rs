@@ -149,7 +149,9 @@ impl Tensor {
     ) -> Result<Tensor> {
         let layout = Strided::row_major(shape)?;
         let length = match check_room(layout.count(), T::DTYPE) {
-            Err(refusal) if goes_on_after(&refusal) => return Tensor::without_values(device, T::DTYPE, layout),
+            Err(refusal) if goes_on_after(&refusal) => {
+                return Tensor::without_values(device, T::DTYPE, layout);
+            }
             room => room.and_then(|()| Buffer::affordable::<T>(layout.count()))?,
         };
         Tensor::upload(device, (0..length).map(value).collect(), shape)
@@ -175,7 +177,9 @@ impl Tensor {
     pub fn empty(device: &Device, dtype: DType, shape: &[usize]) -> Tensor {
         let allocate = |layout: Strided| {
             match check_room(layout.count(), dtype) {
-                Err(refusal) if goes_on_after(&refusal) => return Tensor::without_values(device, dtype, layout),
+                Err(refusal) if goes_on_after(&refusal) => {
+                    return Tensor::without_values(device, dtype, layout);
+                }
                 room => room?,
             }
             let buffer = device.allocate(dtype, layout.count())?;

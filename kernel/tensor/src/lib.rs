@@ -59,8 +59,8 @@ pub use pack::{Pack, PackIter};
 pub use random::Generator;
 pub use scalar::Scalar;
 pub use state::{
-    allocations, default_device, interrupt, is_recomputing, is_grad_enabled, is_tracing, with_grad, manual_seed, no_grad,
-    rng_state, set_default_device, spare_bytes,
+    allocations, default_device, interrupt, is_grad_enabled, is_recomputing, is_tracing,
+    manual_seed, no_grad, rng_state, set_default_device, spare_bytes, with_grad,
 };
 pub use stridewise_layout::{
     Collision, Error, ErrorKind, Integer, Integers, Layout, OrPanic, Reads, Result, Slice, Slices,

@@ -109,7 +109,10 @@ impl Tensor {
     pub fn without_values(device: &Device, dtype: DType, layout: Strided) -> Result<Tensor> {
         match isize::try_from(layout.count().saturating_mul(dtype.bytes() as u64) / 2) {
             Ok(_) if layout.count() < 1 << 58 => Ok(Tensor::meta(device, dtype, layout)),
-            _ => Err(Error::limit(format!("shape {:?} is past the limit of what an address reaches", layout.shape()))),
+            _ => Err(Error::limit(format!(
+                "shape {:?} is past the limit of what an address reaches",
+                layout.shape()
+            ))),
         }
     }
 }

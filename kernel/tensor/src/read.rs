@@ -41,7 +41,11 @@ impl Tensor {
         // The copy is taken apart, so no observer may get hold of it.
         let buffer = unobserved(|| {
             let copy = self.row_major_copy(T::DTYPE)?;
-            if copy.has_values() { Ok(copy.storage.take_buffer()) } else { Err(tape::has_no_values()) }
+            if copy.has_values() {
+                Ok(copy.storage.take_buffer())
+            } else {
+                Err(tape::has_no_values())
+            }
         })?;
         Ok(self.device().download(buffer)?.into_vec())
     }

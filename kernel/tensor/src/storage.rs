@@ -26,7 +26,8 @@ impl Storage {
         let (device, buffer, version) = (device.clone(), RwLock::new(buffer), AtomicU64::new(0));
         let bytes = length * dtype.bytes();
         let _lease = Lease::take(bytes as u64);
-        let storage = Arc::new(Storage { device, bytes, is_meta: false.into(), buffer, version, _lease });
+        let storage =
+            Arc::new(Storage { device, bytes, is_meta: false.into(), buffer, version, _lease });
         _ = notify(Event::Allocate { storage: Arc::as_ptr(&storage).addr(), bytes });
         storage
     }

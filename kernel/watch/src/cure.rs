@@ -29,9 +29,11 @@ impl Record {
     /// The simplest cure for all of one line's layout copies in one op, which `tallies` count.
     pub(crate) fn cure(&self, example: &Step, tallies: &[&Tally]) -> Option<String> {
         let is_alike = |step: &Step| (step.site, &step.op) == (example.site, &example.op);
-        let steps = self.steps.iter().enumerate().filter(|(_, it)| is_alike(it) && it.node.is_none());
+        let steps =
+            self.steps.iter().enumerate().filter(|(_, it)| is_alike(it) && it.node.is_none());
         let cases = steps.flat_map(|(position, step)| {
-            let copies = step.copies.iter().filter(|it| self.kind_of(step, it) == Some(Kind::Layout));
+            let copies =
+                step.copies.iter().filter(|it| self.kind_of(step, it) == Some(Kind::Layout));
             copies.map(move |copy| Case { record: self, position, step, copy })
         });
         let cases = Vec::from_iter(cases.take(MAX_TRIALS).filter(|_| example.node.is_none()));
@@ -170,7 +172,9 @@ fn make_in_that_order(Case { record, position, step, copy }: Case) -> Trial {
             let words = |order: &[usize]| {
                 let shape = joined(order.iter().map(|&it| made.layout.shape()[it]), ", ");
                 let (op, back) = (&maker.op, permute(&inverse(order)));
-                format!("make the tensor of {line} in the order in which it is read: torch.{op}(({shape}), ...){back}")
+                format!(
+                    "make the tensor of {line} in the order in which it is read: torch.{op}(({shape}), ...){back}"
+                )
             };
             orders(rank).into_iter().map(|order| (order.clone(), words(&order))).collect()
         }
@@ -178,7 +182,10 @@ fn make_in_that_order(Case { record, position, step, copy }: Case) -> Trial {
             let ranks = [a, b].map(|it| it.layout.rank());
             let mut order = Vec::from_iter(0..rank);
             (ranks == [rank; 2] && rank >= 2).then(|| order.swap(rank - 2, rank - 1))?;
-            vec![(order, format!("have {line} compute the transpose: write a @ b as (b.mT @ a.mT).mT"))]
+            vec![(
+                order,
+                format!("have {line} compute the transpose: write a @ b as (b.mT @ a.mT).mT"),
+            )]
         }
         // The convolution then copies its input instead, which is worth it only if that is smaller.
         ("conv2d", [image, ..]) if rank == 4 && image.bytes() < copy.target.bytes() => {

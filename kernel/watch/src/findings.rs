@@ -55,9 +55,9 @@ impl Record {
         let shared = (!others.is_empty()).then(|| {
             format!("this write also changes {others}, through the storage that they share")
         });
-        let repeated = reached.iter().filter_map(|(name, it)| {
-            it.layout.repeats_of_write(&written.layout, &printable(name))
-        });
+        let repeated = reached
+            .iter()
+            .filter_map(|(name, it)| it.layout.repeats_of_write(&written.layout, &printable(name)));
         Some(joined(shared.into_iter().chain(repeated), "\n")).filter(|it| !it.is_empty())
     }
 
@@ -99,7 +99,8 @@ impl Record {
     fn explain_stale_value(&self, message: &str) -> Option<(u64, String)> {
         let tensors = self.steps.iter().flat_map(|it| it.inputs.iter().chain(&it.outputs));
         let is_meant = |it: &&Tensor| message.contains(&format!(" {:?}]", it.layout.shape()));
-        let meant = std::collections::BTreeSet::from_iter(tensors.filter(is_meant).map(|it| it.storage));
+        let meant =
+            std::collections::BTreeSet::from_iter(tensors.filter(is_meant).map(|it| it.storage));
         let is_suspect = |it: &&Step| {
             it.node.is_none() && it.written.iter().any(|it| meant.contains(&it.storage))
         };
@@ -132,5 +133,6 @@ fn loses_order(step: &Step) -> Option<String> {
     let is_lost = step.node.is_none()
         && input.storage != result.storage
         && input.layout.loses_channels_last(&result.layout);
-    is_lost.then(|| format!("{} takes a channels-last tensor, and gives a row-major one", step.name()))
+    is_lost
+        .then(|| format!("{} takes a channels-last tensor, and gives a row-major one", step.name()))
 }

@@ -68,7 +68,8 @@ impl Step {
             "unbind" => ViewOp::Slice(Slice::along(axis()?, number as i64)),
             "slice" => {
                 let (from, to) = (self.setting("start"), self.setting("end"));
-                let range = Slice::Range { from, to: to.filter(|&it| it < i64::MAX), step: or("step", 1) };
+                let range =
+                    Slice::Range { from, to: to.filter(|&it| it < i64::MAX), step: or("step", 1) };
                 ViewOp::Slice(Slice::along(axis()?, range))
             }
             "narrow" => ViewOp::Narrow(or("dim", 0), or("start", 0), or("length", 0)),

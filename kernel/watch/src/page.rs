@@ -37,7 +37,10 @@ impl Report {
             let row = |(label, words): (_, String)| format!("<dt>{label}<dd>{}", text(&words));
             let details = String::from_iter(copy.details().map(row));
             page += if number == 0 { "<h2>Copies, the largest first</h2>" } else { "" };
-            page += &section(&copy.place, &format!("<p>{}</p><dl>{details}</dl>", text(&copy.headline())));
+            page += &section(
+                &copy.place,
+                &format!("<p>{}</p><dl>{details}</dl>", text(&copy.headline())),
+            );
         }
         Ok(page + scripts + "</body></html>\n")
     }

@@ -130,7 +130,8 @@ impl Record {
         let find = |number| self.position(number).map(|at| &self.steps[at]);
         let is_known = |step: &Step| {
             let copied = step.copies.iter().flat_map(|copy| [&copy.source, &copy.target]);
-            let mut all = step.inputs.iter().chain(&step.outputs).chain(&step.written).chain(copied);
+            let mut all =
+                step.inputs.iter().chain(&step.outputs).chain(&step.written).chain(copied);
             step.site < self.sites.len() && all.all(|it| self.storages.contains_key(&it.storage))
         };
         let has_copy = |tally: &Tally, step: &Step| tally.copy < Some(step.copies.len());

@@ -38,8 +38,10 @@ impl Record {
     ) -> Verdict {
         let merged = Vec::from_iter(shares.map(|other| [other, tensor.storage]));
         let mut replay = Replay { changed: vec![(tensor, layout)], merged };
-        let (mut readers, mut last, mut is_past_forward) = (Vec::new(), self.steps[start].number, false);
-        let is_freed = |storage: u64, by: u64| self.storages[&storage].freed.is_some_and(|it| it <= by);
+        let (mut readers, mut last, mut is_past_forward) =
+            (Vec::new(), self.steps[start].number, false);
+        let is_freed =
+            |storage: u64, by: u64| self.storages[&storage].freed.is_some_and(|it| it <= by);
         for (position, step) in self.steps.iter().enumerate().skip(start + 1) {
             replay.changed.retain(|(old, _)| !is_freed(old.storage, last));
             replay.merged.retain(|pair| !pair.iter().any(|&it| is_freed(it, last)));
@@ -76,7 +78,9 @@ impl<'a> Replay<'a> {
 
     fn layout_of(&self, tensor: &Tensor) -> Option<Strided> {
         match self.reaches(tensor) {
-            true => self.changed.iter().rfind(|(old, _)| *old == tensor).map(|(_, new)| new.clone()),
+            true => {
+                self.changed.iter().rfind(|(old, _)| *old == tensor).map(|(_, new)| new.clone())
+            }
             false => Some(tensor.layout.clone()),
         }
     }
@@ -127,7 +131,9 @@ impl<'a> Replay<'a> {
                 !inputs.iter().all(Strided::is_like_channels_last)
                     && step.outputs.first()?.layout.is_contiguous()
             }
-            ("softmax" | "log_softmax" | "layer_norm", _) => inputs.iter().all(Strided::is_contiguous),
+            ("softmax" | "log_softmax" | "layer_norm", _) => {
+                inputs.iter().all(Strided::is_contiguous)
+            }
             _ => false,
         };
         suits.then_some(())

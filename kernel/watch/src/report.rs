@@ -119,15 +119,19 @@ impl Record {
         let copy = largest.copy.map(|number| &step.copies[number]);
         let need = copy.filter(|_| kind == Kind::Layout).map(|copy| Need::of(step, copy));
         let culprit = need.as_ref().and_then(|(need, tensor)| self.culprit(need, tensor, position));
+        let [count, bytes] = [|it: &&Tally| it.count, |it: &&Tally| it.bytes]
+            .map(|part: fn(&&Tally) -> u64| tallies.iter().map(part).sum::<u64>());
+        let first = copy.map(|it| &it.target).or(step.outputs.first()).map_or(0, |it| it.bytes());
+        let others = if first.saturating_mul(count) == bytes { "" } else { ", and other shapes" };
         Copied {
             place: self.place_of(step),
             kind,
             op: step.name().to_owned(),
             backward: step.node.as_ref().map(|it| it.replace("torch::autograd::", "")),
-            count: tallies.iter().map(|it| it.count).sum(),
-            bytes: tallies.iter().map(|it| it.bytes).sum(),
+            count,
+            bytes,
             share: tallies.iter().map(|it| it.nanoseconds as f64).sum::<f64>() / time,
-            what: self.what(kind, step, need.as_ref().map(|it| it.1), copy),
+            what: self.what(kind, step, need.as_ref().map(|it| it.1), copy) + others,
             equation: need.as_ref().and_then(|(need, tensor)| need.broken_by(&tensor.layout)),
             made_by: culprit.map(|it| self.made_by(&self.steps[it], step)),
             cure: need.and_then(|_| self.cure(step, tallies)),

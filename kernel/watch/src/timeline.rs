@@ -39,7 +39,8 @@ impl Record {
             storages[place] = Lifetime { bytes: storage.bytes, freed: last };
         }
         let is_whole = self.span[1] < self.span[0] + MAX_STEPS as u64;
-        let part = if is_whole { "" } else { " These are the steps that lead to the largest copies." };
+        let part =
+            if is_whole { "" } else { " These are the steps that lead to the largest copies." };
         (!rows.is_empty()).then(|| Copies { title: report.summary() + part, storages, rows })
     }
 
@@ -66,7 +67,8 @@ impl Record {
     /// The views that led to `tensor`, and then `last`, for the views scene.
     fn chain(&self, tensor: &Tensor, end: usize, last: Option<ViewOp>) -> Option<Chain> {
         let (ancestors, _) = self.ancestors(tensor, end);
-        let views = Vec::from_iter(ancestors.iter().map_while(|it| Some((it.input, it.op.clone()?))));
+        let views =
+            Vec::from_iter(ancestors.iter().map_while(|it| Some((it.input, it.op.clone()?))));
         let first = views.last().map_or(tensor, |(input, _)| input);
         let length = self.storages[&first.storage].bytes / first.width.max(1) as u64;
         let length = length.max(first.layout.storage_needed());
@@ -113,8 +115,10 @@ impl Timeline<'_> {
         let mut last = None;
         if kind == Kind::Layout {
             let place = record.place_of(step);
-            let mut same = self.report.copies.iter().filter(|it| it.kind == kind && it.place == place);
-            let cure = same.find(|it| it.op == step.name() && it.backward.is_some() == step.node.is_some());
+            let mut same =
+                self.report.copies.iter().filter(|it| it.kind == kind && it.place == place);
+            let cure = same
+                .find(|it| it.op == step.name() && it.backward.is_some() == step.node.is_some());
             lines.extend(need.broken_by(&input.layout));
             lines.extend(cure.and_then(|it| it.cure.as_ref()).map(|it| format!("cure: {it}")));
             last = match need {
@@ -122,7 +126,8 @@ impl Timeline<'_> {
                 _ => copy.target.layout.is_contiguous().then_some(ViewOp::Contiguous),
             };
         }
-        let effect = Effect::Copy { from: Some(self.place(&copy.source)), bytes: copy.target.bytes() };
+        let effect =
+            Effect::Copy { from: Some(self.place(&copy.source)), bytes: copy.target.bytes() };
         let chain = record.chain(input, position, last);
         self.push(step, effect, &copy.target, joined(lines, "\n"), chain);
     }
@@ -132,7 +137,14 @@ impl Timeline<'_> {
         *self.places.entry(tensor.storage).or_insert(count)
     }
 
-    fn push(&mut self, step: &Step, effect: Effect, on: &Tensor, words: String, chain: Option<Chain>) {
+    fn push(
+        &mut self,
+        step: &Step,
+        effect: Effect,
+        on: &Tensor,
+        words: String,
+        chain: Option<Chain>,
+    ) {
         let line = self.record.innermost_line(step).cloned().unwrap_or_default();
         let op = format!("{}{}", if step.node.is_some() { "∂ " } else { "" }, step.name());
         let storage = self.place(on);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use naga::{AddressSpace, GlobalVariable, Handle, Module, StorageAccess};
-use stridewise_layout::{OrderBy, Error, Result, Strided};
+use stridewise_layout::{Error, OrderBy, Result, Strided};
 
 use crate::shader::Text;
 use crate::types::{Form, Forms, Number};

@@ -25,8 +25,8 @@ pub fn all(workspace: &Workspace, no_skips: bool) -> Result<()> {
         workspace.cargo("fmt --all --check")?;
         workspace.check_format_of_exercises()?;
         let checks = [
-            "ruff format --check tests",
-            "ruff check tests",
+            "ruff format --check tests python kernel/script/src/library",
+            "ruff check tests python kernel/script/src/library",
             "mypy --config-file tests/pyproject.toml",
         ];
         let mut runs = python.iter().flat_map(|python| checks.map(|check| (python, check)));

@@ -448,3 +448,24 @@ fn a_scripts_own_backward_is_the_one_on_show() {
         assert!(window.shows(gradient), "{end}");
     }
 }
+
+#[test]
+fn a_step_of_a_trace_opens_in_views_and_leads_back() {
+    let samples = include_str!("../../figure/tests/links-v1.txt");
+    let (json, _) =
+        samples.lines().find(|it| it.contains("\"copies\"")).unwrap().split_once(" => ").unwrap();
+    let trace: Link = serde_json::from_str(json).unwrap();
+    let mut window = Window::with(&trace.to_string(), settings(), 1200.0);
+    for open in [
+        |it: &mut Window| _ = it.click(&["open this step in Views"]),
+        |it: &mut Window| _ = it.press(Key::Enter),
+    ] {
+        open(&mut window);
+        let Figure::Views(Views::Chain(chain)) = window.0.state().0.link().figure else {
+            panic!("no views")
+        };
+        assert_eq!(Vec::from_iter(chain.steps.iter().map(|it| it.name())), ["permute", "reshape"]);
+        window.click(&["back to the trace"]);
+        assert_eq!(window.0.state().0.link(), trace);
+    }
+}

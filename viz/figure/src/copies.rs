@@ -109,7 +109,9 @@ impl Copies {
             || !self.rows.iter().all(is_known)
         {
             let most = Copies::MAX_ROWS;
-            return Err(Error::new(format!("a trace has 1 to {most} steps, each on a storage of its list")));
+            return Err(Error::new(format!(
+                "a trace has 1 to {most} steps, each on a storage of its list"
+            )));
         }
         let mut figure = self.clone();
         for row in &mut figure.rows {
@@ -156,7 +158,8 @@ impl Act for Lanes {
             corner: [MARGIN - 6.0, middle - PITCH / 2.0],
             size: [view.width - 2.0 * MARGIN + 12.0, PITCH],
         };
-        let pointed = view.pointer.and_then(|at| middles.iter().position(|&it| band(it).contains(at)));
+        let pointed =
+            view.pointer.and_then(|at| middles.iter().position(|&it| band(it).contains(at)));
         let current = pointed.unwrap_or(view.time.ceil() as usize);
         drawing.fill(band(middles[current]), 4.0, Color::CARD);
         let left = self.draw_source(&mut drawing, &middles);
@@ -168,7 +171,8 @@ impl Act for Lanes {
         };
         let (row, height) = (&rows[current], drawing.tallest(BODY, rows.iter().map(words)));
         let color = if row.copied() > 0 { Color::VERMILION } else { Color::INK };
-        drawing.size[1] = drawing.paragraph_in(bottom + 8.0, height, BODY, color, &words(row)) + 8.0;
+        drawing.size[1] =
+            drawing.paragraph_in(bottom + 8.0, height, BODY, color, &words(row)) + 8.0;
         drawing.readout = row.words.clone();
         drawing.pick = pointed.filter(|_| row.chain.is_some()).map(Pick::Row);
         drawing
@@ -178,7 +182,8 @@ impl Act for Lanes {
 impl Lanes {
     /// Whether row `at` is the first of its file, and the first of its line.
     fn begins(&self, at: usize) -> [bool; 2] {
-        let (row, above) = (&self.figure.rows[at], at.checked_sub(1).map(|it| &self.figure.rows[it]));
+        let (row, above) =
+            (&self.figure.rows[at], at.checked_sub(1).map(|it| &self.figure.rows[it]));
         let is_new_file = above.is_none_or(|it| it.file != row.file);
         [is_new_file, is_new_file || above.is_none_or(|it| it.line != row.line)]
     }
@@ -187,7 +192,8 @@ impl Lanes {
     fn middles(&self, mut top: f32, width: f32) -> (Vec<f32>, f32) {
         let middle = |at: usize| {
             let [has_file, has_line] = self.begins(at);
-            top += PITCH * f32::from(1 + u8::from(has_file) + u8::from(has_line && width < ABREAST));
+            top +=
+                PITCH * f32::from(1 + u8::from(has_file) + u8::from(has_line && width < ABREAST));
             top - PITCH / 2.0
         };
         (Vec::from_iter((0..self.figure.rows.len()).map(middle)), top)
@@ -211,7 +217,13 @@ impl Lanes {
                 write([MARGIN, level - PITCH], Align::Left, Color::BLUE, name, end - MARGIN);
             }
             if has_line {
-                write([start - 7.0, level], Align::Right, Color::FAINT, &row.line.to_string(), 36.0);
+                write(
+                    [start - 7.0, level],
+                    Align::Right,
+                    Color::FAINT,
+                    &row.line.to_string(),
+                    36.0,
+                );
                 write([start, level], Align::Left, Color::INK, &row.source, end - start);
             }
             let (color, size) = match row.copied() {
@@ -238,7 +250,8 @@ impl Lanes {
             let bottom = last.map_or(ends[1], |row| middles[row] + 7.0);
             let share = (storages[storage].bytes as f32 / largest).sqrt();
             let width = 2.0 + share * (pitch / 4.0).min(5.0);
-            let rect = Rect { corner: [x_of(storage) - width / 2.0, top], size: [width, bottom - top] };
+            let rect =
+                Rect { corner: [x_of(storage) - width / 2.0, top], size: [width, bottom - top] };
             drawing.fill(rect, width / 2.0, Color::BLUE.faded(0.55));
         }
         let most = rows.iter().map(Row::copied).max().unwrap_or(0).max(1) as f32;

@@ -48,7 +48,10 @@ pub struct Request {
 impl Request {
     pub fn run(&self) -> Result<ExitCode> {
         let script = self.script.display();
-        ensure!(self.script == Path::new("-") || self.script.is_file(), "there is no file {script}");
+        ensure!(
+            self.script == Path::new("-") || self.script.is_file(),
+            "there is no file {script}"
+        );
         if let Some(page) = &self.html {
             check_page(page)?;
         }
@@ -115,8 +118,11 @@ impl Request {
         let figure = record.figure(report).map(Figure::Copies);
         let scripts = figure.as_ref().map(|_| visualizer::scripts()).transpose()?;
         let title = self.script.file_name().filter(|it| *it != "-").unwrap_or("<stdin>".as_ref());
-        let html =
-            report.to_html(&title.to_string_lossy(), figure.as_ref(), &scripts.unwrap_or_default())?;
+        let html = report.to_html(
+            &title.to_string_lossy(),
+            figure.as_ref(),
+            &scripts.unwrap_or_default(),
+        )?;
         fs::write(page, html).with_context(|| format!("could not write {}", page.display()))
     }
 }

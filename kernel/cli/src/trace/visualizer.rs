@@ -19,7 +19,9 @@ pub const NOTEBOOK_SCRIPT: &str = include_str!("../../../../web/page/notebook.js
 pub fn page() -> Result<Option<String>> {
     let home = Home::find()?;
     if !visualizer::is_at_hand(&home) {
-        streams::remark("The figure is a still, until `stridewise setup` has built the visualizer.");
+        streams::remark(
+            "The figure is a still, until `stridewise setup` has built the visualizer.",
+        );
         return Ok(None);
     }
     visualizer::build(&home, &run_tool)?;
@@ -27,7 +29,8 @@ pub fn page() -> Result<Option<String>> {
     let file = fs::File::open(site.join("visualizer_bg.wasm"))?;
     GzEncoder::new(file, Compression::default()).read_to_end(&mut wasm)?;
     let mut page = fs::read_to_string(site.join("index.html"))?;
-    let mut end = format!(r#"<script id="wasm" type="text/plain">{}</script>"#, BASE64_STANDARD.encode(wasm));
+    let mut end =
+        format!(r#"<script id="wasm" type="text/plain">{}</script>"#, BASE64_STANDARD.encode(wasm));
     for name in ["visualizer.js", "page.js"] {
         page = page.replace(&format!(r#"<script defer src="{name}"></script>"#), "");
         end += &format!("<script>{}</script>", fs::read_to_string(site.join(name))?);

@@ -32,7 +32,7 @@ fn ask_every_case(device: &str) {
     for case in cases("programs") {
         let answer = json(&["eval", "-", "--device", device], case["source"].as_str().unwrap());
         let is_double =
-            ["double", "float64"].iter().any(|it| case["source"].to_string().contains(it));
+            ["double", "float64", "np."].iter().any(|it| case["source"].to_string().contains(it));
         if is_double && answer.as_ref().is_err_and(|error| error.contains("no f64 on gpu")) {
             continue;
         }

@@ -1,7 +1,7 @@
 //! Slots that hold several elements, and slots that hold none.
 
-use crate::OrderBy;
 use crate::Layout;
+use crate::OrderBy;
 use crate::model::mode::Leaf;
 use crate::words::joined;
 

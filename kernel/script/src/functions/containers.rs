@@ -16,13 +16,30 @@ pub const ALL: &[Function] = &[
     define(LIST, "append", "self, item", Any(|_, c| insert(c, i64::MAX))),
     define(LIST, "insert", "self, index, item", Any(|_, c| insert(c, c.int("index")?))),
     define(LIST, "pop", "self, index=-1", Any(|_, c| pop(c))),
-    define(DICT, "items", "self", Any(|_, c| Value::list(ListKind::List, c.value("self")?.pairs()?.iter().map(|it| Value::tuple(it))))),
+    define(
+        DICT,
+        "items",
+        "self",
+        Any(|_, c| {
+            Value::list(ListKind::List, c.value("self")?.pairs()?.iter().map(|it| Value::tuple(it)))
+        }),
+    ),
     define(DICT, "pop", "self, key, *objects", Any(|_, c| remove(c))),
     define(TEXT, "join", "self, items", Any(join)),
     define(TEXT, "split", "self, sep=None", Any(|_, c| split(c))),
     define(TEXT, "strip", "self", Any(|_, c| Ok(Value::text(c.get::<String>("self")?.trim())))),
-    define(TEXT, "upper", "self", Any(|_, c| Ok(Value::text(&c.get::<String>("self")?.to_uppercase())))),
-    define(TEXT, "lower", "self", Any(|_, c| Ok(Value::text(&c.get::<String>("self")?.to_lowercase())))),
+    define(
+        TEXT,
+        "upper",
+        "self",
+        Any(|_, c| Ok(Value::text(&c.get::<String>("self")?.to_uppercase()))),
+    ),
+    define(
+        TEXT,
+        "lower",
+        "self",
+        Any(|_, c| Ok(Value::text(&c.get::<String>("self")?.to_lowercase()))),
+    ),
 ];
 
 impl Value {
@@ -69,7 +86,8 @@ pub fn no_key(key: &Value) -> Error {
 
 fn join(machine: &mut Machine, c: &Call) -> Result<Value> {
     let items = Value::tuple(&machine.items(&c.value("items")?)?);
-    let (parts, between): (Vec<String>, String) = (crate::convert::FromValue::from_value(&items)?, c.get("self")?);
+    let (parts, between): (Vec<String>, String) =
+        (crate::convert::FromValue::from_value(&items)?, c.get("self")?);
     check_text(parts.iter().map(|it| it.len() + between.len()).fold(0, usize::saturating_add))?;
     Ok(Value::text(&parts.join(&between)))
 }

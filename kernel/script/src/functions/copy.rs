@@ -46,7 +46,12 @@ pub const ALL: &[Function] = &[
         Copy(|c| Ok(c.input()?.repeat(c.ints("repeats")?))),
     ),
     define(BOTH, "roll", "input, shifts, dims=None", Copy(roll)),
-    define(BOTH, "repeat_interleave", "input, repeats=None, dim=None, *, output_size=None", Copy(repeat_interleave)),
+    define(
+        BOTH,
+        "repeat_interleave",
+        "input, repeats=None, dim=None, *, output_size=None",
+        Copy(repeat_interleave),
+    ),
     define(F, "pad", "input, pad, mode='constant', value=None", Copy(pad)),
     define(
         BOTH,
@@ -124,7 +129,9 @@ fn roll(c: &Call) -> Result<Tensor> {
 fn repeat_interleave(c: &Call) -> Result<Tensor> {
     let (x, times) = match c.value("repeats")? {
         // Alone, the tensor says how often each position comes.
-        Value::None => (Tensor::arange(c.input()?.numel()).to(c.input()?.device()), &c.value("input")?),
+        Value::None => {
+            (Tensor::arange(c.input()?.numel()).to(c.input()?.device()), &c.value("input")?)
+        }
         _ => (c.input()?, &c.value("repeats")?),
     };
     Ok(match c.get::<Option<i64>>("dim")? {

@@ -71,7 +71,12 @@ pub const ALL: &[Function] = &[
     define(TORCH, "randint", "low=None, high=None, size=None, *, dtype=None", Create(randint)),
     define(TORCH, "randperm", "n", Create(randperm)),
     define(TORCH, "manual_seed", "seed", Any(manual_seed)),
-    define(NN, "Parameter", "input, requires_grad=True", Any(|_, c| parameter(c.input()?, c.get("requires_grad")?))),
+    define(
+        NN,
+        "Parameter",
+        "input, requires_grad=True",
+        Any(|_, c| parameter(c.input()?, c.get("requires_grad")?)),
+    ),
     define(NN, "_weights", "size, bound", Any(weights)),
 ];
 
@@ -106,7 +111,9 @@ pub fn leaves_of(data: &Value, opens: bool) -> Result<(Vec<usize>, Vec<Value>)> 
 }
 
 pub fn from_leaves(shape: &[usize], leaves: &[Value], dtype: Option<DType>) -> Result<Tensor> {
-    let number = |item: &Value| item.scalar().or_else(|| lone_number(item)).ok_or_else(|| item.is_not("a number"));
+    let number = |item: &Value| {
+        item.scalar().or_else(|| lone_number(item)).ok_or_else(|| item.is_not("a number"))
+    };
     let values = leaves.iter().map(number).collect::<Result<Vec<Scalar>>>()?;
     let dtype = dtype
         .or(values.iter().map(|value| value.dtype()).reduce(DType::promote))
@@ -132,7 +139,11 @@ pub fn check_fits(value: Scalar, dtype: DType) -> Result<()> {
     }
 }
 
-fn generate(shape: &[usize], dtype: DType, mut value: impl FnMut(usize) -> Scalar) -> Result<Tensor> {
+fn generate(
+    shape: &[usize],
+    dtype: DType,
+    mut value: impl FnMut(usize) -> Scalar,
+) -> Result<Tensor> {
     fill(shape, dtype, &mut value)
 }
 
@@ -150,7 +161,9 @@ fn fill(shape: &[usize], dtype: DType, value: &mut dyn FnMut(usize) -> Scalar) -
 /// These take a list as data, but a number as a size.
 fn legacy(c: &Call, dtype: DType) -> Result<Tensor> {
     match c.value("data")? {
-        Value::Int(length) => Ok(Tensor::full_as([vec![length], c.ints("size")?].concat(), 0, dtype)),
+        Value::Int(length) => {
+            Ok(Tensor::full_as([vec![length], c.ints("size")?].concat(), 0, dtype))
+        }
         data => from_data(&data, Some(dtype)),
     }
 }
@@ -252,13 +265,15 @@ fn manual_seed(machine: &mut Machine, c: &Call) -> Result<Value> {
 }
 
 fn parameter(data: Tensor, is_tracked: bool) -> Result<Value> {
-    let tensor = attempt(|| if is_tracked { data.detach().requires_grad() } else { data.detach() })?;
+    let tensor =
+        attempt(|| if is_tracked { data.detach().requires_grad() } else { data.detach() })?;
     Ok(Value::Tensor(Object { is_parameter: true, ..Object::new(tensor) }.into()))
 }
 
 /// A layer's new parameter: uniform within `bound`, or with none, normal.
 fn weights(machine: &mut Machine, c: &Call) -> Result<Value> {
-    let (layout, bound) = (Strided::row_major(&c.get::<Vec<usize>>("size")?)?, c.get::<Option<f64>>("bound")?);
+    let (layout, bound) =
+        (Strided::row_major(&c.get::<Vec<usize>>("size")?)?, c.get::<Option<f64>>("bound")?);
     let tensor = if machine.weights.saturating_add(layout.count()) > MAX_WEIGHTS {
         Tensor::without_values(&machine.device, DType::F32, layout)?
     } else {

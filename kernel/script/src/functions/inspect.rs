@@ -58,10 +58,15 @@ pub const ALL: &[Function] = &[
     ),
     define(METHOD, "fill_", "input, value", Any(|machine, c| fill(machine, c, c.value("value")?))),
     define(METHOD, "zero_", "input", Any(|machine, c| fill(machine, c, 0.into()))),
-    define(METHOD, "cuda", "input, device=None, non_blocking=False", Any(|machine, c| {
-        machine.stay_here(&Value::text("cuda"));
-        c.value("input")
-    })),
+    define(
+        METHOD,
+        "cuda",
+        "input, device=None, non_blocking=False",
+        Any(|machine, c| {
+            machine.stay_here(&Value::text("cuda"));
+            c.value("input")
+        }),
+    ),
     define(TORCH, "is_grad_enabled", "", Any(|_, _| Ok(is_grad_enabled().into()))),
     define(METHOD, "requires_grad_", "input, requires_grad=True", Any(requires_grad)),
     define(

@@ -121,7 +121,9 @@ pub fn names_in(place: Places) -> impl Iterator<Item = String> {
 /// The function, and whether `name` is its in-place form.
 pub fn find(place: Places, name: &str) -> Option<(&'static Function, bool)> {
     let called = |name: &str| {
-        all_in(place).find(|function| function.names.as_bytes().split(|&it| it == b' ').any(|known| known == name.as_bytes()))
+        all_in(place).find(|function| {
+            function.names.as_bytes().split(|&it| it == b' ').any(|known| known == name.as_bytes())
+        })
     };
     let has_it = |function: &&Function| function.has_in_place() && place & BOTH != 0;
     let in_place = || called(name.strip_suffix('_')?).filter(has_it);

@@ -18,24 +18,67 @@ pub const ALL: &[Function] = &[
     define(PYTHON, "float", "x", Any(|_, c| number(c, Value::Float, f64::from_scalar))),
     define(PYTHON, "int", "x", Any(|_, c| number(c, Value::Int, i64::from_scalar))),
     define(PYTHON, "bool", "x", Any(|machine, c| machine.truth(&c.value("x")?).map(Value::Bool))),
-    define(PYTHON, "str", "x=''", Any(|machine, c| Ok(Value::text(&machine.shown(&c.value("x")?, false)?)))),
-    define(PYTHON, "repr", "x", Any(|machine, c| Ok(Value::text(&machine.shown(&c.value("x")?, true)?)))),
-    define(PYTHON, "format", "x, style=''", Any(|machine, c| Ok(Value::text(&machine.formatted(&c.value("x")?, &c.get::<String>("style")?)?)))),
+    define(
+        PYTHON,
+        "str",
+        "x=''",
+        Any(|machine, c| Ok(Value::text(&machine.shown(&c.value("x")?, false)?))),
+    ),
+    define(
+        PYTHON,
+        "repr",
+        "x",
+        Any(|machine, c| Ok(Value::text(&machine.shown(&c.value("x")?, true)?))),
+    ),
+    define(
+        PYTHON,
+        "format",
+        "x, style=''",
+        Any(|machine, c| {
+            Ok(Value::text(&machine.formatted(&c.value("x")?, &c.get::<String>("style")?)?))
+        }),
+    ),
     define(PYTHON, "round", "x, ndigits=None", Any(|_, c| round(c))),
     define(PYTHON, "list", "items=''", Any(|machine, c| collect(machine, c, ListKind::List))),
     define(PYTHON, "tuple", "items=''", Any(|machine, c| collect(machine, c, ListKind::Tuple))),
     define(PYTHON, "set", "items=''", Any(|machine, c| collect(machine, c, ListKind::Set))),
     define(PYTHON, "iter", "items", Any(|machine, c| collect(machine, c, ListKind::Iterator))),
     define(PYTHON, "next", "items, *default", Any(|_, c| next(c))),
-    define(PYTHON, "dict", "items='', **keywords", Any(|_, c| Value::dict([c.value("items")?.pairs()?, c.value("keywords")?.pairs()?].concat()))),
+    define(
+        PYTHON,
+        "dict",
+        "items='', **keywords",
+        Any(|_, c| {
+            Value::dict([c.value("items")?.pairs()?, c.value("keywords")?.pairs()?].concat())
+        }),
+    ),
     define(PYTHON, "range", "start, stop=None, step=1", Any(|_, c| range(c))),
     define(PYTHON, "slice", "*bounds", Any(|_, c| slice(c))),
     define(PYTHON, "type", "object", Any(|_, c| Ok(c.value("object")?.type_of()))),
     define(PYTHON, "id", "object", Any(|_, c| identity(c))),
     define(PYTHON, "isinstance", "object, kinds", Any(|_, c| is_instance(c))),
     define(PYTHON, "getattr", "object, name, *objects", Any(get_attribute)),
-    define(PYTHON, "hasattr", "object, name", Any(|machine, c| Ok(machine.try_attribute(&c.value("object")?, &c.get::<String>("name")?)?.is_some().into()))),
-    define(PYTHON, "setattr", "object, name, value", Any(|machine, c| machine.set_attribute(&c.value("object")?, &c.get::<String>("name")?, &c.value("value")?).map(|()| Value::None))),
+    define(
+        PYTHON,
+        "hasattr",
+        "object, name",
+        Any(|machine, c| {
+            Ok(machine
+                .try_attribute(&c.value("object")?, &c.get::<String>("name")?)?
+                .is_some()
+                .into())
+        }),
+    ),
+    define(
+        PYTHON,
+        "setattr",
+        "object, name, value",
+        Any(|machine, c| {
+            machine
+                .set_attribute(&c.value("object")?, &c.get::<String>("name")?, &c.value("value")?)
+                .map(|()| Value::None)
+        }),
+    ),
     define(PYTHON, "super", "*objects", Any(|machine, _| machine.parent())),
     define(PYTHON, "property", "function", Any(|_, c| rebound(c, Binding::Property))),
     define(PYTHON, "staticmethod", "function", Any(|_, c| rebound(c, Binding::Static))),
@@ -67,15 +110,23 @@ fn length(machine: &mut Machine, c: &Call) -> Result<Value> {
     match (&object, object.tensor().and_then(|x| x.shape().first().copied())) {
         (_, Some(length)) => Ok(length.into()),
         (Value::List(list), _) => Ok(list.len().into()),
-        _ => machine.call_special(&object, "__len__", &[])?.map_or_else(|| Ok(object.items()?.len().into()), Ok),
+        _ => machine
+            .call_special(&object, "__len__", &[])?
+            .map_or_else(|| Ok(object.items()?.len().into()), Ok),
     }
 }
 
-fn number<T: std::str::FromStr>(c: &Call, wrap: fn(T) -> Value, convert: fn(Scalar) -> T) -> Result<Value> {
+fn number<T: std::str::FromStr>(
+    c: &Call,
+    wrap: fn(T) -> Value,
+    convert: fn(Scalar) -> T,
+) -> Result<Value> {
     match c.value("x")? {
-        Value::Text(text) => {
-            text.trim().parse().map(wrap).map_err(|_| Error::new(format!("'{text:.40}' is no number")))
-        }
+        Value::Text(text) => text
+            .trim()
+            .parse()
+            .map(wrap)
+            .map_err(|_| Error::new(format!("'{text:.40}' is no number"))),
         _ => c.get("x").map(convert).map(wrap),
     }
 }
@@ -92,7 +143,9 @@ fn round(c: &Call) -> Result<Value> {
 fn real(c: &Call, function: fn(f64) -> f64) -> Result<Value> {
     let x: f64 = c.get("x")?;
     match function(x) {
-        result if x.is_finite() && !result.is_finite() => Err(Error::new(format!("ValueError: {x} is out of its domain"))),
+        result if x.is_finite() && !result.is_finite() => {
+            Err(Error::new(format!("ValueError: {x} is out of its domain")))
+        }
         result => Ok(result.into()),
     }
 }
@@ -105,7 +158,9 @@ fn next(c: &Call) -> Result<Value> {
     match c.value("items")? {
         Value::List(list) if list.kind == ListKind::Iterator => {
             let first = list.change(|items| (!items.is_empty()).then(|| items.remove(0)));
-            first.or(c.get::<Vec<Value>>("default")?.pop()).ok_or_else(|| Error::new("there is no next item"))
+            first
+                .or(c.get::<Vec<Value>>("default")?.pop())
+                .ok_or_else(|| Error::new("there is no next item"))
         }
         other => Err(other.is_not("an iterator")),
     }
@@ -144,7 +199,8 @@ fn identity(c: &Call) -> Result<Value> {
 }
 
 fn is_instance(c: &Call) -> Result<Value> {
-    const BASES: [[&str; 2]; 3] = [["bool", "int"], ["torch.Size", "tuple"], ["torch.nn.Parameter", "torch.Tensor"]];
+    const BASES: [[&str; 2]; 3] =
+        [["bool", "int"], ["torch.Size", "tuple"], ["torch.nn.Parameter", "torch.Tensor"]];
     let own = c.value("object")?.type_of();
     let is_one = |kind: &Value| match (own.table(TableKind::Class), kind) {
         (Some(class), Value::Table(kind)) => class.lineage().any(|it| Rc::ptr_eq(it, kind)),

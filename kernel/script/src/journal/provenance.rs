@@ -108,7 +108,10 @@ impl Observer for Provenance {
         let Event::Kernel { kernel, out, inputs } = *event else { return Ok(()) };
         let storage = out.0.storage();
         let is_long = |layout: &Strided| layout.count() > MOST_FOLLOWED;
-        if !storage.has_values() || is_long(storage.layout()) || inputs.iter().any(|input| is_long(input.1)) {
+        if !storage.has_values()
+            || is_long(storage.layout())
+            || inputs.iter().any(|input| is_long(input.1))
+        {
             return Ok(());
         }
         let Some(moves) = self.moves(kernel, out, inputs) else { return Ok(()) };

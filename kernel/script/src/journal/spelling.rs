@@ -39,10 +39,12 @@ impl Application<'_> {
         match (owner, self) {
             (Value::Method(pair), _) => pair.get(0)?.tensor(),
             (Value::Function(closure), _) if !closure.is_op() => None,
-            (Value::Path(_) | Value::Function(_), Application::Call((plain, _))) => match plain.first()? {
-                Value::List(list) => list.get(0)?.tensor(),
-                first => first.tensor(),
-            },
+            (Value::Path(_) | Value::Function(_), Application::Call((plain, _))) => {
+                match plain.first()? {
+                    Value::List(list) => list.get(0)?.tensor(),
+                    first => first.tensor(),
+                }
+            }
             (_, Application::Binary(_, right)) => owner.tensor().or(right.tensor()),
             _ => owner.tensor(),
         }

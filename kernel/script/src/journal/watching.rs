@@ -37,7 +37,8 @@ impl Machine {
         // A function of the script's has had its own moves, and a list only hands on what it holds.
         let is_told = has_written
             || self.watcher.as_ref().is_some_and(|it| it.journal.moves.len() > moves)
-            || (matches!(owner, Value::List(_) | Value::Table(_)) && !matches!(step, Application::Binary(..)));
+            || (matches!(owner, Value::List(_) | Value::Table(_))
+                && !matches!(step, Application::Binary(..)));
         let Some(result) = value.tensor().filter(|_| !is_told) else { return Ok(value) };
         let is_new = self.watcher.as_ref().is_none_or(|it| it.journal.number_of(&result).is_none());
         let origin = self.note(step.text(owner), input.as_ref(), &result, !is_new)?;
@@ -145,7 +146,10 @@ impl Machine {
 
     /// A tensor that gets a name without a call of its own, as in `y = x`, gets a move too.
     pub(crate) fn note_assignment(&mut self, name: &str, tensor: &Tensor) -> Result<()> {
-        let Some(Watcher { journal }) = self.watcher.as_ref().filter(|_| !self.frame.is_library) else { return Ok(()) };
+        let Some(Watcher { journal }) = self.watcher.as_ref().filter(|_| !self.frame.is_library)
+        else {
+            return Ok(());
+        };
         let number = journal.number_of(tensor);
         let is_shown = journal.moves.last().is_some_and(|last| {
             (Some(last.result.storage), &last.result.layout) == (number, tensor.layout())
@@ -183,4 +187,3 @@ impl Machine {
         Ok(())
     }
 }
-

@@ -19,7 +19,7 @@ def any(items):
 
 
 def callable(x):
-    return type(x).__name__ in ("function", "type") or hasattr(x, "__call__")
+    return type(x).__name__ in ("function", "type") or hasattr(x, "__call__")  # noqa: B004
 
 
 def divmod(a, b):

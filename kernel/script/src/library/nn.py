@@ -228,7 +228,9 @@ class Conv1d(Module):
 
     def forward(self, x):
         conv = F.conv1d if self._rank == 1 else F.conv2d
-        return conv(x, self.weight, self.bias, self.stride, self.padding, self.dilation, self.groups)
+        return conv(
+            x, self.weight, self.bias, self.stride, self.padding, self.dilation, self.groups
+        )
 
 
 class Conv2d(Conv1d):

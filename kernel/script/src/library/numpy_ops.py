@@ -5,6 +5,7 @@ and `_ufunc` applies an op under NumPy's rules. All four are in `numpy/functions
 """
 
 import builtins as py
+import itertools
 
 import numpy as np
 import torch
@@ -309,6 +310,15 @@ def allclose(a, b, rtol=1e-5, atol=1e-8):
     return bool(isclose(a, b, rtol, atol).all())
 
 
+def unravel_index(indices, shape, order="C"):
+    step = 1 if order == "C" else -1
+    return torch.unravel_index(asarray(indices), shape[::step])[::step]
+
+
+def ndindex(*shape):
+    return itertools.product(*map(range, _tuple(shape[0] if len(shape) == 1 else shape)))
+
+
 def copyto(dst, src):
     dst[...] = src
 
@@ -436,7 +446,7 @@ class _Shared:
         return _ufunc(torch.round, [asarray(a) * 10.0**decimals]) / 10.0**decimals
 
     def dot(a, b):
-        if not (0 < ndim(a) and 0 < ndim(b) <= 2):
+        if not (ndim(a) > 0 and 0 < ndim(b) <= 2):
             raise NotImplementedError("dot is supported for vectors and matrices: use @ or *")
         return matmul(a, b)
 
@@ -451,7 +461,9 @@ class _Shared:
 
     def squeeze(a, axis=None):
         if axis is not None and py.any(a.shape[it] != 1 for it in _tuple(axis)):
-            raise ValueError(f"squeeze: only an axis of length 1 can go, and the shape is {a.shape}")
+            raise ValueError(
+                f"squeeze: only an axis of length 1 can go, and the shape is {a.shape}"
+            )
         return _view(a, _tensor(a).squeeze(_axes(a, axis)))
 
     def repeat(a, repeats, axis=None):
@@ -482,7 +494,22 @@ class _Flags:
         return "".join(f"  {name} : {self[name]}\n" for name in names.split())
 
 
+class _Flat:
+    def __init__(self, a):
+        self.base = a
+
+    def __iter__(self):
+        return self.base.flatten()
+
+    def __getitem__(self, index):
+        return self.base.flatten()[index]
+
+    def __setitem__(self, index, value):
+        self.base[unravel_index(arange(self.base.size)[index], self.base.shape)] = value
+
+
 class _Array(_Shared):
+    flat = property(lambda a: _Flat(a))
     size = property(lambda a: _tensor(a).numel())
     itemsize = property(lambda a: a.dtype.itemsize)
     nbytes = property(lambda a: a.size * a.itemsize)

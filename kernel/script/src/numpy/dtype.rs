@@ -25,7 +25,8 @@ pub struct Type(pub DType, pub bool);
 
 impl Type {
     fn called(name: &str) -> Option<Type> {
-        let (names, dtype) = NAMES.iter().find(|(names, _)| names.split(' ').any(|it| it == name))?;
+        let (names, dtype) =
+            NAMES.iter().find(|(names, _)| names.split(' ').any(|it| it == name))?;
         Some(Type(*dtype, names.starts_with("uint64")))
     }
 
@@ -39,6 +40,9 @@ impl Type {
             (Some(x), _) => Type(x.dtype(), value.array().is_some_and(|it| it.is_unsigned)),
             (_, Some(Scalar::Float(_))) => Type(DType::F64, false),
             (_, Some(number)) => Type(number.dtype(), false),
+            _ if matches!(value, Value::Text(_)) => {
+                return Err(Error::unsupported("an array of strings is not supported"));
+            }
             _ => return Err(value.is_not("an array or a number")),
         })
     }
@@ -81,10 +85,14 @@ impl FromValue for Type {
     fn from_value(value: &Value) -> Result<Type> {
         let name = value.brief();
         let found = Type::called(name.trim_start_matches(['<', '=', '|']));
-        found.filter(|_| matches!(value, Value::Path(_) | Value::Text(_))).ok_or_else(|| match value {
-            Value::Text(_) => Error::unsupported(format!("the dtype '{name:.40}' is not supported")),
-            _ => value.is_not("a dtype such as np.float32"),
-        })
+        found.filter(|_| matches!(value, Value::Path(_) | Value::Text(_))).ok_or_else(
+            || match value {
+                Value::Text(_) | Value::List(_) => {
+                    Error::unsupported(format!("the dtype '{name:.40}' is not supported"))
+                }
+                _ => value.is_not("a dtype such as np.float32"),
+            },
+        )
     }
 }
 

@@ -16,16 +16,43 @@ use crate::value::Value;
 pub const ALL: &[Function] = &[
     define(NUMPY, "array", "object, dtype=None, *, copy=True, order='K'", Any(array)),
     define(NUMPY | ARRAY, "reshape", "input, *shape, order='C', copy=None", Any(reshape)),
-    define(NUMPY | ARRAY, "ravel", "input, order='C'", Any(|machine, c| flatten(machine, c, false))),
+    define(
+        NUMPY | ARRAY,
+        "ravel",
+        "input, order='C'",
+        Any(|machine, c| flatten(machine, c, false)),
+    ),
     define(ARRAY, "flatten", "input, order='C'", Any(|machine, c| flatten(machine, c, true))),
-    define(NUMPY, "as_strided", "x, shape=None, strides=None, subok=False, writeable=True", Any(|_, c| as_strided(c))),
+    define(
+        NUMPY,
+        "as_strided",
+        "x, shape=None, strides=None, subok=False, writeable=True",
+        Any(|_, c| as_strided(c)),
+    ),
     define(NUMPY, "shares_memory", "a, b", Any(|_, c| shares_memory(c))),
     define(NUMPY, "dtype", "dtype", Any(|_, c| c.get::<Type>("dtype").map(Value::from))),
-    define(NUMPY, "result_type", "*operands", Any(|_, c| Type::common(&c.get::<Vec<Value>>("operands")?).map(Value::from))),
+    define(
+        NUMPY,
+        "result_type",
+        "*operands",
+        Any(|_, c| Type::common(&c.get::<Vec<Value>>("operands")?).map(Value::from)),
+    ),
     define(METHOD, "numpy", "input", Any(|_, c| to_numpy(c))),
     define(TORCH, "from_numpy", "ndarray", Any(|_, c| from_numpy(c))),
-    define(NUMPY, "_tensor", "a", Any(|machine, c| Tensor::from_value(&machine.array_of(&c.value("a")?, None)?).map(Value::from))),
-    define(NUMPY, "_view", "a, tensor", Any(|_, c| Ok(c.value("a")?.part(c.get("tensor")?, false)))),
+    define(
+        NUMPY,
+        "_tensor",
+        "a",
+        Any(|machine, c| {
+            Tensor::from_value(&machine.array_of(&c.value("a")?, None)?).map(Value::from)
+        }),
+    ),
+    define(
+        NUMPY,
+        "_view",
+        "a, tensor",
+        Any(|_, c| Ok(c.value("a")?.part(c.get("tensor")?, false))),
+    ),
     define(NUMPY, "_new", "tensor, order='C', dtype=None, without=None, copies=False", Any(new)),
     define(NUMPY, "_ufunc", "op, operands, fractions=False", Any(ufunc)),
 ];
@@ -34,23 +61,32 @@ impl Machine {
     /// `value` itself if it is an array. Numbers and lists are read as `dtype`, if that is given.
     pub fn array_of(&mut self, value: &Value, dtype: Option<Type>) -> Result<Value> {
         let parts = if let Value::List(list) = value { list.to_vec() } else { Vec::new() };
-        let is_rows = !parts.is_empty() && parts.iter().all(|it| it.tensor().is_some_and(|it| it.rank() > 0));
+        let is_rows =
+            !parts.is_empty() && parts.iter().all(|it| it.tensor().is_some_and(|it| it.rank() > 0));
         let (tensor, own) = match value.tensor() {
             Some(_) if value.array().is_some() => return Ok(value.clone()),
             Some(_) => return to_numpy_value(value),
             None if is_rows => {
                 let own = Type::common(&parts)?;
-                let rows = parts.iter().filter_map(|it| Some(it.tensor()?.detach().cast(own.0).contiguous()));
+                let rows = parts
+                    .iter()
+                    .filter_map(|it| Some(it.tensor()?.detach().cast(own.0).contiguous()));
                 (attempt(|| Tensor::stack(rows, 0).contiguous())?, own)
             }
             None => {
                 let (shape, leaves) = leaves_of(value, true)?;
                 let types = leaves.iter().map(Type::of).collect::<Result<Vec<_>>>()?;
-                let own = dtype.or(types.into_iter().reduce(Type::promote)).map_or_else(|| Type::of(&0.0.into()), Ok)?;
+                let own = dtype
+                    .or(types.into_iter().reduce(Type::promote))
+                    .map_or_else(|| Type::of(&0.0.into()), Ok)?;
                 (from_leaves(&shape, &leaves, Some(own.0))?.to(&self.device), own)
             }
         };
-        let origin = if is_rows { (Origin::Copy, "the arrays are stacked") } else { (Origin::New, "array makes new values") };
+        let origin = if is_rows {
+            (Origin::Copy, "the arrays are stacked")
+        } else {
+            (Origin::New, "array makes new values")
+        };
         self.log.made(&tensor, origin.0, origin.1);
         Ok(Array { is_unsigned: own.1, ..Array::default() }.around(tensor))
     }
@@ -70,14 +106,21 @@ fn copy_in(x: &Tensor, dtype: Type, layout: Strided) -> Result<Tensor> {
 fn array(machine: &mut Machine, c: &Call) -> Result<Value> {
     let (given, wanted) = (c.value("object")?, c.get::<Option<Type>>("dtype")?);
     let (source, letter) = (machine.array_of(&given, wanted)?, c.get::<Option<String>>("order")?);
-    let (x, own, letter) = (Tensor::from_value(&source)?, Type::of(&source)?, letter.unwrap_or("K".into()));
-    let (dtype, layout) = (wanted.unwrap_or(own), order::dense(x.shape(), &order::called(&letter, x.layout())?)?);
-    let is_in_order = matches!(&*letter, "K" | "A") || layout.moving_axes().all(|it| layout.strides()[it] == x.strides()[it]);
+    let (x, own, letter) =
+        (Tensor::from_value(&source)?, Type::of(&source)?, letter.unwrap_or("K".into()));
+    let (dtype, layout) =
+        (wanted.unwrap_or(own), order::dense(x.shape(), &order::called(&letter, x.layout())?)?);
+    let is_in_order = matches!(&*letter, "K" | "A")
+        || layout.moving_axes().all(|it| layout.strides()[it] == x.strides()[it]);
     let (is_new, copy) = (given.tensor().is_none(), c.get::<Option<bool>>("copy")?);
     let reason = match () {
         _ if dtype != own => format!("{} becomes {}", own.name(), dtype.name()),
-        _ if !is_in_order && !x.layout().is_empty() => format!("order '{letter}' needs strides {:?}, not {:?}", layout.strides(), x.strides()),
-        _ if source.array().is_some_and(|it| it.is_scalar) || (copy == Some(true) && !is_new) => format!("{} always copies", machine.log.op),
+        _ if !is_in_order && !x.layout().is_empty() => {
+            format!("order '{letter}' needs strides {:?}, not {:?}", layout.strides(), x.strides())
+        }
+        _ if source.array().is_some_and(|it| it.is_scalar) || (copy == Some(true) && !is_new) => {
+            format!("{} always copies", machine.log.op)
+        }
         _ => {
             machine.log.spared = Some("it was as asked for already".to_owned());
             return Ok(source);
@@ -102,7 +145,8 @@ fn reshape(machine: &mut Machine, c: &Call) -> Result<Value> {
         return Err(Error::new("reshape has no order 'K'"));
     }
     let is_fortran = letter == "F" || (x.rank() > 1 && order::called(&letter, x.layout())?[0] > 0);
-    let turned = |x: Tensor| if is_fortran { x.permute(Vec::from_iter((0..x.rank()).rev())) } else { x };
+    let turned =
+        |x: Tensor| if is_fortran { x.permute(Vec::from_iter((0..x.rank()).rev())) } else { x };
     let op = ViewOp::Reshape(shape.clone());
     x.layout().apply(&op, 0)?;
     if is_fortran {
@@ -111,7 +155,11 @@ fn reshape(machine: &mut Machine, c: &Call) -> Result<Value> {
     let (source, copy) = (turned(x.clone()), c.get::<Option<bool>>("copy")?);
     let reason = match source.layout().apply(&ViewOp::Reshape(shape.clone()), 0)? {
         Outcome::Copy { reason, .. } if !is_fortran => Some(format!("{op}: {reason}")),
-        Outcome::Copy { .. } => Some(format!("{op}: in order 'F', axes merge only if stride[k + 1] = length[k] × stride[k], but shape {:?} has strides {:?}", x.shape(), x.strides())),
+        Outcome::Copy { .. } => Some(format!(
+            "{op}: in order 'F', axes merge only if stride[k + 1] = length[k] × stride[k], but shape {:?} has strides {:?}",
+            x.shape(),
+            x.strides()
+        )),
         Outcome::View(_) => (copy == Some(true)).then(|| "copy=True asks for it".to_owned()),
     };
     let Some(reason) = reason else {
@@ -141,7 +189,11 @@ fn flatten(machine: &mut Machine, c: &Call, always_copies: bool) -> Result<Value
     let flat = copy_in(&source, Type::of(&array)?, Strided::row_major(source.shape())?)?;
     let reason = match always_copies {
         true => "flatten always copies; ravel does so only if it must".to_owned(),
-        false => format!("ravel needs order '{letter}' with no gaps, but shape {:?} has strides {:?}", x.shape(), x.strides()),
+        false => format!(
+            "ravel needs order '{letter}' with no gaps, but shape {:?} has strides {:?}",
+            x.shape(),
+            x.strides()
+        ),
     };
     machine.log.made(&flat, Origin::Copy, reason);
     Ok(array.part(flat.view([flat.numel()]), false))
@@ -153,15 +205,23 @@ fn as_strided(c: &Call) -> Result<Value> {
     let (shape, width) = (resolve_lengths(&shape)?, x.dtype().bytes() as i64);
     let strides = match c.get::<Option<Vec<i64>>>("strides")? {
         Some(bytes) if bytes.iter().any(|it| it % width != 0) => {
-            return Err(Error::unsupported(format!("strides count bytes, and {bytes:?} are no whole elements of {width}"))
-                .note(format!("NumPy would read across elements: did you mean each stride times {width}?")));
+            return Err(Error::unsupported(format!(
+                "strides count bytes, and {bytes:?} are no whole elements of {width}"
+            ))
+            .note(format!(
+                "NumPy would read across elements: did you mean each stride times {width}?"
+            )));
         }
         Some(bytes) => bytes.iter().map(|it| it / width).collect(),
         None if x.is_contiguous() => Strided::row_major(&shape)?.strides().to_vec(),
         None => x.strides().to_vec(),
     };
-    let view = Strided::new(&shape, &strides, x.storage_offset()).and_then(|it| attempt(|| x.as_layout(it)));
-    let view = array.part(view.map_err(|it| it.note("NumPy does not check this, and would read other memory"))?, false);
+    let view = Strided::new(&shape, &strides, x.storage_offset())
+        .and_then(|it| attempt(|| x.as_layout(it)));
+    let view = array.part(
+        view.map_err(|it| it.note("NumPy does not check this, and would read other memory"))?,
+        false,
+    );
     if let Some(array) = view.array().filter(|_| c.get("writeable") == Ok(false)) {
         array.is_read_only.set(true);
     }
@@ -174,10 +234,12 @@ fn shares_memory(c: &Call) -> Result<Value> {
         return Ok(false.into());
     }
     // In bytes, since one may be a view as another dtype.
-    let in_bytes = |x: &Tensor| x.layout().unsqueeze(-1).and_then(|it| {
-        let strides = [x.strides(), &[1]].concat();
-        Strided::new(it.shape(), &strides, it.start())?.for_width(x.dtype().bytes(), 1)
-    });
+    let in_bytes = |x: &Tensor| {
+        x.layout().unsqueeze(-1).and_then(|it| {
+            let strides = [x.strides(), &[1]].concat();
+            Strided::new(it.shape(), &strides, it.start())?.for_width(x.dtype().bytes(), 1)
+        })
+    };
     Ok(in_bytes(&a)?.meeting(&in_bytes(&b)?, |_, _| true)?.is_some().into())
 }
 
@@ -188,7 +250,8 @@ fn to_numpy(c: &Call) -> Result<Value> {
 fn to_numpy_value(tensor: &Value) -> Result<Value> {
     let x = Tensor::from_value(tensor)?;
     if x.is_tracked() {
-        return Err(Error::gradient("a tensor that requires grad has no array").note("use detach().numpy()"));
+        return Err(Error::gradient("a tensor that requires grad has no array")
+            .note("use detach().numpy()"));
     }
     Type::from_value(&Value::text(crate::value::torch_name(x.dtype())))?;
     Ok(Array { base: Some(x.clone().into()), ..Array::default() }.around(x))
@@ -198,8 +261,11 @@ fn from_numpy(c: &Call) -> Result<Value> {
     let array = c.value("ndarray")?;
     let x = array.array().and(array.tensor()).ok_or_else(|| array.is_not("a NumPy array"))?;
     if x.layout().moving_axes().any(|axis| x.strides()[axis] < 0) {
-        return Err(Error::new(format!("PyTorch has no negative strides, and these are {:?}", x.strides()))
-            .note("pass array.copy()"));
+        return Err(Error::new(format!(
+            "PyTorch has no negative strides, and these are {:?}",
+            x.strides()
+        ))
+        .note("pass array.copy()"));
     }
     match Type::of(&array)?.1 {
         true => Err(Error::unsupported("a tensor of uint64 is not supported")),
@@ -227,8 +293,12 @@ fn new(machine: &mut Machine, c: &Call) -> Result<Value> {
     result = result.as_layout(layout);
     so_far()?;
     let gone = resolve_axes(&c.get::<Option<Vec<i64>>>("without")?.unwrap_or_default(), x.shape())?;
-    (0..x.rank()).rev().filter(|axis| gone.contains(axis)).for_each(|axis| result = result.squeeze(axis));
-    let (origin, verb) = if c.get("copies")? { (Origin::Copy, "copies") } else { (Origin::New, "makes new values") };
+    (0..x.rank())
+        .rev()
+        .filter(|axis| gone.contains(axis))
+        .for_each(|axis| result = result.squeeze(axis));
+    let (origin, verb) =
+        if c.get("copies")? { (Origin::Copy, "copies") } else { (Origin::New, "makes new values") };
     machine.log.made(&result, origin, format!("{} {verb}", machine.log.op));
     Ok(Array { is_unsigned: dtype.1, ..Array::default() }.around(result))
 }
@@ -237,5 +307,7 @@ fn ufunc(machine: &mut Machine, c: &Call) -> Result<Value> {
     let (op, name) = (c.value("op")?, machine.log.op.clone());
     let widen = if c.get("fractions")? { Type::for_fractions } else { |it| it };
     let operands = c.value("operands")?.items()?;
-    machine.ufunc(&name, &operands, widen, &mut |machine, tensors| machine.call(&op, (tensors, Vec::new())))
+    machine.ufunc(&name, &operands, widen, &mut |machine, tensors| {
+        machine.call(&op, (tensors, Vec::new()))
+    })
 }

@@ -47,12 +47,17 @@ impl Machine {
         let mut result = selection.read(&x)?;
         if selection.has_positions() {
             stridewise_layout::so_far()?;
-            let layout = picked_layout(selection.view(&x).layout(), &selection.axes(), result.shape())?;
+            let layout =
+                picked_layout(selection.view(&x).layout(), &selection.axes(), result.shape())?;
             result = result.in_memory_order(layout);
             if !self.frame.is_within_op {
                 "index".clone_into(&mut self.log.op);
             }
-            self.log.made(&result, Origin::Copy, "no strides describe positions from an array or a list");
+            self.log.made(
+                &result,
+                Origin::Copy,
+                "no strides describe positions from an array or a list",
+            );
         }
         let has_ellipsis = indices.iter().any(|it| matches!(it, Index::Slice(Slice::Ellipsis)));
         Ok(owner.part(result, !has_ellipsis))

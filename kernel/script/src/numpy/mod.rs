@@ -37,8 +37,9 @@ impl Array {
 
     pub fn check_writeable(&self) -> Result<()> {
         match self.is_read_only.get() || self.is_scalar {
-            true => Err(Error::new("the destination is read-only")
-                .note("broadcast_to, diagonal and sliding_window_view give such views: write to a copy()")),
+            true => Err(Error::new("the destination is read-only").note(
+                "broadcast_to, diagonal and sliding_window_view give such views: write to a copy()",
+            )),
             false => Ok(()),
         }
     }
@@ -47,8 +48,13 @@ impl Array {
 impl Value {
     /// A tensor that comes from this one, as an array if this is one. With no axes, it `may_be_scalar`.
     pub fn part(&self, tensor: Tensor, may_be_scalar: bool) -> Value {
-        let (Some(array), Some(whole)) = (self.array(), self.tensor()) else { return tensor.into() };
-        let new = Array { is_unsigned: array.is_unsigned && tensor.dtype() == whole.dtype(), ..Array::default() };
+        let (Some(array), Some(whole)) = (self.array(), self.tensor()) else {
+            return tensor.into();
+        };
+        let new = Array {
+            is_unsigned: array.is_unsigned && tensor.dtype() == whole.dtype(),
+            ..Array::default()
+        };
         if tensor.rank() == 0 && (may_be_scalar || array.is_scalar) {
             return Array { is_scalar: true, ..new }.around(tensor.copy());
         }
@@ -65,7 +71,9 @@ pub fn property(owner: &Value, name: &str) -> Result<Option<Value>> {
     let width = x.dtype().bytes() as i64;
     Ok(Some(match name {
         "dtype" => dtype_of(owner),
-        "strides" => Value::list(ListKind::Tuple, x.strides().iter().map(|it| it.saturating_mul(width)))?,
+        "strides" => {
+            Value::list(ListKind::Tuple, x.strides().iter().map(|it| it.saturating_mul(width)))?
+        }
         "base" => array.base.clone().unwrap_or(Value::None),
         "_is_writeable" => (!array.is_read_only.get()).into(),
         _ => return Ok(None),

@@ -9,7 +9,8 @@ pub fn of_iterator(operands: &[&Strided]) -> Vec<usize> {
         Some(layout.strides()[axis].unsigned_abs()).filter(|&it| it > 0 && layout.shape()[axis] > 1)
     };
     let axes = (0..operands.first().map_or(0, |it| it.rank())).rev();
-    let mut order = sorted(axes, operands, &|it, axis, other| Some(step(it, axis)? < step(it, other)?));
+    let mut order =
+        sorted(axes, operands, &|it, axis, other| Some(step(it, axis)? < step(it, other)?));
     order.reverse();
     order
 }
@@ -54,7 +55,9 @@ pub fn called(letter: &str, layout: &Strided) -> Result<Vec<usize>> {
         "A" | "K" if layout.is_column_major() => axes.reverse(),
         "A" => {}
         "K" => {
-            let is_slower = |it: &Strided, a: usize, b: usize| Some(it.strides()[a].abs() > it.strides()[b].abs());
+            let is_slower = |it: &Strided, a: usize, b: usize| {
+                Some(it.strides()[a].abs() > it.strides()[b].abs())
+            };
             axes = sorted(axes.into_iter(), &[layout], &is_slower);
         }
         _ => return Err(Error::new(format!("order is 'C', 'F', 'A' or 'K', not '{letter:.10}'"))),

@@ -20,33 +20,75 @@ impl Application<'_> {
     /// The node that this step would make, as the op `op` on `subject`.
     pub fn grad_fn(&self, op: &str, owner: &Value, subject: &Tensor) -> Option<String> {
         let (operands, has_keywords) = match self {
-            Application::Call((plain, named)) => (&plain[usize::from(owner.as_method().is_none()).min(plain.len())..], !named.is_empty()),
+            Application::Call((plain, named)) => (
+                &plain[usize::from(owner.as_method().is_none()).min(plain.len())..],
+                !named.is_empty(),
+            ),
             Application::Binary(_, right) => (std::slice::from_ref(right), false),
             _ => (&[][..], false),
         };
-        let (other, is_reversed) = (operands.first().and_then(Value::tensor), owner.scalar().is_some());
+        let (other, is_reversed) =
+            (operands.first().and_then(Value::tensor), owner.scalar().is_some());
         let is_whole = operands.is_empty() && !has_keywords;
         let name = match (op, subject.rank(), other.as_ref().map(Tensor::rank)) {
-            ("-", ..) => if is_reversed { "RsubBackward1" } else { "SubBackward0" },
-            ("/", ..) => if is_reversed { "MulBackward0" } else { "DivBackward0" },
+            ("-", ..) => {
+                if is_reversed {
+                    "RsubBackward1"
+                } else {
+                    "SubBackward0"
+                }
+            }
+            ("/", ..) => {
+                if is_reversed {
+                    "MulBackward0"
+                } else {
+                    "DivBackward0"
+                }
+            }
             ("**", ..) if is_reversed => "PowBackward2",
-            ("**" | "pow", _, other) => if other.is_some() { "PowBackward1" } else { "PowBackward0" },
-            ("sum", ..) => if is_whole { "SumBackward0" } else { "SumBackward1" },
-            ("mean", ..) => if is_whole { "MeanBackward0" } else { "MeanBackward1" },
+            ("**" | "pow", _, other) => {
+                if other.is_some() {
+                    "PowBackward1"
+                } else {
+                    "PowBackward0"
+                }
+            }
+            ("sum", ..) => {
+                if is_whole {
+                    "SumBackward0"
+                } else {
+                    "SumBackward1"
+                }
+            }
+            ("mean", ..) => {
+                if is_whole {
+                    "MeanBackward0"
+                } else {
+                    "MeanBackward1"
+                }
+            }
             ("@" | "matmul", 1, Some(1)) => "DotBackward0",
             ("@" | "matmul", 2, Some(1)) => "MvBackward0",
             ("@" | "matmul", 2, Some(2)) => "MmBackward0",
-            ("linear", 2, _) if operands.get(2).and_then(Value::tensor).is_some() => "AddmmBackward0",
+            ("linear", 2, _) if operands.get(2).and_then(Value::tensor).is_some() => {
+                "AddmmBackward0"
+            }
             ("reshape" | "flatten", ..) if subject.is_contiguous() => "ViewBackward0",
             _ => match self {
                 Application::Index(Value::Int(_)) => "SelectBackward0",
-                Application::Index(Value::Slice(Slice::Range { from: Some(1..), .. })) => "SliceBackward0",
-                Application::Index(Value::List(list)) if list.kind == ListKind::List => "IndexBackward0",
+                Application::Index(Value::Slice(Slice::Range { from: Some(1..), .. })) => {
+                    "SliceBackward0"
+                }
+                Application::Index(Value::List(list)) if list.kind == ListKind::List => {
+                    "IndexBackward0"
+                }
                 _ => {
                     let capital = |word: &str| word[..1].to_uppercase() + &word[1..];
                     let regular = REGULAR.split(' ').find(|&it| it == op);
-                    let other = OTHERS.split(' ').find_map(|it| it.strip_prefix(op)?.strip_prefix('='));
-                    let regular = regular.map(|it| String::from_iter(it.split('_').map(capital)) + "Backward0");
+                    let other =
+                        OTHERS.split(' ').find_map(|it| it.strip_prefix(op)?.strip_prefix('='));
+                    let regular = regular
+                        .map(|it| String::from_iter(it.split('_').map(capital)) + "Backward0");
                     return regular.or(other.map(str::to_owned));
                 }
             },

@@ -31,7 +31,10 @@ impl Value {
             Value::Function(closure) => closure.name.to_string(),
             Value::Slice(Slice::Range { from, to, step }) => {
                 let bounds = [*from, *to, Some(*step).filter(|&it| it != 1)];
-                format!("slice({})", bounds.map(|it| it.map_or(Value::None, Value::Int).brief()).join(", "))
+                format!(
+                    "slice({})",
+                    bounds.map(|it| it.map_or(Value::None, Value::Int).brief()).join(", ")
+                )
             }
             Value::Table(class) if class.kind == TableKind::Class => {
                 let name = class.named("__name__").filter(|it| matches!(it, Value::Text(_)));
@@ -57,7 +60,7 @@ impl Value {
             },
             Value::List(list) => match list.kind {
                 ListKind::List => "list",
-                ListKind::Tuple | ListKind::Best => "tuple",
+                ListKind::Tuple | ListKind::Best(_) => "tuple",
                 ListKind::Size => "torch.Size",
                 ListKind::Set => "set",
                 ListKind::Iterator => "generator",
@@ -91,7 +94,13 @@ impl Machine {
         self.spend(text.len() / 16).map(|()| text)
     }
 
-    fn show(&mut self, value: &Value, is_repr: bool, depth: usize, text: &mut String) -> Result<()> {
+    fn show(
+        &mut self,
+        value: &Value,
+        is_repr: bool,
+        depth: usize,
+        text: &mut String,
+    ) -> Result<()> {
         let (open, items, close) = match value {
             _ if depth > MAX_DEPTH => ("...", Vec::new(), ""),
             Value::List(list) => {
@@ -99,12 +108,21 @@ impl Machine {
                     ListKind::List | ListKind::Iterator => ("[", "]"),
                     ListKind::Size => ("torch.Size([", "])"),
                     ListKind::Set => ("{", "}"),
-                    ListKind::Best => ("torch.return_types(\nvalues=", ")"),
+                    ListKind::Best(name) => {
+                        *text += &format!("torch.return_types.{name}");
+                        ("(\nvalues=", ")")
+                    }
                     ListKind::Tuple => ("(", if list.len() == 1 { ",)" } else { ")" }),
                 };
-                (open, (0..list.len().min(MAX_TEXT / 2)).filter_map(|at| list.get(at)).collect(), close)
+                (
+                    open,
+                    (0..list.len().min(MAX_TEXT / 2)).filter_map(|at| list.get(at)).collect(),
+                    close,
+                )
             }
-            Value::Table(table) if table.kind == TableKind::Dict => ("{", table.pairs().concat(), "}"),
+            Value::Table(table) if table.kind == TableKind::Dict => {
+                ("{", table.pairs().concat(), "}")
+            }
             _ => return self.show_one(value, is_repr).map(|own| *text += &own),
         };
         *text += open;
@@ -130,7 +148,8 @@ impl Machine {
                 return Ok(text.brief());
             }
         }
-        const TYPES: &str = "bool int float str list tuple dict NoneType torch.Tensor torch.Size numpy.ndarray";
+        const TYPES: &str =
+            "bool int float str list tuple dict NoneType torch.Tensor torch.Size numpy.ndarray";
         Ok(match value {
             Value::Tensor(object) if object.array.is_some() => numpy::text(value, is_repr)?,
             Value::Tensor(object) => torch::text(object, value.grad_fn())?,
@@ -139,15 +158,21 @@ impl Machine {
                 let escaped = text.replace('\\', "\\\\").replace('\n', "\\n").replace('\t', "\\t");
                 format!("{quote}{}{quote}", escaped.replace(quote, &format!("\\{quote}")))
             }
-            Value::Path(path) if is_repr && crate::numpy::is_dtype_path(path) => format!("dtype('{}')", value.brief()),
-            Value::Path(path) if TYPES.split(' ').any(|it| it == &**path) => format!("<class '{path}'>"),
+            Value::Path(path) if is_repr && crate::numpy::is_dtype_path(path) => {
+                format!("dtype('{}')", value.brief())
+            }
+            Value::Path(path) if TYPES.split(' ').any(|it| it == &**path) => {
+                format!("<class '{path}'>")
+            }
             _ => value.brief(),
         })
     }
 
     /// Python's `format`. A tensor with no axes is formatted as its number.
     pub fn formatted(&mut self, value: &Value, style: &str) -> Result<String> {
-        let is_number = value.tensor().is_some_and(|it| it.rank() == 0 && (value.array().is_none() || !style.is_empty()));
+        let is_number = value
+            .tensor()
+            .is_some_and(|it| it.rank() == 0 && (value.array().is_none() || !style.is_empty()));
         let number = lone_number(value).filter(|_| is_number).map(Value::from);
         let value = number.as_ref().unwrap_or(value);
         let text = self.shown(value, false)?;

@@ -22,7 +22,8 @@ pub fn text(value: &Value, is_repr: bool) -> Result<String> {
         _ if is_blank => "[]".to_owned(),
         _ if x.rank() == 0 && (is_scalar || !is_repr) => match Shown::of(&x)?.values[0] {
             Value::Float(float) => {
-                let shortest = shortest(float, x.dtype(), 17, |it, digits| format!("{it:.digits$e}"));
+                let shortest =
+                    shortest(float, x.dtype(), 17, |it, digits| format!("{it:.digits$e}"));
                 float_text(shortest.parse().unwrap_or(float))
             }
             ref other => integer(other, &dtype),
@@ -33,11 +34,19 @@ pub fn text(value: &Value, is_repr: bool) -> Result<String> {
         return Ok(body);
     }
     if is_scalar {
-        return Ok(if dtype == "bool" { format!("np.{body}_") } else { format!("np.{dtype}({body})") });
+        return Ok(if dtype == "bool" {
+            format!("np.{body}_")
+        } else {
+            format!("np.{dtype}({body})")
+        });
     }
     let mut extras = Vec::new();
     if (is_blank && x.shape() != [0]) || Shown::is_cut(&x) {
-        extras.push(format!("shape=({}{})", joined(x.shape(), ", "), if x.rank() == 1 { "," } else { "" }));
+        extras.push(format!(
+            "shape=({}{})",
+            joined(x.shape(), ", "),
+            if x.rank() == 1 { "," } else { "" }
+        ));
     }
     if is_blank || !["int64", "float64", "bool"].contains(&dtype.as_str()) {
         extras.push(format!("dtype={dtype}"));
@@ -60,11 +69,16 @@ fn shortest(float: f64, dtype: DType, most: usize, write: fn(f64, usize) -> Stri
     let is_enough = |text: &String| {
         text.parse::<f64>().is_ok_and(|read| match dtype {
             DType::F32 => read as f32 == float as f32,
-            DType::F16 => (read - float).abs() <= float.abs().log2().floor().max(-14.0).exp2() / 2048.0,
+            DType::F16 => {
+                (read - float).abs() <= float.abs().log2().floor().max(-14.0).exp2() / 2048.0
+            }
             _ => read == float,
         })
     };
-    (0..most).map(|digits| write(float, digits)).find(is_enough).unwrap_or_else(|| write(float, most))
+    (0..most)
+        .map(|digits| write(float, digits))
+        .find(is_enough)
+        .unwrap_or_else(|| write(float, most))
 }
 
 fn elements(x: &Tensor, dtype: &str, is_repr: bool) -> Result<String> {
@@ -103,7 +117,9 @@ fn floats(shown: &Shown, dtype: DType) -> Vec<String> {
     let most = shown.floats().filter(|it| it.is_finite()).map(own).max().unwrap_or(0);
     let word = |float: f64| match float.is_finite() {
         false => float_text(float),
-        true if is_scientific && most == 0 => with_long_exponent(write(float, 0)).replace('e', ".e"),
+        true if is_scientific && most == 0 => {
+            with_long_exponent(write(float, 0)).replace('e', ".e")
+        }
         true if is_scientific => with_long_exponent(write(float, most)),
         true => {
             let point = if own(float) == 0 { "." } else { "" };

@@ -43,7 +43,9 @@ impl Shown {
         }
         let ends = Strided::new(&shape, &strides, x.storage_offset())?;
         if ends.count() > MOST_SHOWN {
-            return Err(Error::limit(format!("printing it is past the limit of {MOST_SHOWN} elements")));
+            return Err(Error::limit(format!(
+                "printing it is past the limit of {MOST_SHOWN} elements"
+            )));
         }
         Ok(Shown { values: numbers(&x.detach().as_layout(ends))?, axes })
     }
@@ -53,7 +55,9 @@ impl Shown {
     }
 
     pub fn floats(&self) -> impl Iterator<Item = f64> {
-        self.values.iter().filter_map(|it| if let Value::Float(float) = it { Some(*float) } else { None })
+        self.values
+            .iter()
+            .filter_map(|it| if let Value::Float(float) = it { Some(*float) } else { None })
     }
 
     /// Whether the sizes call for scientific notation, given what counts as too small and too large.
@@ -68,7 +72,12 @@ impl Shown {
     }
 }
 
-fn brackets(axes: &[(usize, bool)], column: usize, words: &mut dyn Iterator<Item = String>, style: &Style) -> String {
+fn brackets(
+    axes: &[(usize, bool)],
+    column: usize,
+    words: &mut dyn Iterator<Item = String>,
+    style: &Style,
+) -> String {
     let Some((&(length, is_cut), inner)) = axes.split_first() else {
         return words.next().unwrap_or_default();
     };

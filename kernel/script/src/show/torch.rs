@@ -41,7 +41,8 @@ pub fn text(object: &Object, grad_fn: Option<String>) -> Result<String> {
 fn elements(x: &Tensor) -> Result<String> {
     let shown = Shown::of(x)?;
     let is_whole = shown.floats().all(|it| !it.is_finite() || it.fract() == 0.0);
-    let is_scientific = shown.is_scientific(|least, most| most > 1e8 || (!is_whole && least < 1e-4));
+    let is_scientific =
+        shown.is_scientific(|least, most| most > 1e8 || (!is_whole && least < 1e-4));
     let word = |value: &Value| match *value {
         Value::Float(float) if !float.is_finite() => value.brief(),
         Value::Float(float) if is_scientific => with_long_exponent(format!("{float:.4e}")),
@@ -50,7 +51,8 @@ fn elements(x: &Tensor) -> Result<String> {
         _ => value.brief(),
     };
     // Zeros, and what is not finite, have no say in the width.
-    let counts = |value: &&Value| !matches!(value, Value::Float(it) if *it == 0.0 || !it.is_finite());
+    let counts =
+        |value: &&Value| !matches!(value, Value::Float(it) if *it == 0.0 || !it.is_finite());
     let width = shown.values.iter().filter(counts).map(|it| word(it).len()).max().unwrap_or(1);
     let words = shown.values.iter().map(|it| format!("{:>width$}", word(it))).collect();
     let per_line = (LINE.saturating_sub(PREFIX.len() + x.rank().max(1) - 1) / (width + 2)).max(1);

@@ -66,7 +66,11 @@ impl Parser<'_> {
         })
     }
 
-    pub fn comprehension(&mut self, kind: Option<ListKind>, item: Expression) -> Result<Expression> {
+    pub fn comprehension(
+        &mut self,
+        kind: Option<ListKind>,
+        item: Expression,
+    ) -> Result<Expression> {
         let mut clauses = Vec::new();
         self.depth += 1;
         while clauses.len() + self.depth < MAX_DEPTH {
@@ -109,7 +113,8 @@ impl Parser<'_> {
             let unclosed = || Error::new("a { in an f-string is never closed");
             let end = outside_brackets(after, '}').ok_or_else(unclosed)?;
             let colon = outside_brackets(&after[..end], ':');
-            let (code, style) = (&after[..colon.unwrap_or(end)], colon.map(|at| &after[at + 1..end]));
+            let (code, style) =
+                (&after[..colon.unwrap_or(end)], colon.map(|at| &after[at + 1..end]));
             let bare = code.trim_end_matches("!r").trim_end_matches("!s");
             let is_labelled = bare.trim_end().ends_with('=');
             fields.extend(is_labelled.then(|| plain(bare)));

@@ -8,21 +8,12 @@ use super::tokens::Token;
 use super::{Argument, Atom, Body, Expression, Function, Link, MAX_DEPTH, Parameter, too_deep};
 use crate::value::ListKind;
 
-/// From the loosest to the tightest. Prefixes come next, and then `**`.
-const LEVELS: [&str; 9] = [
-    "or",
-    "and",
-    "== != <= >= < > is in not",
-    "|",
-    "^",
-    "&",
-    "<< >>",
-    "+ -",
-    "* / // % @",
-];
 const COMPARISONS: usize = 2;
-const KEYWORDS: &str = "and as assert break class continue def del elif else except finally for \
-    from global if import in is lambda nonlocal not or pass raise return try while with";
+const KEYWORDS: [&str; 29] = [
+    "and", "as", "assert", "break", "class", "continue", "def", "del", "elif", "else", "except",
+    "finally", "for", "from", "global", "if", "import", "in", "is", "lambda", "nonlocal", "not",
+    "or", "pass", "raise", "return", "try", "while", "with",
+];
 const MISSING_KEYWORDS: [&str; 3] = ["yield", "async", "await"];
 
 pub struct Parser<'a> {
@@ -116,7 +107,10 @@ impl<'a> Parser<'a> {
     }
 
     /// All recursion comes through here.
-    fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Result<Expression>) -> Result<Expression> {
+    fn nested(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> Result<Expression>,
+    ) -> Result<Expression> {
         self.depth += 1;
         if self.depth > MAX_DEPTH + 4 {
             return Err(too_deep());
@@ -179,7 +173,7 @@ impl<'a> Parser<'a> {
         };
         loop {
             let mut comparisons = Vec::new();
-            while let Some(mark) = self.operator(COMPARISONS, least)? {
+            while let Some((_, mark)) = self.operator(|it| it == COMPARISONS && it >= least)? {
                 comparisons.push((mark, self.binary(COMPARISONS + 1)?));
             }
             if comparisons.len() > 1 {
@@ -187,20 +181,43 @@ impl<'a> Parser<'a> {
             } else if let Some((mark, right)) = comparisons.pop() {
                 left.links.push(Link::Binary(mark, right));
             }
-            let is_next = |level: &usize| LEVELS[*level].split(' ').any(|mark| self.is_at(mark));
-            let Some(level) = (least..LEVELS.len()).find(is_next) else { return Ok(left) };
-            let Some(mark) = self.operator(level, least)? else { return Ok(left) };
+            let Some((level, mark)) = self.operator(|it| it >= least)? else { return Ok(left) };
             left.links.push(Link::Binary(mark, self.binary(level + 1)?));
         }
     }
 
-    /// Takes the next token, if it is an operator of `level`, and that is at least `least`.
-    fn operator(&mut self, level: usize, least: usize) -> Result<Option<&'static str>> {
-        Ok(match LEVELS[level].split(' ').find(|mark| level >= least && self.eat(mark)) {
-            Some("is") if self.eat("not") => Some("is not"),
-            Some("not") => self.expect("in").map(|()| Some("not in"))?,
-            other => other,
-        })
+    /// Takes the next token, if it is an operator of a level that is wanted. A higher level binds more
+    /// tightly. Prefixes come after all of these, and then `**`.
+    fn operator(
+        &mut self,
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> Result<Option<(usize, &'static str)>> {
+        let mark = match self.peek() {
+            Some(Token::Mark(mark)) => *mark,
+            _ => {
+                ["or", "and", "is", "in", "not"].into_iter().find(|it| self.is_at(it)).unwrap_or("")
+            }
+        };
+        let level = match mark {
+            "or" => 0,
+            "and" => 1,
+            "==" | "!=" | "<=" | ">=" | "<" | ">" | "is" | "in" | "not" => COMPARISONS,
+            "|" => 3,
+            "^" => 4,
+            "&" => 5,
+            "<<" | ">>" => 6,
+            "+" | "-" => 7,
+            "*" | "/" | "//" | "%" | "@" => 8,
+            _ => return Ok(None),
+        };
+        if !(is_wanted(level) && self.eat(mark)) {
+            return Ok(None);
+        }
+        Ok(Some(match mark {
+            "is" if self.eat("not") => (level, "is not"),
+            "not" => self.expect("in").map(|()| (level, "not in"))?,
+            _ => (level, mark),
+        }))
     }
 
     fn prefixed(&mut self) -> Result<Expression> {
@@ -271,5 +288,5 @@ impl<'a> Parser<'a> {
 }
 
 pub fn is_keyword(word: &str) -> bool {
-    KEYWORDS.split(' ').chain(MISSING_KEYWORDS).any(|keyword| keyword == word)
+    KEYWORDS.contains(&word) || MISSING_KEYWORDS.contains(&word)
 }

@@ -184,7 +184,12 @@ pub fn parse(source: &str) -> Result<Block> {
             "the text is past the limit of {MAX_SOURCE_BYTES} bytes"
         )));
     }
-    let lines = tokens::logical_lines(&paste::code_in(source).join("\n"))?;
+    parse_code(&paste::code_in(source).join("\n"))
+}
+
+/// The same for what is known to be nothing but code.
+pub fn parse_code(code: &str) -> Result<Block> {
+    let lines = tokens::logical_lines(code)?;
     let is_end = |token: &&tokens::Token| **token == tokens::Token::Mark(";");
     let count: usize = lines.iter().map(|it| 1 + it.tokens.iter().filter(is_end).count()).sum();
     if count > MAX_STATEMENTS {

@@ -17,7 +17,8 @@ pub fn code_in(source: &str) -> Vec<String> {
         is_output &= open_brackets > 0 || !is_surely_code(line.trim_start());
         if is_output {
             let count = |marks: [char; 2]| line.matches(marks).count() as i64;
-            let is_tensor = open_brackets > 0 || line.contains("tensor(") || line.contains("array(");
+            let is_tensor =
+                open_brackets > 0 || line.contains("tensor(") || line.contains("array(");
             open_brackets += i64::from(is_tensor) * (count(['(', '[']) - count([')', ']']));
         }
         if is_output || line.trim_start().starts_with("```") {

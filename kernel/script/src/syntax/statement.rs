@@ -57,7 +57,9 @@ impl<'a> Lines<'a> {
                 return Err(blame(too_deep()));
             }
             if next.indent < indent {
-                return Err(next.place.blame(Error::new("its indent is that of no block above it")));
+                return Err(next
+                    .place
+                    .blame(Error::new("its indent is that of no block above it")));
             }
             self.rest = rest;
             self.statement(next, &mut block)?;
@@ -80,10 +82,14 @@ impl<'a> Lines<'a> {
 
     fn statement(&mut self, mut line: &'a LogicalLine, block: &mut Block) -> Result<()> {
         let mut decorators = Vec::new();
-        while let Some(decorator) = self.parser(line).after("@").map_err(|it| line.place.blame(it))? {
+        while let Some(decorator) =
+            self.parser(line).after("@").map_err(|it| line.place.blame(it))?
+        {
             decorators.insert(0, decorator);
             let next = self.rest.split_off_first();
-            let is_fit = |it: &&LogicalLine| ["@", "def", "class"].iter().any(|word| self.parser(it).is_at(word));
+            let is_fit = |it: &&LogicalLine| {
+                ["@", "def", "class"].iter().any(|word| self.parser(it).is_at(word))
+            };
             let lacking = || line.place.blame(Error::new("a function or a class should follow"));
             line = next.filter(is_fit).ok_or_else(lacking)?;
         }
@@ -261,7 +267,7 @@ impl Parser<'_> {
         // A relative import begins with dots.
         let mut path = String::from(if self.eat(".") { "." } else { "" });
         while self.eat(".") || self.eat("...") {}
-        if !self.is_at("import") {
+        if path.is_empty() || !self.is_at("import") {
             path += &self.name()?;
         }
         while self.eat(".") {

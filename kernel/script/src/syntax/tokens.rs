@@ -5,8 +5,11 @@ use stridewise_tensor::{Error, Result};
 use super::Place;
 
 /// Longer marks come before those that they begin with.
-const MARKS: &str = "... **= //= <<= >>= ** // == != <= >= += -= *= /= %= @= &= |= ^= << >> -> := \
-    + - * / % @ & | ^ ~ < > = ( ) [ ] { } , : . ;";
+const MARKS: [&str; 47] = [
+    "(", ")", "[", "]", "{", "}", ",", ";", "~", "...", ".", "**=", "//=", "<<=", ">>=", "**",
+    "//", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "%=", "@=", "&=", "|=", "^=", "<<", ">>",
+    "->", ":=", "+", "-", "*", "/", "%", "@", "&", "|", "^", "<", ">", "=", ":",
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token {
@@ -31,7 +34,8 @@ pub fn logical_lines(code: &str) -> Result<Vec<LogicalLine>> {
         let tokens = next_line(&mut rest).map_err(|error| place.blame(error))?;
         number += start[..start.len() - rest.len()].matches('\n').count();
         let indent = line.chars().take_while(|next| next.is_whitespace());
-        let indent = indent.fold(0, |at, space| if space == '\t' { at / 8 * 8 + 8 } else { at + 1 });
+        let indent =
+            indent.fold(0, |at, space| if space == '\t' { at / 8 * 8 + 8 } else { at + 1 });
         if !tokens.is_empty() {
             all.push(LogicalLine { place, indent, tokens });
         }
@@ -81,8 +85,9 @@ fn token(rest: &str, first: char) -> Result<(Token, usize)> {
     if first.is_alphabetic() || first == '_' {
         return Ok((Token::Name(rest[..word].to_owned()), word));
     }
-    let mark = MARKS.split(' ').find(|&mark| rest.starts_with(mark));
-    let mark = mark.ok_or_else(|| Error::unrecognized(format!("{first:?} is not supported here")))?;
+    let mark = MARKS.into_iter().find(|&mark| rest.starts_with(mark));
+    let mark =
+        mark.ok_or_else(|| Error::unrecognized(format!("{first:?} is not supported here")))?;
     Ok((Token::Mark(mark), mark.len()))
 }
 
@@ -92,13 +97,17 @@ fn number(rest: &str) -> Result<(Token, usize)> {
     let bytes = rest.as_bytes();
     let belongs = |at: usize| {
         let is_sign = b"+-".contains(&bytes[at]) && bytes[at - 1].eq_ignore_ascii_case(&b'e');
-        bytes[at].is_ascii_alphanumeric() || b"._".contains(&bytes[at]) || (is_sign && radix.is_none())
+        bytes[at].is_ascii_alphanumeric()
+            || b"._".contains(&bytes[at])
+            || (is_sign && radix.is_none())
     };
     let length = (1..bytes.len()).find(|&at| !belongs(at)).unwrap_or(bytes.len());
     let digits = rest[..length].replace('_', "");
     let no_number = || Error::new(format!("{digits:.40} is no number"));
     let token = match radix {
-        Some(radix) => Token::Int(i64::from_str_radix(&digits[2..], radix).map_err(|_| no_number())?),
+        Some(radix) => {
+            Token::Int(i64::from_str_radix(&digits[2..], radix).map_err(|_| no_number())?)
+        }
         None if digits.ends_with('j') => {
             return Err(Error::unsupported("imaginary numbers are not supported")
                 .note("torch.complex(real, imag) makes a complex tensor"));
@@ -140,5 +149,9 @@ fn text(rest: &str, prefix: &str) -> Result<(Token, usize)> {
             _ => text.push(next),
         }
     }
-    Err(Error::new(if is_long { "a string is never closed" } else { "a string has no closing quote on its line" }))
+    Err(Error::new(if is_long {
+        "a string is never closed"
+    } else {
+        "a string has no closing quote on its line"
+    }))
 }

@@ -85,10 +85,10 @@ fn a_write_through_a_mask_or_positions_says_which_slots_it_reached() {
 fn our_limits_are_told_from_mistakes() {
     use stridewise_script::Blame::{self, *};
     for (line, blame) in [
-        ("x.cfloat()", OurLimit),
-        ("torch.zeros(2, dtype=torch.complex64)", OurLimit),
-        ("torch.zeros(2000, 2000)", OurLimit),
-        ("for row in x: pass", OurLimit),
+        ("x.median()", OurLimit),
+        ("torch.zeros(2, dtype=torch.complex128)", OurLimit),
+        ("torch.zeros(2000, 2000).sum().item()", OurLimit),
+        ("def rows(): yield x", OurLimit),
         ("F.pad(x, (1, 1), 'reflect')", OurLimit),
         ("x.trasnpose(0, 1)", Unknown),
         ("x[1:] += x[:-1]", Race),
@@ -112,4 +112,15 @@ fn advice_is_in_python() {
         assert!(message.contains(advice), "{message}");
         assert!(!["&", "Tensor::", "!mask"].iter().any(|rust| message.contains(rust)), "{message}");
     }
+}
+
+#[test]
+fn a_function_shows_its_calls_and_the_library_only_its_result() {
+    let journal = watched(
+        "def turn(t):\n    return t.flip(0).T\nlayer = nn.Linear(4, 2)\n\
+         y = layer(turn(x))\nz = np.rot90(y.detach().numpy()).ravel()",
+    );
+    let calls =
+        Vec::from_iter(journal.moves[4..].iter().map(|it| it.call.split('(').next().unwrap()));
+    assert_eq!(calls, [".flip", ".T", "F.linear", ".detach", ".numpy", "rot90", ".ravel"]);
 }

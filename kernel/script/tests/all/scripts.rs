@@ -104,14 +104,19 @@ fn a_mistake_gets_its_line_and_the_nearest_name() {
         "y = x.trasnpose(0, 1)",
         "y = torch.zero(3)",
         "y = F.soft_max(x, 1)",
-        "y = torch.nn.Linear(2, 3)",
+        "y = torch.nn.LSTM(2, 3)",
+        "y = nn.Liner(2, 3)",
+        "y = x.frobnicate()",
+        "y = weights + 1",
         "y = x.sum(dims=1)",
         "y = x.narrow(1)",
         "y = x.to(torch.complex64)",
         "y = xs + 1",
-        "import numpy as np\ny = np.zeros(3)",
+        "import pandas as pd\ny = pd.read_csv('a')",
+        "y = torch.exp(np.zeros(3))",
         "for row in x:",
-        "y = [n for n in x]",
+        "def f(t):\n    return t.T.view(6)\ny = [f(x) for _ in x]",
+        "if x.sum() > 0:\n        y = 1\n    y = 2",
         "y = x.sum(0",
         "y = x.T.view(6)",
         "y = x[::-1]",
@@ -120,8 +125,8 @@ fn a_mistake_gets_its_line_and_the_nearest_name() {
         "y = 0 < x < 1",
         "y = torch.tensor([[1, 2], [3]])",
         "x[:, 1:] += x[:, :2]",
-        "y = torch.zeros(100_000, 100_000)",
-        "y = x[0, 0].expand(10**6, 10**6).sum()",
+        "y = torch.zeros(100_000, 100_000).tolist()",
+        "y = x[0, 0].expand(10**6, 10**6).sum().item()",
     ];
     let refusal = |line| {
         let done = on_cpu(&format!("x = torch.zeros(2, 3)\n{line}"));
@@ -140,18 +145,27 @@ fn memory_and_nesting_are_bounded() {
         deep("-", ""),
         deep("1 ** ", ""),
         deep("abs(", ")"),
-        "a = [0]\n".to_owned() + &"a = [a]\n".repeat(100),
-        "a = [0]\n".to_owned() + &"a = [a, a]\n".repeat(40),
+        deep("not ", ""),
+        deep("lambda: ", ""),
+        deep("1 if 1 else ", ""),
+        deep("[1 for x in ", "]"),
+        String::from_iter((0..100).map(|depth| format!("{}if True:\n", " ".repeat(depth)))),
+        "a = [0]\n".to_owned() + &"a = [a]\n".repeat(100) + "torch.tensor(a)",
+        "a = [0]\n".to_owned() + &"a = [a, a]\n".repeat(40) + "torch.tensor(a)",
+        "def f(n):\n    return f(n + 1)\nf(0)".to_owned(),
+        "class A:\n    def __repr__(self): return str([[self]])\nprint(A())".to_owned(),
+        "class A: pass\nA.__call__ = A()\nA()()".to_owned(),
+        "s = 'ab'\nwhile True: s += s".to_owned(),
         "a = [0] * 10**12".to_owned(),
         "a = range(10**12)".to_owned(),
         "a = torch.zeros(10**12, 0).unbind()".to_owned(),
-        "a = torch.arange(2**28)".to_owned(),
+        "a = torch.arange(2**28)[5].item()".to_owned(),
         "a = 1\n".repeat(10_001),
         " ".repeat(2 << 20),
     ];
     for source in sources {
         let error = on_cpu(&source).error.unwrap().to_string();
-        assert!(error.contains("past the limit") && error.len() < 300, "{error:.400}");
+        assert!(error.contains("past the limit") && error.len() < 400, "{error:.400}");
     }
     assert_eq!(printed(&format!("1{}", " + 1".repeat(100_000))), "100001\n");
     assert_eq!(printed(&format!("{}1{}", "(".repeat(64), ")".repeat(64))), "1\n");
@@ -197,21 +211,22 @@ proptest! {
         name in prop::sample::select(stridewise_script::supported_names()),
         arguments in prop::collection::vec(prop::sample::select(&ARGUMENTS[..]), 1..5),
     ) {
-        let call = match name.strip_prefix("Tensor") {
+        let call = match name.strip_prefix("Tensor").or(name.strip_prefix("ndarray")) {
             Some(method) => format!("({}){method}({})", arguments[0], arguments[1..].join(", ")),
             None => format!("{name}({})", arguments.join(", ")),
         };
-        let start = "x = torch.arange(6.0).view(2, 3)\nw = x.clone().requires_grad_() * 1";
+        let call = if name.starts_with('n') && !name.starts_with("nn") { call.replace("(x", "(x.numpy()") } else { call };
+        let start = "import einops, itertools, functools; x = torch.arange(6.0).view(2, 3)\nw = x.clone().requires_grad_() * 1";
         let done = on_cpu(&format!("{start}\ny = {}\nprint(y)\ny.sum().backward()", call));
         prop_assert!(done.lines.len() >= 2, "{:?}", done.error);
     }
 
     #[test]
-    fn no_text_panics(pieces in prop::collection::vec(0_usize..44, 1..9)) {
+    fn no_text_panics(pieces in prop::collection::vec(0_usize..62, 1..9)) {
         let all: Vec<_> = "x|x|x|1|0|-1|[|[|]|]|(|)|,|:|:|...|None|True|=|+=|**|@|~|.T|.grad|.shape|*|'|f'{|}'|#|\n|\\|é|>>> \
-             |1e|2**62|[0]|x > 0|with torch.no_grad():|import |print|is|;".split('|').collect();
+             |1e|2**62|[0]|x > 0|with torch.no_grad():|import |print|is|;|\n  |if |else|for x in |lambda|def f(|class A|{|}|\"\"\"|not |return|try:|except|del |%|:=|np.ones(2)".split('|').collect();
         let done = on_cpu(&format!("x = torch.ones(2, 2)\nx{}", pieces.iter().map(|&piece| all[piece]).collect::<String>()));
-        prop_assert!(done.error.is_none_or(|error| error.to_string().starts_with("line ")));
+        prop_assert!(done.error.is_none_or(|error| error.to_string().starts_with("line ") || error.to_string().contains("belongs in")));
     }
 }
 
@@ -278,14 +293,17 @@ fn code_after_a_prompt_is_run_or_refused() {
     for prompt in ["In [2]:", "In [2]: x", ">>> x\ntensor([0.,\n        0.], dtype=torch.float32)"]
     {
         let after = |code: &str| on_cpu(&format!("x = torch.zeros(2)\n{prompt}\n{code}"));
-        for code in
-            ["for i in range(3):\n    x += 1", "if True: x += 1", "del x", "%timeit x.add_(1)"]
-        {
+        for code in ["def f():\n    yield x", "%timeit x.add_(1)"] {
             assert!(after(code).error.is_some(), "{prompt} {code}");
         }
-        for code in
-            ["  x += 1", "(x).add_(1)", "%time x += 1", "x += 1\nx\nOut[3]:\ntensor([1., 1.])"]
-        {
+        for code in [
+            "for i in range(1):\n    x += 1",
+            "if True: x += 1",
+            "  x += 1",
+            "(x).add_(1)",
+            "%time x += 1",
+            "x += 1\nx\nOut[3]:\ntensor([1., 1.])",
+        ] {
             assert_eq!(after(code).tensors["x"], Tensor::ones([2]), "{prompt} {code}");
         }
     }

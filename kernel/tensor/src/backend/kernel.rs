@@ -66,7 +66,9 @@ impl Kernel {
                     self.write_locked::<{ Formula::MAX_INPUTS }>(out, padded, inputs.len())
                 }
             }
-            .or_else(|refusal| goes_on_after(&refusal).then(|| out.0.storage.forget_values()).ok_or(refusal))?;
+            .or_else(|refusal| {
+                goes_on_after(&refusal).then(|| out.0.storage.forget_values()).ok_or(refusal)
+            })?;
         }
         notify(Event::Kernel { kernel: self, out, inputs })
     }
@@ -95,7 +97,9 @@ impl Kernel {
         let (device, tensors) = (inputs[0].0.device(), inputs.map(|input| input.0));
         let out = if is_tracing() {
             Tensor::meta(device, dtype, layout)
-        } else if let Err(refusal) = check_room(layout.count(), dtype).and_then(|()| check_ready(&[], &tensors)) {
+        } else if let Err(refusal) =
+            check_room(layout.count(), dtype).and_then(|()| check_ready(&[], &tensors))
+        {
             if !goes_on_after(&refusal) {
                 return Err(refusal);
             }

@@ -141,7 +141,11 @@ impl Tensor {
         }
         run_op("to", &[self], || {
             if !self.has_values() && crate::limit::may_lack_values() {
-                return Tensor::without_values(device, self.dtype(), Strided::dense_like([&self.layout])?);
+                return Tensor::without_values(
+                    device,
+                    self.dtype(),
+                    Strided::dense_like([&self.layout])?,
+                );
             }
             let moved = with_element!(self.dtype(), T => {
                 Tensor::upload(device, self.download::<T>()?, self.shape())?

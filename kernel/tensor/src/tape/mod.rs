@@ -267,7 +267,9 @@ impl Tensor {
     #[track_caller]
     pub fn check_values(&self, check: impl Fn(&Tensor) -> Result<()> + Send + Sync + 'static) {
         if !is_tracing() {
-            return so_far().and_then(|()| if self.has_values() { check(self) } else { Ok(()) }).or_raise();
+            return so_far()
+                .and_then(|()| if self.has_values() { check(self) } else { Ok(()) })
+                .or_raise();
         }
         let note = |recording: &mut Recording| {
             let place = recording.place(self.into())?;

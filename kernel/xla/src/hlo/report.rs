@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use stridewise_layout::{OrderBy, Layout, unravel};
+use stridewise_layout::{Layout, OrderBy, unravel};
 
 use super::{Array, Computation, Hlo, Instruction};
 

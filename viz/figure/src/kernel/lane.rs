@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use stridewise_layout::{OrderBy, Error, Result};
+use stridewise_layout::{Error, OrderBy, Result};
 use stridewise_trace::{Action, Cache, Event, Replay, Trace};
 
 /// What a miss costs, where any instruction costs 1.

@@ -212,8 +212,12 @@ impl Story {
         let bytes = in_bytes(u128::from(length) * element_bytes as u128);
         let note = match &self.storages[storage].contents {
             Contents::Saved(values) if values.is_empty() => "",
-            Contents::Watched(history) if !history.versions[0].1.has_values() => "; too large to hold its values",
-            Contents::Saved(values) if (values.len() as u64) < length => "; this figure has only some of its values",
+            Contents::Watched(history) if !history.versions[0].1.has_values() => {
+                "; too large to hold its values"
+            }
+            Contents::Saved(values) if (values.len() as u64) < length => {
+                "; this figure has only some of its values"
+            }
             _ => "",
         };
         format!("storage {}: {bytes}{owners}{note}", storage + 1)
