@@ -94,7 +94,8 @@ def open_a_copy(page, figure, frame):
 def test_a_python_notebook_has_live_figures_from_the_wheel(page, tmp_path):
     contents, prefix = tmp_path / "contents", tmp_path / "env"
     stridewise("viz", "--export", contents / "visualizer")
-    shutil.copy(command(), contents)
+    for file in [command(), *ROOT.glob("LICENSE-*")]:
+        shutil.copy(file, contents)
     Packer("0.1.0", contents, tmp_path).pack_command()
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", prefix], check=True)
     python = prefix / "bin/python"

@@ -13,6 +13,8 @@ const notebookTheme = given.theme ?? new URLSearchParams(location.search).get("n
 const isStandalone = notebookTheme === null;
 const prefers = (query) => matchMedia(`(prefers-${query})`).matches;
 
+// A page that needs no other file carries the WASM within it, gzipped. No link leads to such a page.
+const packed = document.getElementById("wasm")?.textContent;
 // A page that was opened from a file has no origin to name.
 const ownOrigin = window.origin === "null" || document.baseURI.startsWith("file:") ? "*" : window.origin;
 
@@ -83,11 +85,12 @@ function stored(name, value) {
 }
 const usualTheme = prefers("color-scheme: dark") ? "dark" : "light";
 
+const ownAddress = given.link ? `${document.baseURI}index.html` : location.origin + location.pathname;
 let toldHeight = 0;
 const host = {
   canvas,
   isStandalone,
-  address: given.link ? `${document.baseURI}index.html` : location.origin + location.pathname,
+  address: packed ? "" : ownAddress,
   isDark: (isStandalone ? (stored("theme") ?? usualTheme) : notebookTheme) === "dark",
   memory: (isStandalone && stored("views")) || "",
   keep: (name, value) => isStandalone && stored(name, value),
@@ -154,8 +157,6 @@ async function begin() {
   // JupyterHub answers a script's request only if it repeats this cookie.
   const token = document.cookie.match(/\b_xsrf=([^;]*)/)?.[1];
   const headers = token ? { "X-XSRFToken": token } : {};
-  // A page that stands alone carries the WASM within it, gzipped.
-  const packed = document.getElementById("wasm")?.textContent;
   const unpack = async () => {
     const { body } = await fetch(`data:;base64,${packed}`);
     return new Response(body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();

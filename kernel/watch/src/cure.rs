@@ -152,13 +152,12 @@ fn copy_once(cases: &[Case], tallies: &[&Tally]) -> Option<String> {
     };
     let first = cases.first()?;
     let is_cured = |case: &Case| case.step.input_of(case.copy) == Some(&case.copy.source);
-    let times = counted(repeats, "time");
     let how = match first.copy.target.layout.order_name()? {
         "channels-last" => "contiguous(memory_format=torch.channels_last)",
         _ => "contiguous()",
     };
     (repeats > 0 && 2 * repeats >= count && cases.iter().all(|it| is_cured(it) && !is_written(it)))
-        .then(|| format!("{times} it copies values that it has copied before: call {how} on them once, and keep the result"))
+        .then(|| format!("in {repeats} of {count} copies the values had not changed since the last: call {how} on them once, and keep the result"))
 }
 
 /// The op that made the storage can as well make it in another order.

@@ -61,6 +61,9 @@ impl Record {
                 chosen.extend(story);
             }
         }
+        let shared = self.writes.iter().filter(|it| it.variables.len() > 1).chain(&self.keepers);
+        let room = MAX_STEPS - chosen.len();
+        chosen.extend(shared.map(|it| self.position_of(it.step)).take(room));
         chosen
     }
 

@@ -37,7 +37,7 @@ pub struct Settings {
     pub theme: Theme,
     /// Whether to begin at rest, and jump from step to step.
     pub reduces_motion: bool,
-    /// What comes before the `#` of a link.
+    /// What comes before the `#` of a link. It is empty where no link leads.
     pub address: String,
 }
 

@@ -187,7 +187,7 @@ impl Stage {
             if ui.button("save SVG").clicked() || saves {
                 report.export = Some(self.drawing.to_svg(settings.theme));
             }
-            if ui.button("copy link").clicked() || copies {
+            if !settings.address.is_empty() && (ui.button("copy link").clicked() || copies) {
                 ui.ctx().copy_text(format!("{}#{}", settings.address, self.link()));
             }
         });

@@ -14,7 +14,8 @@ use crate::{Align, Chain, Color, Drawing, Pick, Rect, View};
 const PITCH: f32 = 20.0;
 /// Below this width, the source has a line of its own above its steps.
 const ABREAST: f32 = 560.0;
-const LEGEND: &str = "bar: a storage   ring: a view   square: a write   disc: a copy, by size";
+const LEGEND: &str =
+    "A bar is a storage, a ring a view, a square a write, and an orange disc a copy, by size.";
 
 /// Some steps of a program, and the storages that they use.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -29,13 +29,14 @@ pub fn page() -> Result<Option<String>> {
     let file = fs::File::open(site.join("visualizer_bg.wasm"))?;
     GzEncoder::new(file, Compression::default()).read_to_end(&mut wasm)?;
     let mut page = fs::read_to_string(site.join("index.html"))?;
-    let mut end =
-        format!(r#"<script id="wasm" type="text/plain">{}</script>"#, BASE64_STANDARD.encode(wasm));
     for name in ["visualizer.js", "page.js"] {
-        page = page.replace(&format!(r#"<script defer src="{name}"></script>"#), "");
-        end += &format!("<script>{}</script>", fs::read_to_string(site.join(name))?);
+        let script = BASE64_STANDARD.encode(fs::read(site.join(name))?);
+        page =
+            page.replace(&format!("\"{name}"), &format!("\"data:text/javascript;base64,{script}"));
     }
-    Ok(Some(page.replace("'self'", "'unsafe-inline'").replace("</body>", &(end + "</body>"))))
+    let wasm = BASE64_STANDARD.encode(wasm);
+    let end = format!(r#"<script id="wasm" type="text/plain">{wasm}</script></body>"#);
+    Ok(Some(page.replace("</body>", &end)))
 }
 
 /// The scripts that lay the visualizer over a page's one figure.
