@@ -10,8 +10,13 @@ from client import ROOT
 from course import new, stridewise
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# These serve until they are stopped, or take minutes. Other tests run them.
-ELSEWHERE = ("stridewise lab", "stridewise viz", "stridewise install-kernel --prefix")
+# These serve until they are stopped, take minutes, or need PyTorch. Other tests run them.
+ELSEWHERE = (
+    "stridewise lab",
+    "stridewise viz",
+    "stridewise trace",
+    "stridewise install-kernel --prefix",
+)
 
 
 def blocks(page, language):

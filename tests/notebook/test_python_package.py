@@ -83,11 +83,11 @@ def open_a_copy(page, figure, frame):
     for y in range(60, int(box["height"]), 15):
         page.mouse.move(box["x"] + 200, box["y"] + y)
         page.wait_for_timeout(100)
-        if "reshape makes a layout copy" in readout.text_content():
+        if "reshape copies (layout)" in readout.text_content():
             break
     expect(readout).to_contain_text("32 ≠ 4 × 1")
     page.mouse.down(), page.mouse.up()
-    expect(readout).not_to_contain_text("layout copy")
+    expect(readout).not_to_contain_text("copies (layout)")
 
 
 @on_unix

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -365,3 +366,25 @@ def test_the_cell_magic_reports_and_keeps_the_cells_variables(monkeypatch):
         assert status == "error" and "needs a copy" in shown
     finally:
         manager.shutdown_kernel(now=True)
+
+
+def test_the_manuals_worked_case():
+    """Its cure is proposed, removes the copy, and leaves the logits as they were."""
+    source = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/trace.md").read_text())[-1]
+    switch = "import os, time\nos.environ['TRANSFORMERS_SDPA_FORCE_GQA'] = '{}'\n"
+    before, after = (layout_copies(report(switch.format(it) + source)) for it in (0, 1))
+    assert "enable_gqa=True" in before[0]["cure"]
+    assert all(it["within"] != before[0]["within"] for it in after)
+    timed = """
+seconds, logits = {"0": [], "1": []}, {}
+for turn in range(30):
+    os.environ["TRANSFORMERS_SDPA_FORCE_GQA"] = cured = "01"[turn % 2]
+    cache.crop(-8)
+    start = time.perf_counter()
+    logits[cured] = model(ids[:, -8:], past_key_values=cache).logits
+    seconds[cured].append(time.perf_counter() - start)
+assert torch.allclose(logits["0"], logits["1"], atol=1e-4)
+print(*(sorted(it)[7] for it in seconds.values()))"""
+    plain, cured = map(float, python(switch.format(0) + source + timed).split())
+    print(f"the median call takes {plain * 1e3:.0f} ms, and {cured * 1e3:.0f} ms with the cure")
+    assert cured < plain

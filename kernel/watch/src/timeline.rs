@@ -36,7 +36,8 @@ impl Record {
         for (number, place) in places {
             let storage = &self.storages[&number];
             let last = storage.freed.map(|freed| numbers.partition_point(|&it| it <= freed));
-            storages[place] = Lifetime { bytes: storage.bytes, freed: last };
+            let born = self.birth_of(number).map(|step| numbers.partition_point(|&it| it < step));
+            storages[place] = Lifetime { bytes: storage.bytes, born, freed: last };
         }
         let is_whole = self.span[1] < self.span[0] + MAX_STEPS as u64;
         let part =
@@ -44,12 +45,24 @@ impl Record {
         (!rows.is_empty()).then(|| Copies { title: report.summary() + part, storages, rows })
     }
 
+    /// The number of the step that made a storage, if the record has that step.
+    fn birth_of(&self, storage: u64) -> Option<u64> {
+        let has = |tensors: &[Tensor]| tensors.iter().any(|it| it.storage == storage);
+        let is_within = |step: &Step| {
+            step.copies.iter().any(|it| [it.source.storage, it.target.storage].contains(&storage))
+        };
+        let first =
+            self.steps.iter().find(|it| has(&it.inputs) || has(&it.outputs) || is_within(it))?;
+        (!has(&first.inputs)).then_some(first.number)
+    }
+
     fn chosen(&self, report: &Report) -> BTreeSet<usize> {
         if self.steps.len() <= MAX_STEPS || report.copies.is_empty() {
             return (0..self.steps.len().min(MAX_STEPS)).collect();
         }
         let mut chosen = BTreeSet::new();
-        for copied in &report.copies {
+        // Beside the largest, a copy that is a fiftieth of its size is no part of the story.
+        for copied in report.copies.iter().filter(|it| it.bytes >= report.copies[0].bytes / 50) {
             let (position, copy) = copied.example;
             let step = &self.steps[position];
             let mut story = vec![position];
@@ -98,7 +111,7 @@ impl Timeline<'_> {
             _ if is_old => (Effect::View, "is a view".to_owned()),
             Some(kind) => {
                 let from = step.inputs.first().map(|it| self.place(it));
-                (Effect::Copy { from, bytes: result.bytes() }, format!("is a {} copy", kind.name()))
+                (Effect::Copy { from, bytes: result.bytes() }, format!("copies ({})", kind.name()))
             }
             None => (Effect::New, "makes a new tensor".to_owned()),
         };
@@ -110,7 +123,7 @@ impl Timeline<'_> {
         let (record, step) = (self.record, &self.record.steps[position]);
         let (need, input) = Need::of(step, copy);
         let mut lines = vec![format!(
-            "{} makes a {} copy: {}",
+            "{} copies ({}): {}",
             step.name(),
             kind.name(),
             record.what(kind, step, Some(input), Some(copy))

@@ -83,6 +83,10 @@ fn source_and_names_stay_text_in_the_page() {
 fn each_row_opens_a_chain_and_fits_a_phone() {
     let record = record();
     let copies = record.figure(&record.report()).unwrap();
+    for (at, row) in copies.rows.iter().enumerate() {
+        let storage = &copies.storages[row.storage];
+        assert!(storage.born <= Some(at) && storage.freed.is_none_or(|it| it > at), "{row:?}");
+    }
     let figure = Figure::Copies(copies.clone());
     assert_eq!(Link::to(figure.clone()).to_string().parse::<Link>().unwrap().figure, figure);
     let scene = Scene::new(&figure).unwrap();
@@ -104,6 +108,10 @@ fn each_row_opens_a_chain_and_fits_a_phone() {
     }
     for row in copies.rows {
         let summary = Figure::Views(Views::Chain(row.chain.unwrap())).summary();
-        assert_eq!(summary.contains("is a copy"), row.words.contains("layout copy"), "{summary}");
+        assert_eq!(
+            summary.contains("is a copy"),
+            row.words.contains("copies (layout)"),
+            "{summary}"
+        );
     }
 }

@@ -28,11 +28,13 @@ pub struct Copies {
     pub rows: Vec<Row>,
 }
 
-/// A storage. It begins in the row that makes it, or else before the first.
+/// A storage, and the rows during which it is there.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lifetime {
     /// Its size.
     pub bytes: u64,
+    /// The first row that it was there for, unless it is older than the record.
+    pub born: Option<usize>,
     /// The first row that it did not live to see, unless it outlived the program.
     pub freed: Option<usize>,
 }
@@ -119,13 +121,9 @@ impl Copies {
             [&mut row.file, &mut row.source, &mut row.op].into_iter().for_each(clip);
         }
         let mut bars = Vec::<Bar>::new();
-        for (storage, Lifetime { freed, .. }) in self.storages.iter().enumerate() {
+        for (storage, Lifetime { born, freed, .. }) in self.storages.iter().enumerate() {
             let uses = |row: &Row| row.storage == storage || row.from() == Some(storage);
-            let makes = |&at: &usize| {
-                let row = &self.rows[at];
-                row.storage == storage && !matches!(row.effect, Effect::View | Effect::Write)
-            };
-            let first = self.rows.iter().position(uses).filter(makes);
+            let first = born.map(|it| it.min(self.rows.iter().position(uses).unwrap_or(0)));
             let used = self.rows.iter().rposition(uses).unwrap_or(0);
             let last = freed.map(|it| it.min(self.rows.len()).saturating_sub(1).max(used));
             let is_before = |last: Option<usize>, first| last.is_some() && last < first;
@@ -247,7 +245,7 @@ impl Lanes {
             drawing.line([[left - 4.0, middle], [x_of(row.storage), middle]], 0.5, Color::RULE);
         }
         for (storage, Bar { first, last, .. }) in self.bars.iter().enumerate() {
-            let top = first.map_or(ends[0], |row| middles[row] - 5.0);
+            let top = first.map_or(ends[0], |row| middles[row] - 8.0);
             let bottom = last.map_or(ends[1], |row| middles[row] + 7.0);
             let share = (storages[storage].bytes as f32 / largest).sqrt();
             let width = 2.0 + share * (pitch / 4.0).min(5.0);

@@ -1,23 +1,28 @@
 //! The visualizer as one page with no other files, for where nothing of ours can serve them.
 
-use std::fs;
-use std::io::Read;
-
 use anyhow::Result;
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use flate2::Compression;
-use flate2::read::GzEncoder;
-
-use crate::home::Home;
-use crate::setup::{run_tool, visualizer};
-use crate::streams;
 
 pub const NOTEBOOK_SCRIPT: &str = include_str!("../../../../web/page/notebook.js");
 
-/// None if the visualizer would first have to be compiled, which takes minutes.
+#[cfg(not(feature = "viz"))]
 pub fn page() -> Result<Option<String>> {
-    let home = Home::find()?;
+    Ok(None)
+}
+
+/// None if the visualizer would first have to be compiled, which takes minutes.
+#[cfg(feature = "viz")]
+pub fn page() -> Result<Option<String>> {
+    use std::fs;
+    use std::io::Read;
+
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    use flate2::Compression;
+    use flate2::read::GzEncoder;
+
+    use crate::setup::{run_tool, visualizer};
+    use crate::streams;
+
+    let home = crate::home::Home::find()?;
     if !visualizer::is_at_hand(&home) {
         streams::remark(
             "The figure is a still, until `stridewise setup` has built the visualizer.",
