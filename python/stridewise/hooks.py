@@ -162,7 +162,8 @@ def outer_kernel(name: str, keys: torch.DispatchKeySet, /, *args: Any, **kwargs:
 
 
 def bytes_of(result: Any) -> int:
-    return int(result.numel() * result.itemsize) if type(result) is torch.Tensor else 0
+    is_known = type(result) is torch.Tensor and not result._has_symbolic_sizes_strides
+    return int(result.numel() * result.itemsize) if is_known else 0
 
 
 def clone_kernel(keys: torch.DispatchKeySet, source: torch.Tensor, **kwargs: Any) -> Any:
@@ -222,6 +223,14 @@ def construct(*args: Any, **kwargs: Any) -> Any:
         return torch._C.TensorBase.__new__(*args, **kwargs)
 
 
+def hide_from_compiler(function: Kernel) -> None:
+    """Between its graphs, `torch.compile` would compile these too. Before PyTorch 2.7, it does."""
+    frames = torch._C._dynamo.eval_frame
+    if hasattr(frames, "set_code_exec_strategy"):
+        skip = frames._FrameAction.SKIP
+        frames.set_code_exec_strategy(function.__code__, frames._FrameExecStrategy(skip, skip))
+
+
 @functools.cache
 def register() -> list[torch.library.Library]:
     """It costs nothing until a thread includes the keys, so it is never undone."""
@@ -234,6 +243,8 @@ def register() -> list[torch.library.Library]:
             aten.impl(name.removeprefix("aten::"), kernel, OUTER_NAME, with_keyset=True)
     aten.impl("copy_", copy_kernel, INNER_NAME, with_keyset=True)
     aten.impl("clone", clone_kernel, INNER_NAME, with_keyset=True)
+    for function in (outer_kernel, clone_kernel, copy_kernel, construct, noting("numpy")):
+        hide_from_compiler(function)
     return [others, aten]
 
 

@@ -76,6 +76,9 @@ def place(tensor: torch.Tensor) -> Placed | None:
     """None for a tensor that has no strides of its own, such as a sparse or a fake one."""
     if type(tensor) not in PLAIN_TENSORS and not is_plain_subclass(tensor):
         return None
+    # To read a symbolic length would fix it, in what `torch.compile` is compiling.
+    if tensor._has_symbolic_sizes_strides:
+        return None
     try:
         real, shape, strides = tensor.untyped_storage(), tensor.shape, tensor.stride()
     except RuntimeError:

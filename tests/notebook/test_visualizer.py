@@ -147,6 +147,26 @@ def test_offsets_past_32_bits_are_exact(page):
         assert "31 GiB is padding" in saved_svg(page)
 
 
+START = "x = torch.ones(2, 3)\n"
+SNIPPETS = {
+    "a = np.arange(6).reshape(2, 3)[::-1]\nb = a.T.ravel()": ".ravel() is a copy",
+    START + "y = nn.Sequential(nn.Linear(3, 4), nn.ReLU())(x)": "F.relu(…) makes a new tensor",
+    "x = torch.zeros(20000, 20000)\ny = x.T.reshape(-1)": "too large to hold its values",
+    START + "while True: pass": "1000000 steps",
+    # A browser's stack is small.
+    START + "def f(): return [f() for _ in x]\nf()": "256 deep",
+    START + "class A:\n  def __repr__(s): return str([[[[[[[[s]]]]]]]])\nprint(A())": "256 deep",
+}
+
+
+@pytest.mark.parametrize("script", SNIPPETS)
+def test_a_snippet_runs_in_the_browser(site, page, script):
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(f"{site}#{pack({'figure': {'views': {'script': script}}, 'time': 99})}")
+    expect(page.locator("#status")).to_be_hidden(timeout=30_000)
+    assert SNIPPETS[script] in " ".join(re.findall(r">([^<]+)</text>", saved_svg(page)))
+
+
 def test_every_scene_runs_in_the_browser_as_it_does_outside(site, page):
     page.emulate_media(reduced_motion="reduce")
     for sample in SAMPLES:

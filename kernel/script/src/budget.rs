@@ -29,6 +29,15 @@ pub struct Budget {
 #[derive(Clone, Default)]
 pub struct Work(Rc<Cell<u64>>);
 
+impl Work {
+    /// A random number takes as long as so many elements of a kernel.
+    pub const OF_A_DRAW: u64 = 16;
+
+    pub fn add(&self, elements: u64) {
+        self.0.set(self.0.get().saturating_add(elements));
+    }
+}
+
 impl Observer for Work {
     fn notice(&mut self, event: &Event) -> Result<()> {
         let elements = match event {
@@ -40,7 +49,7 @@ impl Observer for Work {
             }
             _ => 0,
         };
-        self.0.set(self.0.get().saturating_add(elements));
+        self.add(elements);
         Ok(())
     }
 }
@@ -59,11 +68,12 @@ impl Machine {
         self.spend(ITEMS_PER_STEP as usize)
     }
 
-    /// Begins a turn of a loop, or a call. What one pass through the text computes is free.
+    /// Begins a turn of a loop. What one pass through the text computes is free.
     pub fn turn(&mut self, is_repeat: bool) -> Result<()> {
         let work = self.budget.work.0.take() / ELEMENTS_PER_ITEM;
         let items = if is_repeat { work.try_into().unwrap_or(usize::MAX) } else { 0 };
-        self.spend(items).and_then(|()| self.step())
+        // Each line looks through the variables.
+        self.spend(items.saturating_add(self.own_scope.len() / 4)).and_then(|()| self.step())
     }
 
     pub fn nested<T>(&mut self, work: impl FnOnce(&mut Machine) -> Result<T>) -> Result<T> {

@@ -17,6 +17,7 @@ mod assign;
 mod attributes;
 mod budget;
 mod call;
+mod callable;
 mod convert;
 mod definitions;
 mod expressions;

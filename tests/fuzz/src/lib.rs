@@ -25,7 +25,7 @@ pub struct Target {
 /// All of them.
 pub const TARGETS: [Target; 6] = [
     Target { name: "layouts", run: layout, seeds: || cases("layouts", "input") },
-    Target { name: "pytorch", run: pytorch, seeds: || cases("programs", "source") },
+    Target { name: "pytorch", run: pytorch, seeds: scripts },
     Target { name: "stepper", run: stepper, seeds: || cases("shaders", "shader") },
     Target { name: "hlo", run: hlo, seeds: || vec![MODULE.into()] },
     Target { name: "idx", run: idx, seeds: || vec![b"\0\0\x08\x02\0\0\0\x02\0\0\0\x01ab".into()] },
@@ -43,6 +43,13 @@ fn layout(input: &[u8]) -> Result<()> {
     }
     _ = draw(&Figure::Layout(Layouts::parse(&text)?), View::at(1.5));
     Ok(())
+}
+
+fn scripts() -> Vec<Vec<u8>> {
+    let printed = include_str!("../../cases/printed.txt").split("\n=== ");
+    let sources =
+        printed.filter_map(|case| Some(case.split_once('\n')?.1.split_once("--- prints")?.0));
+    sources.map(Vec::from).chain(cases("programs", "source")).collect()
 }
 
 fn pytorch(input: &[u8]) -> Result<()> {

@@ -282,7 +282,9 @@ fn new(machine: &mut Machine, c: &Call) -> Result<Value> {
         _ => {
             let (likes, is_join) = (c.get::<Vec<Tensor>>("order")?, c.get("copies")?);
             let rule = if is_join { order::of_concatenation } else { order::of_iterator };
-            rule(&Vec::from_iter(likes.iter().map(Tensor::layout)))
+            rule(&Vec::from_iter(
+                likes.iter().map(Tensor::layout).filter(|it| it.rank() == x.rank()),
+            ))
         }
     };
     let layout = order::dense(x.shape(), &order)?;

@@ -56,7 +56,7 @@ pub fn called(letter: &str, layout: &Strided) -> Result<Vec<usize>> {
         "A" => {}
         "K" => {
             let is_slower = |it: &Strided, a: usize, b: usize| {
-                Some(it.strides()[a].abs() > it.strides()[b].abs())
+                Some(it.strides()[a].unsigned_abs() > it.strides()[b].unsigned_abs())
             };
             axes = sorted(axes.into_iter(), &[layout], &is_slower);
         }

@@ -124,3 +124,15 @@ fn the_classic_surprises_are_explained() {
     );
     assert!(stale.contains("line 4 wrote to h: h[0] = 1"), "{stale}");
 }
+
+#[test]
+fn a_value_of_the_wrong_kind_is_refused() {
+    for source in [
+        "x = torch.ones(2)\ndel x[0]",
+        "class A: pass\nA.__init__ = 'pop'\nA()",
+        "(1, 2).append(3)",
+        "from numpy import _new\n_new(torch.ones(2), [torch.ones(2, 2)])",
+    ] {
+        assert!(refusal(source).starts_with("line "));
+    }
+}

@@ -261,7 +261,8 @@ impl Selection {
 
         // In memory, the other axes keep their order, and the new ones have that of the positions.
         let (before, after) = (&gathered.strides()[..first], &gathered.strides()[end..]);
-        let strides = [before, &vec![0; shape.len()], after].concat().into_iter().map(i64::abs);
+        let strides =
+            [before, &vec![0; shape.len()], after].concat().into_iter().map(i64::saturating_abs);
         let kept = Strided::new(&whole, &Vec::from_iter(strides), 0)?;
         // PyTorch reshapes the positions, so even a result's axis of length 1 has a stride there.
         let padded = [&vec![1; before.len()][..], &shape, &vec![1; after.len()]].concat();

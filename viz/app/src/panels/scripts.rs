@@ -34,7 +34,8 @@ impl Edit<'_> {
                 self.script(ui, source);
                 let lines = Vec::from_iter(source.trim_end().lines().map(str::to_owned));
                 let Some((last, earlier)) = lines.split_last() else { return };
-                let name = self.stage.scene.name_at(end);
+                // The buttons write PyTorch, which an array would not take.
+                let name = self.stage.scene.name_at(end).filter(|_| !source.contains("np."));
                 let op = name.and_then(|_| self.pick_step(ui, end, true));
                 if let Some((name, op)) = name.zip(op) {
                     let is_free = |name: &String| !source.contains(&format!("{name} ="));
