@@ -156,6 +156,7 @@ SNIPPETS = {
     # A browser's stack is small.
     START + "def f(): return [f() for _ in x]\nf()": "256 deep",
     START + "class A:\n  def __repr__(s): return str([[[[[[[[s]]]]]]]])\nprint(A())": "256 deep",
+    START + "class A:\n  @property\n  def p(s): return getattr(s, 'p')\nA().p": "256 deep",
 }
 
 

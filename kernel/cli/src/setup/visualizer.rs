@@ -49,7 +49,8 @@ pub fn build(home: &Home, run: &dyn Fn(Command) -> Result<()>) -> Result<()> {
         };
         let mut wasm =
             cargo(&format!("build -p stridewise-web --profile web --target {WASM_TARGET}"));
-        wasm.env("RUSTFLAGS", "-Ctarget-feature=+simd128");
+        // The usual 1 MiB of stack is too little for a snippet's deepest calls.
+        wasm.env("RUSTFLAGS", "-Ctarget-feature=+simd128 -Clink-arg=-zstack-size=4194304");
         run(wasm)?;
 
         copy_tree(&workspace.join("web").join("page"), &home.site())?;

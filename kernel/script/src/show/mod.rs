@@ -136,7 +136,7 @@ impl Machine {
                 (.., Some(_)) if number % 2 == 1 => ": ",
                 _ => ", ",
             };
-            self.show(item, true, depth + 1, text)?;
+            self.nested(|machine| machine.show(item, true, depth + 1, text))?;
         }
         *text += close;
         Ok(())
